@@ -1,0 +1,1 @@
+"""Figures, intervals, comparisons and checks, from predictions."""

@@ -1,0 +1,31 @@
+"""When two spellings are one label, and the order in which labels stand."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+# No leading zeros: 007 is a code, not the number 7.
+_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?")
+
+
+def label_key(text: str) -> str:
+    """Equal for spellings of one label: `1` and `1.0`, `True` and `true`, `yes` and `Yes `."""
+    key = text.strip().casefold()
+    if _PLAIN_NUMBER.fullmatch(key):
+        key = key.rstrip("0").removesuffix(".") if "." in key else key
+        return "0" if key == "-0" else key.removeprefix("+")
+    return key
+
+
+def sorted_labels(labels: Iterable[str]) -> list[str]:
+    """As numbers when all are numbers, so that 10 follows 2; otherwise as text."""
+    listed = sorted(labels)
+    if all(_PLAIN_NUMBER.fullmatch(label) for label in listed):
+        listed.sort(key=Decimal)
+    return listed
+
+
+def find_label(text: str, labels: Iterable[str]) -> int | None:
+    """The position of the label that `text` spells."""
+    key = label_key(text)
+    return next((index for index, label in enumerate(labels) if label_key(label) == key), None)

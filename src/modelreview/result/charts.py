@@ -1,0 +1,95 @@
+"""Chart data: binned or thinned, so that its size does not grow with the rows. All is on the test rows unless said."""
+
+from typing import Literal
+
+from modelreview.result.base import Figure, Record
+
+
+class Curve(Record):
+    """Points in the order in which they are joined."""
+
+    x: list[float]
+    y: list[float]
+
+
+class Histogram(Record):
+    edges: list[float]
+    shares: dict[str, list[float]]  # for each series, a share for each bin; they sum to 1
+
+
+class Density(Record):
+    """A scatter plot as the cells of a grid that hold any rows."""
+
+    x: list[float]  # each cell's centre
+    y: list[float]
+    rows: list[int]
+    width: float
+    height: float
+
+
+class Sweep(Record):
+    """Weighted outcomes at ascending thresholds, which include the chosen one.
+
+    Thresholds are on the scale of Predictions.score: minus the column where a higher score means negative.
+    """
+
+    part: Literal["test", "cv", "validation"]
+    thresholds: list[float]
+    true_positive: list[float]
+    false_positive: list[float]
+    false_negative: list[float]
+    true_negative: list[float]
+    chosen: int | None  # a position in `thresholds`
+
+
+class GainsRow(Record):
+    """The rows with the highest scores, down to a share of all."""
+
+    share: float
+    captured: float  # the share of all positives that is among them
+    rate: float  # the share of them that is positive
+    lift: float
+
+
+class CalibrationBin(Record):
+    rows: int
+    predicted: float
+    observed: Figure
+
+
+class Calibration(Record):
+    """With 3+ classes this is about the likeliest class: its probability against how often it is right."""
+
+    bins: list[CalibrationBin]
+    slope: Figure  # 1 is ideal; below 1 the probabilities are too extreme
+    intercept: Figure  # with the slope held at 1: 0 is ideal; above 0 the probabilities are too low
+    mean_predicted: float
+    mean_observed: float
+    error: float  # the mean gap between predicted and observed over the bins
+
+
+class ErrorBand(Record):
+    """Rows whose actual value lies in a range."""
+
+    low: float
+    high: float
+    rows: int
+    mae: float
+    bias: float
+
+
+class Charts(Record):
+    part: Literal["test", "cv", "validation"] = "test"  # another part only when there are no test rows
+    roc: dict[str, Curve] = {}  # by class: the positive one, or each against the rest
+    precision_recall: dict[str, Curve] = {}  # x is recall
+    scores: Histogram | None = None  # a series for each class
+    sweep: Sweep | None = None
+    choice_sweep: Sweep | None = None  # on the rows that chose a tuned threshold
+    gains: list[GainsRow] = []
+    calibration: Calibration | None = None
+    predicted_actual: Density | None = None  # x is actual
+    residuals: Density | None = None  # x is predicted; y is predicted minus actual
+    residual_trend: Curve | None = None  # the mean of the same, in bins of predicted
+    residual_histogram: Histogram | None = None
+    residual_quantiles: Curve | None = None  # x is a normal quantile, scaled to the residuals' mean and spread
+    error_by_size: list[ErrorBand] = []

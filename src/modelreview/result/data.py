@@ -1,0 +1,46 @@
+"""What was read."""
+
+from modelreview.core.names import ColumnKind
+from modelreview.result.base import Record
+
+
+class SourceFile(Record):
+    role: str  # data, test, labels, reference, or "training data of <model>"
+    name: str  # never a folder or an address
+    sha256: str
+    rows: int
+    read_as: str  # such as "CSV, semicolons, decimal commas, header on line 3"
+
+
+class Dropped(Record):
+    rows: int
+    reason: str
+
+
+class LeftOut(Record):
+    column: str
+    reason: str
+
+
+class FeatureSummary(Record):
+    kind: ColumnKind
+    missing: int
+    categories: int | None = None
+
+
+class DataSummary(Record):
+    rows: int  # those that are used
+    rows_read: int
+    features: list[str]
+    target: str | None = None
+    classes: list[str] | None = None
+    positive: str | None = None
+    sha256: str
+    sources: list[SourceFile] = []
+    columns: dict[str, FeatureSummary] = {}  # one for each feature
+    roles: dict[str, str] = {}  # id, group, time, weight or split, to its column
+    dropped: list[Dropped] = []
+    left_out: list[LeftOut] = []
+    unlabelled: int = 0  # rows with no target, which are also among `dropped`
+    unmatched_labels: int = 0  # rows of the labels file whose key is not in the data
+    notes: list[str] = []  # whole sentences on anything else that reading did

@@ -1,0 +1,27 @@
+"""What the checks found."""
+
+from typing import Literal
+
+from modelreview.core.names import FindingCode, Severity
+from modelreview.result.base import Figure, Record
+
+
+class Finding(Record):
+    code: FindingCode
+    severity: Severity
+    columns: list[str] = []
+    headline: str  # one short sentence for page one, such as "Weak where region is North."
+    message: str  # the evidence, in a sentence or two that stand on their own
+    model: str | None = None
+    figure: Figure | None = None  # duplicate-leak: the selection metric without the repeated rows
+    waived: str | None = None  # the spec's reason
+
+
+class CheckOutcome(Record):
+    code: FindingCode
+    status: Literal["found", "passed", "waived", "not_applicable"]
+    title: str
+    detection: str
+    why: str
+    remedy: str
+    reason: str | None = None  # why it does not apply

@@ -1,0 +1,78 @@
+"""One model's figures."""
+
+from typing import Any, Literal
+
+from modelreview.core.estimate import CvScore
+from modelreview.result.base import Figure, Record
+from modelreview.result.charts import Charts
+from modelreview.result.clusters import Clustering, ElbowPoint
+from modelreview.result.method import Candidate, Drivers, LearningPoint, Origin, ThresholdChoice, Tuning
+
+
+class Confusion(Record):
+    labels: list[str]
+    counts: list[list[int | float]]  # a row is an actual class; weighted where the data has weights
+
+
+class Slice(Record):
+    rows: int
+    metrics: dict[str, Figure]
+    selection_rate: Figure | None = None  # two classes: the share that is flagged
+    positive_rate: float | None = None  # two classes: the share that is positive
+
+
+class Gap(Record):
+    """The slices with the largest and the smallest value, and their difference or ratio."""
+
+    highest: str
+    lowest: str
+    figure: Figure
+
+
+class SliceSummary(Record):
+    skipped: int = 0  # slices with too few rows to show; they are not in `slices`
+    skipped_rows: int = 0
+    gaps: dict[str, Gap] = {}  # by metric: highest minus lowest
+    selection_ratio: Gap | None = None  # the lowest selection rate over the highest
+
+
+class ModelResult(Record):
+    # From fitting.
+    origin: Origin
+    params: dict[str, Any] = {}
+    threshold: float | None = None  # on the user's scale
+    threshold_choice: ThresholdChoice | None = None
+    candidates: list[Candidate] = []
+    tuning: Tuning | None = None
+    drivers: Drivers | None = None
+    learning_curve: list[LearningPoint] = []
+    elbow: list[ElbowPoint] = []
+
+    # From analysis.
+    test: dict[str, Figure] = {}
+    train: dict[str, Figure] = {}
+    validation: dict[str, Figure] = {}
+    cv: dict[str, CvScore] = {}
+    confusion: Confusion | None = None  # on the rows of `charts.part`
+    classes: dict[str, Slice] = {}  # each class against the rest: precision, recall, specificity, f1, roc_auc
+    slices: dict[str, dict[str, Slice]] = {}
+    slice_summary: dict[str, SliceSummary] = {}
+    periods: dict[str, Slice] = {}  # in time order
+    periods_skipped: int = 0
+    charts: Charts | None = None  # in full for the selected model; two-class ROC and precision-recall for the others
+    clustering: Clustering | None = None
+
+
+class Comparison(Record):
+    a: str
+    b: str
+    metric: str
+    part: Literal["test", "validation", "cv"]
+    difference: float  # a - b
+    low: float
+    high: float
+    p_value: float
+    p_adjusted: float  # Holm, over the comparisons of this metric and part
+    method: str
+    # By the adjusted p-value and the metric's direction. None: they cannot be told apart.
+    winner: str | None = None

@@ -1,0 +1,80 @@
+"""The field types that the spec's sections share."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SerializationInfo,
+    ValidationInfo,
+)
+
+
+class Keys(BaseModel):
+    """A mapping in the spec. A docstring under a key is its description in the schema and the reference."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class SourceInt(int):
+    """A number from YAML that remembers its spelling, because `007` may be a label."""
+
+    text: str
+
+
+class SourceFloat(float):
+    text: str
+
+
+def as_text(value: Any) -> Any:
+    if isinstance(value, SourceInt | SourceFloat):
+        return value.text
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def as_plain(value: Any) -> Any:
+    """The value as an estimator should get it, without the memory of its spelling."""
+    if isinstance(value, dict):
+        return {key: as_plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_plain(item) for item in value]
+    if isinstance(value, SourceInt):
+        return int(value)
+    return float(value) if isinstance(value, SourceFloat) else value
+
+
+def _no_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {as_text(value)}")
+    return value
+
+
+def _beside_spec(path: Path, info: ValidationInfo) -> Path:
+    folder = (info.context or {}).get("folder", Path())
+    return Path(os.path.abspath(folder / path.expanduser()))  # noqa: PTH100 - a link keeps its own name
+
+
+def _written_path(path: Path, info: SerializationInfo) -> str:
+    """Relative to the context's `folder`; without one the bare name, which is safe to pass on."""
+    folder = (info.context or {}).get("folder")
+    return Path(os.path.relpath(path, folder)).as_posix() if folder else path.name
+
+
+Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=str | float | bool)]
+Plain = Annotated[Any, BeforeValidator(as_plain)]
+Number = Annotated[float, BeforeValidator(_no_truth_value)]
+Count = Annotated[int, Field(ge=0), BeforeValidator(_no_truth_value)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_truth_value)]
+SpecPath = Annotated[
+    Path, BeforeValidator(as_text), AfterValidator(_beside_spec), PlainSerializer(_written_path, return_type=str)
+]

@@ -1,0 +1,80 @@
+"""The keys that say where the rows are and what their columns are for."""
+
+from typing import Literal
+
+from modelreview.spec.base import Count, Keys, SpecPath, Text
+
+
+class Sql(Keys):
+    url_env: Text
+    """The environment variable that holds the SQLAlchemy address."""
+    query: Text
+    """The query; `:as_of` is bound to the review's date."""
+
+
+class Reading(Keys):
+    """How to read a file. Needed only where the file leaves doubt."""
+
+    separator: Text | None = None
+    """The character between fields."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark."""
+    encoding: Text | None = None
+    """The text's encoding, when it is not UTF-8."""
+    sheet: Text | None = None
+    """The workbook's sheet."""
+    skip_rows: Count | None = None
+    """Lines above the header to pass over."""
+    date_format: Text | None = None
+    """A strftime pattern, such as `%d/%m/%Y`."""
+    header: bool = True
+    """False when the first row is data."""
+    columns: list[Text] | None = None
+    """Names for the columns of a file without a header; by default `column_1`, `column_2`, ..."""
+    missing: list[Text] = []
+    """Further values that mean "missing", such as -200."""
+
+
+class SideFile(Reading):
+    """A second table. It is read as `data` is, but for the reading keys that it states."""
+
+    path: SpecPath | None = None
+    """The file."""
+    sql: Sql | None = None
+    """A query, in place of `path`."""
+
+
+class Labels(SideFile):
+    key: Text
+    """The column that both tables have."""
+
+
+class Data(Reading):
+    path: SpecPath | None = None
+    """The file, or a glob of files, relative to the spec."""
+    builtin: Literal["breast_cancer", "diabetes", "digits", "iris", "wine"] | None = None
+    """One of scikit-learn's bundled sets, in place of `path`."""
+    sql: Sql | None = None
+    """A query, in place of `path`."""
+    target: Text | None = None
+    """The column to predict."""
+    positive: Text | None = None
+    """The class of interest. Optional only for 0/1, -1/1, false/true and no/yes."""
+    features: list[Text] | None = None
+    """The models' inputs, in this order. By default every usable column."""
+    exclude: list[Text] = []
+    """Columns that are not inputs."""
+    categorical: list[Text] = []
+    """Columns whose values are categories, though they look like numbers."""
+    id: Text | None = None
+    """The column that names a record."""
+    labels: Labels | None = None
+    """The table in which the target arrives."""
+    group: Text | None = None
+    """Rows that share a value here never cross a split."""
+    time: Text | None = None
+    """Every split tests on rows later than those it trains on."""
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None
+    """With `time`: give the figures for each period."""
+    weight: Text | None = None
+    """The column of row weights."""
