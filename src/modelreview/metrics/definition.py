@@ -1,0 +1,102 @@
+"""What a metric declares. The kind of its formula decides how it is tallied and how it gets an interval."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from modelreview.core.arrays import Floats
+from modelreview.core.names import Better, Task
+from modelreview.core.predictions import Clusters, Predictions
+from modelreview.metrics.counts import Outcomes, Ranks
+
+Needs = Literal["labels", "scores", "probabilities", "values", "clusters"]
+
+BINARY: tuple[Task, ...] = ("binary",)
+MULTICLASS: tuple[Task, ...] = ("multiclass",)
+CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
+REGRESSION: tuple[Task, ...] = ("regression",)
+
+
+@dataclass(frozen=True)
+class OfOutcomes:
+    """Any function of the confusion matrix's margins."""
+
+    function: Callable[[Outcomes], Floats]
+
+
+@dataclass(frozen=True)
+class Share:
+    """A proportion: the rows that count, and the rows that could have."""
+
+    terms: Callable[[Outcomes], tuple[Floats, Floats]]
+
+    def function(self, outcomes: Outcomes) -> Floats:
+        part, whole = self.terms(outcomes)
+        return part / whole
+
+
+@dataclass(frozen=True)
+class OfRanks:
+    """A function of one class's ranking against the rest, averaged over the classes when there are three or more."""
+
+    function: Callable[[Ranks], Floats]
+
+
+@dataclass(frozen=True)
+class AreaUnderRoc(OfRanks):
+    """With `pairwise`, each other class counts the same among "the rest", which is one-vs-one."""
+
+    pairwise: bool = False
+
+
+@dataclass(frozen=True)
+class RowMean:
+    """The mean of a value for each row or, with `relative_to`, its ratio to another mean; then `finish`."""
+
+    values: Callable[[Predictions], Floats]
+    relative_to: Callable[[Predictions], Floats] | None = None
+    finish: Callable[[Floats], Floats] = lambda mean: mean
+
+
+@dataclass(frozen=True)
+class RowMedian:
+    values: Callable[[Predictions], Floats]
+
+
+@dataclass(frozen=True)
+class OfPredictions:
+    """A user's function, of which nothing is known."""
+
+    function: Callable[[Predictions], float]
+
+
+@dataclass(frozen=True)
+class OfClusters:
+    """A function of the clustering, a row of weights for each resample, and a seed."""
+
+    function: Callable[[Clusters, Floats, int], Floats]
+
+
+Formula = OfOutcomes | Share | OfRanks | RowMean | RowMedian | OfPredictions | OfClusters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    name: str
+    label: str
+    plain: str  # what a lay reader would call it
+    description: str
+    tasks: tuple[Task, ...]
+    needs: Needs
+    formula: Formula  # gives NaN or an infinity where the metric is not defined
+    undefined: str = "it is not defined for these rows"
+    better: Better = "higher"
+    lowest: float | None = 0
+    highest: float | None = 1
+    percent: bool = False
+    custom: bool = False
+    fingerprint: str = ""  # changes with a custom metric's values, code or columns
+
+    def merit(self, value: float) -> float:
+        """The value turned so that larger is better."""
+        return value if self.better == "higher" else -value if self.better == "lower" else -abs(value)

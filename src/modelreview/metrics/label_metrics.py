@@ -1,0 +1,199 @@
+"""Metrics of predicted labels."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from modelreview.core.arrays import Floats
+from modelreview.metrics.counts import Outcomes
+from modelreview.metrics.definition import BINARY, CLASSIFICATION, MULTICLASS, Metric, OfOutcomes, Share
+
+NO_POSITIVES = "there are no positive rows"
+NO_NEGATIVES = "there are no negative rows"
+ONE_CLASS = "all rows are of one class"
+
+_labels = partial(Metric, needs="labels")
+_correct = Share(lambda o: (o.hit.sum(-1), o.total))
+
+
+def _balanced_accuracy(o: Outcomes) -> Floats:
+    present = (o.actual > 0).sum(-1)
+    return np.nansum(o.hit / o.actual, axis=-1) / np.where(present > 1, present, np.nan)
+
+
+def _agreement_beyond_chance(o: Outcomes) -> Floats:
+    return o.hit.sum(-1) * o.total - (o.actual * o.predicted).sum(-1)
+
+
+def _spread(totals: Floats) -> Floats:
+    return (totals * (totals.sum(-1, keepdims=True) - totals)).sum(-1)
+
+
+def _mcc(o: Outcomes) -> Floats:
+    actual, predicted = _spread(o.actual), _spread(o.predicted)
+    # One answer for every row has no covariance with the truth, so 0 is its value and not a stand-in.
+    correlation = np.where(predicted > 0, _agreement_beyond_chance(o) / np.sqrt(actual * predicted), 0)
+    return np.where(actual > 0, correlation, np.nan)
+
+
+def _kappa(o: Outcomes) -> Floats:
+    disagreement_by_chance = (o.actual * (o.predicted.sum(-1, keepdims=True) - o.predicted)).sum(-1)
+    return np.where(disagreement_by_chance > 0, _agreement_beyond_chance(o) / disagreement_by_chance, np.nan)
+
+
+def _averaged(name: str, label: str, by_class: Callable[[Outcomes], Floats], undefined: str) -> list[Metric]:
+    def macro(o: Outcomes) -> Floats:
+        seen = o.actual + o.predicted > 0
+        return np.where(seen, by_class(o), 0).sum(-1) / seen.sum(-1)
+
+    def weighted(o: Outcomes) -> Floats:
+        return np.where(o.actual > 0, by_class(o) * o.actual, 0).sum(-1) / o.total
+
+    averages: list[tuple[str, OfOutcomes | Share, str, str]] = [
+        ("macro", OfOutcomes(macro), "class average", "averaged so that each class counts the same"),
+        ("micro", _correct, "all rows", "over all rows at once, which equals accuracy"),
+        ("weighted", OfOutcomes(weighted), "by class size", "averaged so that larger classes count for more"),
+    ]
+    return [
+        _labels(
+            name=f"{name}_{average}",
+            label=f"{label} ({average})",
+            plain=f"{_PLAIN[name]}, {plain}",
+            description=f"{_PER_CLASS[name]}, {how}.",
+            tasks=MULTICLASS,
+            formula=formula,
+            undefined=undefined,
+            percent=name != "f1",
+        )
+        for average, formula, plain, how in averages
+    ]
+
+
+_PLAIN = {"precision": "Labels that are right", "recall": "Cases found", "f1": "Balanced score"}
+_PER_CLASS = {
+    "precision": "The share of the rows given a class's label that belong to it",
+    "recall": "The share of a class's rows that the model finds",
+    "f1": "The balance of precision and recall for a class",
+}
+
+
+def _f1_by_class(o: Outcomes) -> Floats:
+    return 2 * o.hit / (o.actual + o.predicted)
+
+
+LABEL_METRICS = [
+    _labels(
+        name="accuracy",
+        label="Accuracy",
+        plain="Answers that are right",
+        description="The share of rows that get the right label.",
+        tasks=CLASSIFICATION,
+        formula=_correct,
+        percent=True,
+    ),
+    _labels(
+        name="balanced_accuracy",
+        label="Balanced accuracy",
+        plain="Right answers, class average",
+        description="The share of each class that gets the right label, averaged so that each class counts the same.",
+        tasks=CLASSIFICATION,
+        formula=OfOutcomes(_balanced_accuracy),
+        undefined=ONE_CLASS,
+        percent=True,
+    ),
+    _labels(
+        name="precision",
+        label="Precision",
+        plain="Flags that are right",
+        description="The share of flagged rows that are truly positive.",
+        tasks=BINARY,
+        formula=Share(lambda o: (o.tp, o.tp + o.fp)),
+        undefined="no row is flagged as positive",
+        percent=True,
+    ),
+    _labels(
+        name="recall",
+        label="Recall",
+        plain="Cases caught",
+        description="The share of positive rows that the model flags.",
+        tasks=BINARY,
+        formula=Share(lambda o: (o.tp, o.tp + o.fn)),
+        undefined=NO_POSITIVES,
+        percent=True,
+    ),
+    _labels(
+        name="specificity",
+        label="Specificity",
+        plain="Rightly left alone",
+        description="The share of negative rows that the model leaves unflagged.",
+        tasks=BINARY,
+        formula=Share(lambda o: (o.tn, o.tn + o.fp)),
+        undefined=NO_NEGATIVES,
+        percent=True,
+    ),
+    _labels(
+        name="fpr",
+        label="False positive rate",
+        plain="False alarms",
+        description="The share of negative rows that the model flags by mistake.",
+        tasks=BINARY,
+        formula=Share(lambda o: (o.fp, o.tn + o.fp)),
+        undefined=NO_NEGATIVES,
+        better="lower",
+        percent=True,
+    ),
+    _labels(
+        name="fnr",
+        label="False negative rate",
+        plain="Cases missed",
+        description="The share of positive rows that the model misses.",
+        tasks=BINARY,
+        formula=Share(lambda o: (o.fn, o.tp + o.fn)),
+        undefined=NO_POSITIVES,
+        better="lower",
+        percent=True,
+    ),
+    _labels(
+        name="f1",
+        label="F1",
+        plain="Balanced score",
+        description="The harmonic mean of precision and recall, which is high only when both are.",
+        tasks=BINARY,
+        formula=OfOutcomes(lambda o: _f1_by_class(o)[..., o.positive]),
+        undefined="no row is positive, and none is flagged",
+    ),
+    _labels(
+        name="mcc",
+        label="MCC",
+        plain="Agreement with the truth",
+        description="The Matthews correlation between predicted and actual labels: 1 is perfect and 0 is chance.",
+        tasks=CLASSIFICATION,
+        formula=OfOutcomes(_mcc),
+        undefined=ONE_CLASS,
+        lowest=-1,
+    ),
+    _labels(
+        name="kappa",
+        label="Cohen's kappa",
+        plain="Agreement beyond chance",
+        description="How far accuracy has come from what chance would give (0) towards perfect (1).",
+        tasks=CLASSIFICATION,
+        formula=OfOutcomes(_kappa),
+        undefined="all rows and all predictions are of one class",
+        lowest=-1,
+    ),
+    *_averaged("precision", "Precision", lambda o: o.hit / o.predicted, "a class is never predicted"),
+    *_averaged("recall", "Recall", lambda o: o.hit / o.actual, "a class is predicted that has no rows"),
+    *_averaged("f1", "F1", _f1_by_class, "there are no rows"),
+]
+
+SELECTION_RATE = _labels(
+    name="selection_rate",
+    label="Selection rate",
+    plain="Share flagged",
+    description="The share of rows that the model flags.",
+    tasks=BINARY,
+    formula=Share(lambda o: (o.tp + o.fp, o.total)),
+    percent=True,
+)

@@ -1,0 +1,169 @@
+"""A metric's value on some predictions."""
+
+from functools import cached_property
+
+import numpy as np
+
+from modelreview.core.arrays import Floats, Ints
+from modelreview.core.estimate import CvScore, Estimate
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.counts import Outcomes, Ranking, Ranks, ascending, run_starts, total_by, weighted_quantile
+from modelreview.metrics.definition import (
+    AreaUnderRoc,
+    Metric,
+    OfOutcomes,
+    OfPredictions,
+    OfRanks,
+    RowMean,
+    RowMedian,
+    Share,
+)
+
+MOST_FOLDS_LISTED = 1000
+
+
+def without_weightless(predictions: Predictions) -> Predictions:
+    """A row of weight 0 is as good as absent, also where it would leave a metric undefined."""
+    weight = predictions.weight
+    return predictions if weight is None or weight.all() else predictions.subset(weight > 0)
+
+
+class Tally:
+    """The totals of some predictions, each worked out once for all the metrics that need it."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self.predictions = without_weightless(predictions)
+        self._rankings: dict[int, Ranking] = {}
+
+    @cached_property
+    def cell(self) -> Ints:
+        """Each row's place in the flattened confusion matrix."""
+        p = self.predictions
+        assert p.predicted is not None
+        dtype = np.int8 if len(p.classes) < 12 else np.int32
+        return p.actual.astype(dtype, copy=False) * len(p.classes) + p.predicted.astype(dtype, copy=False)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        classes = len(self.predictions.classes)
+        return total_by(self.cell, classes**2, self.predictions.weight).reshape(classes, classes)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes.of_matrix(self.confusion, self.predictions.positive or 0)
+
+    @cached_property
+    def class_totals(self) -> Floats:
+        p = self.predictions
+        return total_by(p.actual, len(p.classes), p.weight)
+
+    @property
+    def ranked_classes(self) -> list[int]:
+        p = self.predictions
+        return list(range(len(p.classes))) if p.positive is None else [p.positive]
+
+    def ranking(self, label: int) -> Ranking:
+        p = self.predictions
+        assert p.score is not None
+        if label not in self._rankings:
+            score = p.score if p.score.ndim == 1 else p.score[:, label]
+            self._rankings[label] = Ranking(score, p.actual == label, p.weight)
+        return self._rankings[label]
+
+    def rank_weights(self, formula: OfRanks) -> Floats | None:
+        """The rows' weights as the formula sees them."""
+        p = self.predictions
+        if isinstance(formula, AreaUnderRoc) and formula.pairwise:
+            return (1 if p.weight is None else p.weight) / self.class_totals[p.actual]
+        return p.weight
+
+    def ranks(self, label: int, weight: Floats | None) -> Ranks:
+        ranking = self.ranking(label)
+        if weight is None or weight is self.predictions.weight:
+            return ranking.ranks
+        return ranking.weighted(weight[ranking.order])
+
+    def lacks(self, metric: Metric) -> str | None:
+        """Why these predictions cannot give the metric at all."""
+        p = self.predictions
+        if not len(p):
+            return "there are no labelled rows"
+        if metric.needs == "labels" and p.predicted is None:
+            return "the score has no threshold, so it gives no labels"
+        if metric.needs in ("scores", "probabilities") and p.score is None:
+            return "the model gives labels, and no scores"
+        if metric.needs == "probabilities" and not p.is_probability:
+            return "the model gives scores, and no probabilities"
+        return None
+
+    def measure(self, metric: Metric) -> Estimate:
+        if reason := self.lacks(metric):
+            return Estimate(None, reason=reason)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            return estimate_of(metric, float(self._value(metric)))
+
+    def _value(self, metric: Metric) -> float | Floats:
+        p = self.predictions
+        match formula := metric.formula:
+            case OfOutcomes() | Share():
+                return formula.function(self.outcomes)
+            case OfRanks():
+                if p.positive is None and not self.class_totals.all():
+                    return np.nan
+                weight = self.rank_weights(formula)
+                return float(np.mean([formula.function(self.ranks(label, weight)) for label in self.ranked_classes]))
+            case RowMean():
+                mean = np.average(formula.values(p), weights=p.weight)
+                scale = np.average(formula.relative_to(p), weights=p.weight) if formula.relative_to else 1
+                return formula.finish(mean / scale)
+            case RowMedian():
+                values = formula.values(p)
+                order = ascending(values)
+                return weighted_quantile(values[order], None if p.weight is None else p.weight[order], 0.5)
+            case OfPredictions():
+                return formula.function(p)
+        raise TypeError(f"{metric.name} is not a metric of predictions")
+
+
+def estimate_of(metric: Metric, value: float) -> Estimate:
+    if not np.isfinite(value):
+        return Estimate(None, reason=metric.undefined)
+    return Estimate(within_range(metric, value))
+
+
+def within_range(metric: Metric, value: float) -> float:
+    value = value if metric.lowest is None else max(value, metric.lowest)
+    return float(value if metric.highest is None else min(value, metric.highest))
+
+
+def measure(metric: Metric, predictions: Predictions) -> Estimate:
+    return Tally(predictions).measure(metric)
+
+
+class FoldTallies:
+    """Out-of-fold predictions, as a whole and fold by fold."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        assert predictions.fold is not None
+        key = predictions.fold.astype(np.int64)
+        if predictions.repeat is not None:
+            key += predictions.repeat.astype(np.int64) * (key.max(initial=0) + 1)
+        order = np.argsort(key, kind="stable")
+        folds = np.split(order, run_starts(key[order])[1:])
+        self.one_row_each = len(folds) == len(predictions)
+        listed = [] if self.one_row_each and len(folds) > MOST_FOLDS_LISTED else folds
+        self.whole = Tally(predictions)
+        self.folds = [Tally(predictions.subset(fold)) for fold in listed]
+
+    def score(self, metric: Metric) -> CvScore:
+        pooled = self.whole.measure(metric)
+        folds = [fold.measure(metric).value for fold in self.folds]
+        values = [value for value in folds if value is not None]
+        if values and len(values) == len(folds) and not self.one_row_each:
+            return CvScore(float(np.mean(values)), pooled.value, folds)
+        why = "each fold is one row" if self.one_row_each else f"in some folds {metric.undefined}"
+        return CvScore(pooled.value, pooled.value, folds, pooled.reason or f"the pooled figure is used, as {why}")
+
+
+def cross_validated(metric: Metric, predictions: Predictions) -> CvScore:
+    return FoldTallies(predictions).score(metric)
