@@ -11,9 +11,13 @@ class GateResult(Record):
     status: Literal["pass", "fail", "skipped"]
     rule: dict[str, Any]  # its mapping in the spec
     observed: float | None  # the worst value: a figure, an interval's end, a paired lead, a gap, a decline or a PSI
+    # A lead is above zero when the selected model is the better one; a decline, when this run is the worse one.
     where: str | None = None  # the slice, the pair of slices, the column or the earlier run's date that gave it
     reason: str | None = None  # why it was skipped, or cannot be computed
     skipped_slices: int = 0
+    failing: list[str] = []  # the slices or columns that miss the rule, worst first
+    earlier_run: str | None = None  # max_decline: the folder's name of the run that it was compared with
+    earlier_value: float | None = None  # and that run's figure
 
 
 class PastRun(Record):

@@ -1,0 +1,88 @@
+"""The gate on how much worse a figure is than in an earlier run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from modelreview.core.estimate import Estimate
+from modelreview.gates.figures import by_size, tested_figure, why_no_value
+from modelreview.gates.outcome import at_most, not_computable, outcome, rule_of
+from modelreview.result.root import Result
+from modelreview.result.verdict import GateResult
+from modelreview.spec.requirements import Gate
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A decline gate that failed, and the figure that it was held to."""
+
+    rule: Mapping[str, Any]
+    run: str
+    as_of: str
+    value: float
+
+
+@dataclass(frozen=True)
+class EarlierRun:
+    """A run with the same target and positive class, or a damaged one that may be such a run."""
+
+    name: str
+    as_of: date | None  # None when the damage hides it
+    failed: bool = False
+    figures: Mapping[str, Estimate] = field(default_factory=dict)
+    damage: str | None = None
+    data_sha256: str | None = None
+    failures: Sequence[Failure] = ()
+
+
+def decline_gate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
+    """`earlier` is oldest first.
+
+    A review that has failed is also held to the figure that it failed against. Otherwise a run in between, backdated
+    or made without the gate, would lower the mark and let the same review pass.
+    """
+    judged = _against_history(gate, result, earlier)
+    if judged.status == "fail":
+        return judged
+    attempts = [run for run in earlier if (run.as_of, run.data_sha256) == (result.as_of, result.data.sha256)]
+    for failure in (failure for run in attempts for failure in run.failures if _same_mark(failure.rule, gate)):
+        again = _against(gate, result, failure.run, failure.as_of, failure.value)
+        if again.status == "fail":
+            return again
+    return judged
+
+
+def _same_mark(rule: Mapping[str, Any], gate: Gate) -> bool:
+    return (rule.get("metric"), rule.get("since", Gate().since)) == (gate.metric, gate.since)
+
+
+def _against_history(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
+    eligible = list(earlier) if gate.since == "first" else [run for run in reversed(earlier) if not run.failed]
+    # A damaged run without a date could be the one that is wanted, wherever it stands.
+    for run in sorted(eligible, key=lambda run: run.as_of is not None):
+        if run.damage:
+            reason = f"the earlier run {run.name} is damaged ({run.damage}): restore it, or move it out of the folder"
+            return not_computable(gate, reason, earlier_run=run.name)
+        figure = run.figures.get(gate.metric or "")
+        # A run without the figure, such as one made before the labels came, sets no mark.
+        if figure is not None and figure.value is not None:
+            return _against(gate, result, run.name, str(run.as_of), figure.value)
+    if eligible:
+        reason = "no earlier run has this figure"
+    else:
+        reason = "every earlier run failed" if earlier else "there is no earlier run to compare with"
+    return GateResult(status="skipped", rule=rule_of(gate), observed=None, reason=reason)
+
+
+def _against(gate: Gate, result: Result, run: str, as_of: str, before: float) -> GateResult:
+    assert gate.metric is not None and gate.max_decline is not None
+    details = {"where": as_of, "earlier_run": run, "earlier_value": before}
+    figure = tested_figure(gate, result)
+    if figure.value is None:
+        return not_computable(gate, why_no_value(figure), **details)
+    if by_size(gate, result):
+        decline = abs(figure.value) - abs(before)
+    else:
+        decline = before - figure.value if result.metrics[gate.metric].better == "higher" else figure.value - before
+    return outcome(gate, at_most(decline, gate.max_decline, scale=before), decline, **details)

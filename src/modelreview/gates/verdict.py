@@ -1,0 +1,36 @@
+"""From a spec's gates to the verdict."""
+
+from collections.abc import Sequence
+
+from modelreview.core.names import Verdict
+from modelreview.gates.decline import EarlierRun, decline_gate
+from modelreview.gates.drift import drift_gate
+from modelreview.gates.figures import beats_gate, each_gate, gap_gate, limit_gate
+from modelreview.result.findings import Finding
+from modelreview.result.root import Result
+from modelreview.result.verdict import GateResult
+from modelreview.spec.requirements import Gate
+
+
+def evaluate_gates(gates: Sequence[Gate], result: Result, earlier: Sequence[EarlierRun] = ()) -> list[GateResult]:
+    return [_evaluate(gate, result, earlier) for gate in gates]
+
+
+def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
+    if gate.drift:
+        return drift_gate(gate, result)
+    if gate.max_decline is not None:
+        return decline_gate(gate, result, earlier)
+    if gate.beats is not None:
+        return beats_gate(gate, result)
+    if gate.max_gap is not None:
+        return gap_gate(gate, result)
+    return each_gate(gate, result) if gate.each else limit_gate(gate, result)
+
+
+def verdict_of(gates: Sequence[GateResult], findings: Sequence[Finding]) -> Verdict:
+    statuses = {gate.status for gate in gates}
+    critical = any(finding.severity == "critical" and finding.waived is None for finding in findings)
+    if "fail" in statuses or (gates and critical):
+        return "fail"
+    return "pass" if "pass" in statuses else "none"

@@ -1,0 +1,66 @@
+"""Writing a judged result as a new run folder."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from polars.exceptions import PolarsError
+
+from modelreview import render
+from modelreview.core.dataset import Dataset
+from modelreview.core.errors import ReviewError
+from modelreview.core.hashing import file_sha256
+from modelreview.core.names import Format
+from modelreview.core.predictions import ModelPredictions
+from modelreview.core.progress import Progress
+from modelreview.result.root import Result
+from modelreview.runner.history import history_page
+from modelreview.spec.root import Spec
+from modelreview.store.files import PREDICTIONS, RESULT, SPEC
+from modelreview.store.manifest import write_manifest
+from modelreview.store.predictions import write_predictions
+from modelreview.store.resolved_spec import write_spec
+from modelreview.store.writing import check_writable, commit, drafting, flush
+
+
+def publish(
+    result: Result,
+    spec: Spec,
+    dataset: Dataset,
+    predictions: Mapping[str, ModelPredictions],
+    out: Path,
+    formats: Sequence[Format],
+    progress: Progress,
+) -> Result:
+    """Returns the result with its `folder`."""
+    check_writable(out)
+    for name in result.history.damaged:
+        progress.warn(f"The run {name} is damaged and is left out of the history. See: modelreview verify {out / name}")
+    stop = threading.Event()
+
+    def save_predictions(path: Path) -> str:
+        try:
+            write_predictions(path, dataset, predictions, stop)
+        except PolarsError as error:  # how Polars reports a full disk
+            raise OSError(str(error)) from error
+        flush(path)
+        return file_sha256(path)
+
+    try:
+        with drafting(out) as draft, ThreadPoolExecutor(1) as background:
+            try:
+                saved = background.submit(save_predictions, draft / PREDICTIONS)
+                (draft / RESULT).write_bytes(result.to_json().encode())
+                write_spec(spec, draft / SPEC, seen_from=out.resolve() / "run")
+                render.write_documents(result, draft, formats, progress)
+                progress.stage("Saving the run")
+                write_manifest(draft, {PREDICTIONS: saved.result()})
+            finally:
+                stop.set()
+            folder = commit(draft, out, history_page)
+    except OSError as error:
+        raise ReviewError(
+            f"cannot write the run in {out}: {error.strerror or error}. Earlier runs are intact."
+        ) from error
+    return result.model_copy(update={"folder": folder})

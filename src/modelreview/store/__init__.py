@@ -1,0 +1,1 @@
+"""Run folders. Import each module by name: listing runs must not load pydantic or Polars."""

@@ -1,0 +1,26 @@
+"""spec.yaml: the spec as it ran, in a form that runs again from inside the run's folder."""
+
+import os
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from modelreview.spec.root import Spec
+
+_HEADER = "# The spec as it ran, with --set and --data applied. Paths are relative to this file.\n"
+
+
+def write_spec(spec: Spec, path: Path, seen_from: Path) -> None:
+    """Only stated keys are written, since stating a default (`split`, `cv`) can change what a spec means."""
+    keys = spec.model_dump(mode="json", exclude_unset=True, context={"folder": seen_from})
+    for metric in keys.get("metrics", []):
+        if isinstance(metric, dict) and metric.get("python"):
+            file, _, function = metric["python"].rpartition(":")
+            moved = Path(os.path.relpath(spec.folder / Path(file).expanduser(), seen_from))
+            metric["python"] = f"{moved.as_posix()}:{function}"
+    yaml = YAML()
+    yaml.width = 1_000_000  # folding a quoted text can change its spaces
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(_HEADER)
+        yaml.dump(keys, file)
