@@ -47,7 +47,7 @@ def decline_gate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> G
         return judged
     attempts = [run for run in earlier if (run.as_of, run.data_sha256) == (result.as_of, result.data.sha256)]
     for failure in (failure for run in attempts for failure in run.failures if _same_mark(failure.rule, gate)):
-        again = _against(gate, result, failure.run, failure.as_of, failure.value)
+        again = decline_from(gate, result, failure.run, failure.as_of, failure.value)
         if again.status == "fail":
             return again
     return judged
@@ -67,7 +67,7 @@ def _against_history(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) 
         figure = run.figures.get(gate.metric or "")
         # A run without the figure, such as one made before the labels came, sets no mark.
         if figure is not None and figure.value is not None:
-            return _against(gate, result, run.name, str(run.as_of), figure.value)
+            return decline_from(gate, result, run.name, str(run.as_of), figure.value)
     if eligible:
         reason = "no earlier run has this figure"
     else:
@@ -75,7 +75,7 @@ def _against_history(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) 
     return GateResult(status="skipped", rule=rule_of(gate), observed=None, reason=reason)
 
 
-def _against(gate: Gate, result: Result, run: str, as_of: str, before: float) -> GateResult:
+def decline_from(gate: Gate, result: Result, run: str, as_of: str, before: float) -> GateResult:
     assert gate.metric is not None and gate.max_decline is not None
     details = {"where": as_of, "earlier_run": run, "earlier_value": before}
     figure = tested_figure(gate, result)

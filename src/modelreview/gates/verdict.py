@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from modelreview.core.names import Verdict
-from modelreview.gates.decline import EarlierRun, decline_gate
+from modelreview.gates.decline import EarlierRun, decline_from, decline_gate
 from modelreview.gates.drift import drift_gate
 from modelreview.gates.figures import beats_gate, each_gate, gap_gate, limit_gate
 from modelreview.result.findings import Finding
@@ -14,6 +14,19 @@ from modelreview.spec.requirements import Gate
 
 def evaluate_gates(gates: Sequence[Gate], result: Result, earlier: Sequence[EarlierRun] = ()) -> list[GateResult]:
     return [_evaluate(gate, result, earlier) for gate in gates]
+
+
+def rejudge_gates(gates: Sequence[Gate], result: Result, stored: Sequence[GateResult]) -> list[GateResult]:
+    """The gates on recomputed figures, without the history: a decline is from the figure that the run recorded."""
+    judged = evaluate_gates(gates, result)
+    for index, (gate, then) in enumerate(zip(gates, stored, strict=False)):
+        if gate.max_decline is None:
+            continue
+        if then.earlier_run and then.where and then.earlier_value is not None:
+            judged[index] = decline_from(gate, result, then.earlier_run, then.where, then.earlier_value)
+        elif then.status == "fail":  # on a damaged run
+            judged[index] = then
+    return judged
 
 
 def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:

@@ -10,7 +10,7 @@ from modelreview.result.root import Result
 from modelreview.result.verdict import History, PastRun
 from modelreview.spec.root import Spec
 from modelreview.store.changes import changes_between
-from modelreview.store.reading import read_result
+from modelreview.store.reading import identity_of, read_result
 from modelreview.store.runs import StoredRun, list_runs
 from modelreview.store.summary import Identity, Summary
 
@@ -20,7 +20,7 @@ RUNS_KEPT = 36
 
 def judge(result: Result, spec: Spec, out: Path) -> Result:
     """Add the history, the gates and the verdict."""
-    this = Identity(result.as_of, result.record.created, "none", result.task, result.data.target, result.data.positive)
+    this = identity_of(result)
     runs = list_runs(out)
     earlier = [run for run in runs if run.identity is None or run.identity.as_of <= result.as_of]
     comparable = [run for run in earlier if run.identity is None or not run.identity.differs_from(this)]

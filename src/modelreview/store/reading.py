@@ -8,6 +8,7 @@ from modelreview.core.errors import InputError, Problem
 from modelreview.result.root import Result
 from modelreview.store.files import RESULT
 from modelreview.store.manifest import fault_of
+from modelreview.store.summary import Identity
 
 
 def read_result(folder: Path) -> Result:
@@ -24,3 +25,8 @@ def read_result(folder: Path) -> Result:
             cause = f"is damaged ({Problem(first['msg'], first['loc'])}). Restore it from a copy."
         raise InputError(Problem(f"{path} {cause}")) from error
     return result.model_copy(update={"folder": folder})
+
+
+def identity_of(result: Result) -> Identity:
+    data = result.data
+    return Identity(result.as_of, result.record.created, result.verdict, result.task, data.target, data.positive)

@@ -1,0 +1,84 @@
+"""What `run` prints at the end."""
+
+from collections.abc import Callable
+
+from modelreview.cli.terminal import Colour, note, say, table
+from modelreview.core.estimate import Estimate
+from modelreview.render.gate_words import gate_text, verdict_text
+from modelreview.render.numbers import figure_text, point_text
+from modelreview.result.root import Result
+from modelreview.store.files import MANIFEST, PREDICTIONS, SPEC
+
+_VERDICTS: dict[str, tuple[str, Colour]] = {
+    "pass": ("PASS", "green"),
+    "fail": ("FAIL", "red"),
+    "none": ("NO VERDICT", "bold"),
+}
+_SECOND_METRIC = {
+    "binary": "average_precision",
+    "multiclass": "accuracy",
+    "regression": "r2",
+    "clustering": "davies_bouldin",
+}
+_FINDINGS_SHOWN = 8
+
+
+def show_result(result: Result) -> None:
+    say(label=result.title)
+    say()
+    _show_models(result)
+    say()
+    _show_verdict(result, say)
+    minor = [finding for finding in result.findings if finding.severity != "critical" or finding.waived]
+    for finding in minor[:_FINDINGS_SHOWN]:
+        say(
+            f"{finding.code}: {finding.headline}",
+            label=f"  {'waived' if finding.waived else finding.severity}",
+            colour="yellow",
+        )
+    if len(minor) > _FINDINGS_SHOWN:
+        say(f"  and {len(minor) - _FINDINGS_SHOWN} more findings")
+    say()
+    assert result.folder is not None
+    say(str(result.folder), label="Run:")
+    for path in sorted(result.folder.iterdir()):
+        if path.name not in (MANIFEST, PREDICTIONS, SPEC):
+            say(f"  {path}")
+
+
+def show_failure(result: Result) -> None:
+    """For --quiet and --json: a scheduler's log should say why the status was 1."""
+    if result.verdict == "fail":
+        _show_verdict(result, note)
+        note(str(result.folder), label="Run:")
+
+
+def _show_verdict(result: Result, write: Callable[..., None]) -> None:
+    label, colour = _VERDICTS[result.verdict]
+    write(verdict_text(result), label=f"{label}:", colour=colour)
+    for gate in result.gates:
+        if gate.status == "fail":
+            write(gate_text(gate, result.metrics), label="  failed", colour="red")
+        elif gate.status == "skipped":
+            write(gate_text(gate, result.metrics), label="  skipped", colour="yellow")
+    for finding in result.findings:
+        if finding.severity == "critical" and not finding.waived:
+            write(f"{finding.code}: {finding.headline}", label="  critical", colour="red")
+
+
+def _show_models(result: Result) -> None:
+    metric, models = result.metric, result.models.values()
+    info = result.metrics[metric]
+    columns: dict[str, list[str]] = {}
+    if any(metric in model.cv for model in models):
+        scores = [model.cv.get(metric) for model in models]
+        columns[f"{info.label}, cv"] = [point_text(score and Estimate(score.value), info) for score in scores]
+    if any(metric in model.validation for model in models):
+        columns[f"{info.label}, validation"] = [point_text(model.validation.get(metric), info) for model in models]
+    for name in dict.fromkeys([metric, _SECOND_METRIC[result.task]]):
+        if any(name in model.test for model in models):
+            about = result.metrics[name]
+            heading = about.label if result.task == "clustering" else f"{about.label}, test"
+            columns[heading] = [figure_text(model.test.get(name), about) for model in models]
+    names = [f"{name} (selected)" if name == result.selected else name for name in result.models]
+    table(["Model", *columns], list(zip(names, *columns.values(), strict=True)), numbers=range(1, len(columns) + 1))

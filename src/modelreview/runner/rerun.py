@@ -1,0 +1,107 @@
+"""Computing a stored run's figures again, and naming all that differs. Nothing is written."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from glob import glob
+from pathlib import Path
+from typing import Any
+
+from modelreview.core.errors import InputError, Key, Problem
+from modelreview.core.hashing import file_sha256
+from modelreview.core.progress import Progress
+from modelreview.gates import rejudge_gates, verdict_of
+from modelreview.result.root import Result
+from modelreview.runner.options import RunOptions
+from modelreview.runner.review import compute_review
+from modelreview.spec.loader import load_spec
+from modelreview.spec.root import Spec
+
+# Another machine or number of threads sums in another order.
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-9, 1e-12
+
+_COMPARED = {"task", "verdict", "selected", "data", "method", "models", "comparisons", "findings", "gates", "drift"}
+# Wording, which may change from one version to the next, and hashes, which are compared by name.
+_NOT_FIGURES = {"reason", "message", "headline", "notes", "description", "preprocessing", "error", "sources", "sha256"}
+
+
+def compare_with_rerun(
+    stored: Result, spec_file: Path, options: RunOptions, progress: Progress
+) -> tuple[list[str], list[str]]:
+    """The differences, and remarks that help to read them."""
+    spec = load_spec(spec_file, data=options.data).spec
+    # Changed data may not even load, and changed code is not the code that the caller meant to trust.
+    if changed := list(_changed_files(stored, spec)):
+        return changed, [
+            "The figures were not computed again. Restore that file or, for the data, name it with --data."
+        ]
+    if spec.data.path and not options.data and not spec.data.path.exists() and not glob(str(spec.data.path)):  # noqa: PTH207
+        raise InputError(Problem(f"the run's data is no longer at {spec.data.path}. Say where it is with --data FILE."))
+
+    fresh = compute_review(spec_file, replace(options, as_of=stored.as_of, cache=False), progress)
+    gates = rejudge_gates(spec.gates, fresh, stored.gates)
+    fresh = fresh.model_copy(update={"gates": gates, "verdict": verdict_of(gates, fresh.findings)})
+    recorded = {source.role: source for source in stored.data.sources}
+    differences = [
+        _changed(source.role, source.name, recorded[source.role].sha256, source.sha256)
+        for source in fresh.data.sources
+        if source.role in recorded and recorded[source.role].sha256 != source.sha256
+    ]
+    old, new = (result.model_dump(mode="json", include=_COMPARED) for result in (stored, fresh))
+    differences += _differences((), old, new)
+    if not differences:
+        return [], ["The figures were computed again from the spec and the data, and are the same."]
+    return differences, [
+        f"The run used {name} {version}; this is {fresh.record.versions[name]}."
+        for name, version in stored.record.versions.items()
+        if fresh.record.versions.get(name, version) != version
+    ]
+
+
+def _changed_files(stored: Result, spec: Spec) -> Iterator[str]:
+    paths = {
+        "data": spec.data.path,
+        "test": spec.split and spec.split.test_path,
+        "labels": spec.data.labels and spec.data.labels.path,
+        "reference": spec.reference and spec.reference.path,
+    }
+    files = [(source.role, paths.get(source.role), source.sha256) for source in stored.data.sources]
+    for name, model in spec.models.items():
+        if name in stored.models and (digest := stored.models[name].origin.sha256):
+            files.append(("model", model.file, digest))
+    for metric in spec.custom_metrics:
+        code = spec.folder / (metric.python or "").rpartition(":")[0]
+        if metric.python and code.name in stored.record.code:
+            files.append(("Python", code, stored.record.code[code.name]))
+    for role, path, digest in files:
+        if path and path.is_file() and (now := file_sha256(path)) != digest:
+            yield _changed(role, str(path), digest, now)
+
+
+def _changed(role: str, name: str, before: str, now: str) -> str:
+    return f"the {role} file has changed since the run: {name} (SHA-256 {now[:12]}, where the run had {before[:12]})"
+
+
+def _differences(key: Key, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            # A user's model, column or slice may have any name; its value is a mapping.
+            if name not in _NOT_FIGURES or isinstance(old.get(name) or new.get(name), dict):
+                yield from _differences((*key, name), old.get(name), new.get(name))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences((*key, index), *pair)
+    elif not _same(old, new):
+        yield str(Problem(f"the run has {_shown(old)}, and computing it again gives {_shown(new)}", key))
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
+    return bool(old == new)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"{len(value):,} entries"
+    return "nothing" if value is None else repr(value)
