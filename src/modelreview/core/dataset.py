@@ -18,7 +18,7 @@ class SideTable:
 
     table: pl.DataFrame
     target: Array | None = None  # as Dataset.target, with -1 or NaN where it is missing
-    outputs: Mapping[str, Output] = field(default_factory=dict)  # of the models that are read from columns
+    outputs: Mapping[str, Output] = field(default_factory=dict)  # as Dataset.outputs, with -1 or NaN for a gap
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Dataset:
     table: pl.DataFrame
     features: tuple[str, ...]
     row: Ints  # 0-based among the data's rows before any was left out; a test file continues the count
-    target: Array | None  # positions in `classes`, or numbers in regression; None only in clustering
+    target: Array | None  # positions in `classes`, or numbers in regression; in clustering None, or -1 for a gap
     classes: tuple[str, ...] = ()  # in the order of `sorted_labels`
     positive: int | None = None  # a position in `classes`
     weight: Floats | None = None
@@ -45,7 +45,7 @@ class Dataset:
     unlabelled: SideTable | None = None  # rows with no target yet
     reference: SideTable | None = None
     trained_on: Mapping[str, SideTable] = field(default_factory=dict)  # a saved model's training data, where given
-    # Left-out columns that look like ids but repeat, numbered from 0 with -1 for a gap: a group the spec does not name.
+    # Columns that look like ids but repeat, numbered from 0 with -1 for a gap: a group the spec does not name.
     repeated_ids: Mapping[str, Ints] = field(default_factory=dict)
 
     def __len__(self) -> int:

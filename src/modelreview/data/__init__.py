@@ -33,7 +33,11 @@ def _file(spec: Spec, path: Any) -> pl.DataFrame:
     if path.suffix == ".parquet":
         return pl.read_parquet(path)
     table = pl.read_csv(
-        path, has_header=spec.data.header, separator=spec.data.separator or ",", infer_schema_length=None, null_values=["?", "NA"]
+        path,
+        has_header=spec.data.header,
+        separator=spec.data.separator or ",",
+        infer_schema_length=None,
+        null_values=["?", "NA"],
     )
     if not spec.data.header:
         table.columns = [f"column_{index + 1}" for index in range(table.width)]
@@ -135,7 +139,11 @@ def load_dataset(spec: Spec, frame: Any = None, *, as_of: date) -> tuple[Dataset
         classes=classes or None,
         positive=None if positive is None else classes[positive],
         sha256=digest,
-        sources=[SourceFile(role="data", name=data.path.name if data.path else "table", sha256=digest, rows=own, read_as="table")],
+        sources=[
+            SourceFile(
+                role="data", name=data.path.name if data.path else "table", sha256=digest, rows=own, read_as="table"
+            )
+        ],
         columns={c: FeatureSummary(kind=dataset.kind(c), missing=table[c].null_count()) for c in features},
         left_out=[LeftOut(column=c, reason="excluded in the spec") for c in data.exclude],
     )

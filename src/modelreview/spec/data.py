@@ -16,15 +16,23 @@ class Reading(Keys):
     """How to read a file. Needed only where the file leaves doubt."""
 
     separator: Text | None = None
-    """The character between fields."""
+    """The character between fields, or `tab` or `space`."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark."""
+    """The decimal mark, which settles `1,234` and `1.234`. The other mark then separates thousands."""
+    percent: Literal["fraction", "points"] | None = None
+    """How to read `12%`: as the fraction 0.12, or as 12 points."""
+    units: list[Text] = []
+    """Signs or words beside numbers that are to be dropped, such as kg."""
     encoding: Text | None = None
     """The text's encoding, when it is not UTF-8."""
     sheet: Text | None = None
     """The workbook's sheet."""
     skip_rows: Count | None = None
     """Lines above the header to pass over."""
+    skip_after_header: Count | None = None
+    """Rows below the header to pass over, such as a row of units."""
+    skip_footer: Count | None = None
+    """Rows at the end to pass over, such as totals. 0 says that the last row is a record."""
     date_format: Text | None = None
     """A strftime pattern, such as `%d/%m/%Y`."""
     header: bool = True
@@ -57,7 +65,7 @@ class Data(Reading):
     sql: Sql | None = None
     """A query, in place of `path`."""
     target: Text | None = None
-    """The column to predict."""
+    """The column to predict. A `builtin` set calls it `target`, which is then the default."""
     positive: Text | None = None
     """The class of interest. Optional only for 0/1, -1/1, false/true and no/yes."""
     features: list[Text] | None = None
@@ -65,7 +73,7 @@ class Data(Reading):
     exclude: list[Text] = []
     """Columns that are not inputs."""
     categorical: list[Text] = []
-    """Columns whose values are categories, though they look like numbers."""
+    """Columns whose values are categories, though they look like numbers, ids or gaps."""
     id: Text | None = None
     """The column that names a record."""
     labels: Labels | None = None

@@ -1,0 +1,75 @@
+"""Matching the spec's names to a table's columns."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from modelreview.core.errors import Problem, ReviewError, closest, did_you_mean
+from modelreview.data.files import find_files
+from modelreview.data.opening import data_request, open_file, open_sources, target_name
+from modelreview.data.source import Source
+from modelreview.data.words import fold
+from modelreview.spec.root import Spec
+
+_QUICKLY_READ_BYTES = 2_000_000
+_READ_WHOLE = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+
+
+def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
+    """For each wanted name the column so spelt or, failing that, the only one that differs in case or spacing."""
+
+    def loose(name: str) -> str:
+        return unicodedata.normalize("NFC", fold(name))
+
+    exact = set(names)
+    similar: dict[str, set[str]] = {}
+    for name in names:
+        similar.setdefault(loose(name), set()).add(name)
+    found = {}
+    for name in wanted:
+        if name.strip() in exact:
+            found[name] = name.strip()
+        elif len(choices := similar.get(loose(name), set())) == 1:
+            found[name] = next(iter(choices))
+    return found
+
+
+def no_such_column(name: str, source: Source) -> str:
+    message = f"{source.name} has no column '{name}'. {did_you_mean(name, source.names)}"
+    if source.is_text and len(source.names) == 1:
+        return f"{message} It was read as one column: check {source.request.setting('separator')}."
+    if name.startswith("column_") and source.request.reading.header:
+        return f"{message} If it has no header, set {source.request.setting('header')} to false."
+    return message
+
+
+def unknown_columns(spec: Spec, source: Source) -> list[Problem]:
+    named = spec.named_columns()
+    found = match_names((name for _, name in named), source.names)
+    target = target_name(spec)
+    # The target may arrive later, or in a file of its own.
+    awaited = spec.data.labels or (spec.reference and target and not spec.trains and not closest(target, source.names))
+    return [
+        Problem(no_such_column(name, source), key)
+        for key, name in named
+        if name not in found and not (awaited and name == target)
+    ]
+
+
+def column_problems(spec: Spec, frame: Any = None) -> list[Problem]:
+    """The columns that the spec names and the data lacks, where that can be told quickly. Never raises."""
+    with suppress(ReviewError, OSError):
+        request = data_request(spec)
+        if frame is not None:
+            source = open_sources(spec.data, request, date.min, frame)[0]
+        elif spec.data.path:
+            path = find_files(spec.data.path, request)[0]
+            if _READ_WHOLE.intersection(path.suffixes) and path.stat().st_size > _QUICKLY_READ_BYTES:
+                return []
+            source = open_file(path, request)
+        else:
+            return []
+        return unknown_columns(spec, source) if source.names else []
+    return []

@@ -1,0 +1,83 @@
+"""What every kind of table has in common before its rows are read."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from modelreview.core.errors import InputError, Key, Problem
+from modelreview.core.limits import MAX_COLUMNS
+from modelreview.spec.data import Reading
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from modelreview.core.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Doubt(Problem):
+    """A problem that a key of the spec settles."""
+
+    answer: Mapping[str, Any] = field(default_factory=dict)  # keys of `data` that would settle it
+    guess: str | None = None  # why `init` may give that answer unasked; None where only the user can know
+
+
+@dataclass(frozen=True)
+class Request:
+    """A table that the spec asks for."""
+
+    role: str
+    key: Key  # the key that names the table
+    reading: Reading
+    section: Key = ("data",)  # where its reading keys stand
+    expected: tuple[str, ...] = ()  # column names, by which its header and its sheet are found
+
+    def setting(self, name: str) -> str:
+        return ".".join(map(str, (*self.section, name)))
+
+    def error(self, message: str) -> InputError:
+        return InputError.at(self.key, message)
+
+    def doubt(self, name: str, message: str, answer: Any, guess: str | None = None) -> InputError:
+        return InputError(Doubt(message, (*self.section, name), answer={name: answer}, guess=guess))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some columns of a source, without its empty and skipped rows. Text is Categorical."""
+
+    columns: dict[int, pl.Series]  # by position in the header
+    count: int
+    lines: Ints | range  # where each row stands in the source, from 1
+    last: Sequence[str]  # the last row's cells, in every column
+
+
+class Source(ABC):
+    """A table whose header is known."""
+
+    unit = "row"
+    is_text = False  # so that one decimal mark holds for all its columns
+    separator: str | None = None
+
+    def __init__(self, request: Request, name: str, header: Sequence[str], read_as: Sequence[str]) -> None:
+        if len(header) > MAX_COLUMNS:
+            raise request.error(
+                f"{name} has {len(header):,} columns, and the limit is {MAX_COLUMNS:,}. Save it with fewer columns."
+            )
+        self.request = request
+        self.name = name
+        self.read_as = list(read_as)
+        stripped = [cell.strip().lstrip("\ufeff") for cell in header]
+        self.names = [cell or f"column_{position + 1}" for position, cell in enumerate(stripped)]
+        self.unnamed = {position for position, cell in enumerate(stripped) if not cell}
+        self.sample: Sequence[Sequence[str]] = []  # the first rows, as text
+
+    @abstractmethod
+    def read(self, positions: Sequence[int], as_text: Collection[int]) -> Rows:
+        """Columns in `as_text` keep their spelling; others may come as numbers, where nothing is lost."""
+
+    @abstractmethod
+    def sha256(self) -> str: ...
