@@ -87,7 +87,9 @@ def verdict_text(result: Result) -> str:
     tested = [gate for gate in result.gates if gate.status != "skipped"]
     failed = sum(gate.status == "fail" for gate in tested)
     if failed:
-        return "Fails its requirement" if len(result.gates) == 1 else f"Fails {failed} of {len(result.gates)} requirements"
+        return (
+            "Fails its requirement" if len(result.gates) == 1 else f"Fails {failed} of {len(result.gates)} requirements"
+        )
     if result.verdict == "fail":
         return "Fails on a critical finding"
     if not tested:

@@ -72,7 +72,9 @@ def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | No
         return NO_VALUE
     decimals = decimals_for(Estimate(value), info) if decimals is None else decimals
     shown = round(value * (100 if info.percent else 1), decimals) + 0.0
-    text = f"{shown:.2e}" if abs(shown) >= 1e13 or (decimals > 8 and shown) else f"{shown:,.{min(max(decimals, 0), 8)}f}"
+    text = (
+        f"{shown:.2e}" if abs(shown) >= 1e13 or (decimals > 8 and shown) else f"{shown:,.{min(max(decimals, 0), 8)}f}"
+    )
     return text.replace("-", "−") + ("%" if info.percent else "")
 
 

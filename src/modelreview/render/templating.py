@@ -1,0 +1,100 @@
+"""Our templates, and a user's overrides of them, in a sandbox that can read no file."""
+
+import functools
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+from jinja2 import meta, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from modelreview.core.errors import InputError, did_you_mean
+from modelreview.core.resources import bundled
+
+ROOT = "report.html.j2"
+_OURS = "modelreview/"
+_KEY = ("report", "templates")
+_OPTIONS: dict[str, Any] = {
+    "autoescape": True,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "undefined": jinja2.StrictUndefined,
+}
+
+
+@functools.cache
+def our_templates() -> dict[str, str]:
+    """The report's templates and stylesheets, by file name."""
+    paths = sorted(bundled("templates").iterdir())
+    return {path.name: path.read_text("utf-8") for path in paths if path.is_file() and path.name != "index.html.j2"}
+
+
+@functools.cache
+def our_environment() -> jinja2.Environment:
+    return jinja2.Environment(loader=jinja2.DictLoader(our_templates()), **_OPTIONS)
+
+
+def fill(overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
+    if not overrides:
+        return our_environment().get_template(ROOT).render(context)
+    try:
+        return _sandbox(overrides).get_template(ROOT).render(context)
+    except jinja2.TemplateNotFound as error:
+        raise InputError.at(_KEY, f"a template asks for '{error.name}', which is not in the folder.") from error
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
+        where = f" at line {lines[-1]}" if lines else ""
+        raise InputError.at(_KEY, f"a template failed{where}: {error}") from error
+
+
+def check_overrides(overrides: Mapping[str, str]) -> None:
+    """Refuse what would fail later, or would silently change nothing."""
+    ours = our_templates()
+    parsed = {name: _parse(name, source) for name, source in overrides.items()}
+    used = set(ours)
+    for name, tree in parsed.items():
+        for other in filter(None, meta.find_referenced_templates(tree)):
+            if other not in overrides and other.removeprefix(_OURS) not in ours:
+                raise InputError.at(_KEY, f"'{name}' asks for '{other}', which is not a .j2 file in the folder.")
+            used.add(other)
+        if any(node.attr.startswith("_") for node in tree.find_all(nodes.Getattr)):
+            raise InputError.at(_KEY, f"'{name}' uses an attribute that begins with _, which the sandbox forbids.")
+        if name in ours and _only_blocks(tree):
+            known = [block.name for block in _parse(name, ours[name]).find_all(nodes.Block)]
+            for block in tree.body:
+                if isinstance(block, nodes.Block) and block.name not in known:
+                    message = f"'{name}', line {block.lineno}: there is no block '{block.name}'."
+                    raise InputError.at(_KEY, f"{message} {did_you_mean(block.name, known)}")
+    for name in overrides:
+        if name not in used:
+            choices = [known for known in ours if known.endswith(".j2")]
+            raise InputError.at(_KEY, f"'{name}' overrides no template of ours. {did_you_mean(name, choices)}")
+
+
+def _sandbox(overrides: Mapping[str, str]) -> jinja2.Environment:
+    ours = our_templates()
+    sources = {**ours, **{_OURS + name: source for name, source in ours.items()}}
+    for name, source in overrides.items():
+        tree = _parse(name, source)
+        extends = name in ours and _only_blocks(tree) and not tree.find(nodes.Extends)
+        source = source.replace(f'extends "{name}"', f'extends "{_OURS}{name}"')
+        source = source.replace(f"extends '{name}'", f"extends '{_OURS}{name}'")
+        sources[name] = f'{{% extends "{_OURS}{name}" %}}{source}' if extends else source
+    return ImmutableSandboxedEnvironment(loader=jinja2.DictLoader(sources), **_OPTIONS)
+
+
+def _parse(name: str, source: str) -> nodes.Template:
+    try:
+        environment = jinja2.Environment(**_OPTIONS)
+        environment.compile(source)
+        return environment.parse(source)
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError.at(_KEY, f"'{name}', line {error.lineno}: {error.message}") from error
+
+
+def _only_blocks(tree: nodes.Template) -> bool:
+    """Whether a file fills blocks of ours, rather than standing in for the whole template."""
+    printed = [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
+    blank = all(isinstance(part, nodes.TemplateData) and not part.data.strip() for part in printed)
+    return blank and tree.find(nodes.Block) is not None

@@ -1,0 +1,43 @@
+"""Inter, for the text and the charts. The files are cut down beforehand, so that no run pays for subsetting."""
+
+import base64
+import re
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("fonts")
+SCHEME = "font:"
+
+_FACES = {"Regular": (400, "normal"), "SemiBold": (600, "normal"), "Bold": (700, "normal"), "Italic": (400, "italic")}
+_EXTENDED = ((0x180, 0x24F), (0x300, 0x52F), (0x1E00, 0x1EFF), (0x2070, 0x20AB), (0x20AD, 0x20BF))
+_ANY_EXTENDED = re.compile("[" + "".join(f"{chr(low)}-{chr(high)}" for low, high in _EXTENDED) + "]")
+
+
+def embedded_faces(page: str) -> str:
+    """CSS that holds the faces and alphabets that the page uses."""
+    subsets = {"latin": ""}
+    if _ANY_EXTENDED.search(page):
+        subsets["extended"] = ";unicode-range:" + ",".join(f"U+{low:X}-{high:X}" for low, high in _EXTENDED)
+    return "".join(
+        _face(face, "data:font/woff2;base64," + _encoded(f"Inter-{face}.{subset}.woff2"), covers)
+        for face in _FACES
+        if face != "Italic" or "<em>" in page or "<i>" in page or "italic" in page
+        for subset, covers in subsets.items()
+    )
+
+
+def linked_faces() -> str:
+    """CSS for WeasyPrint, whose fetcher serves these addresses from the package."""
+    return "".join(_face(face, f"{SCHEME}{face}") for face in _FACES)
+
+
+def linked_files() -> dict[str, Path]:
+    return {f"{SCHEME}{face}": FOLDER / f"Inter-{face}.otf" for face in _FACES}
+
+
+def _face(face: str, address: str, more: str = "") -> str:
+    weight, style = _FACES[face]
+    return f"@font-face{{font-family:Inter;font-weight:{weight};font-style:{style};src:url({address}){more}}}\n"
+
+
+def _encoded(name: str) -> str:
+    return base64.b64encode((FOLDER / name).read_bytes()).decode()
