@@ -13,6 +13,7 @@ from pydantic import (
     PlainSerializer,
     SerializationInfo,
     ValidationInfo,
+    model_validator,
 )
 
 
@@ -22,6 +23,14 @@ class Keys(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, stated: Any) -> Any:
+        """A key with nothing after it is as good as absent."""
+        if not isinstance(stated, dict):
+            return stated
+        return {key: value for key, value in stated.items() if value is not None or key not in cls.model_fields}
 
 
 class SourceInt(int):

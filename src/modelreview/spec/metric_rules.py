@@ -1,0 +1,142 @@
+"""Rules for the metrics, thresholds and gates of a spec."""
+
+from collections.abc import Iterator
+
+from modelreview.core.errors import Key, Problem, did_you_mean
+from modelreview.core.names import BASELINE, Task
+from modelreview.metrics.custom import OUTCOMES
+from modelreview.metrics.table import METRICS
+from modelreview.spec.protocol import Threshold, ThresholdRule
+from modelreview.spec.requirements import CustomMetric, Gate
+from modelreview.spec.root import Spec
+from modelreview.spec.stated import needless, one_of, stated
+
+COST = "cost"
+TASK_WORDS: dict[Task, str] = {
+    "binary": "two classes",
+    "multiclass": "three or more classes",
+    "regression": "regression",
+    "clustering": "clustering",
+}
+
+
+def thresholds(spec: Spec) -> list[tuple[Key, Threshold]]:
+    places: list[tuple[Key, Threshold | None]] = [(("threshold",), spec.threshold)]
+    places += [(("models", name, "threshold"), model.threshold) for name, model in spec.models.items()]
+    return [(key, threshold) for key, threshold in places if threshold is not None]
+
+
+def stated_costs(spec: Spec) -> list[tuple[Key, dict[str, float]]]:
+    return [
+        ((*key, "costs"), rule.costs.model_dump())
+        for key, rule in thresholds(spec)
+        if isinstance(rule, ThresholdRule) and rule.costs
+    ]
+
+
+def named_metrics(spec: Spec) -> list[tuple[Key, str]]:
+    """Every metric that the spec names, with the key that names it."""
+    named: list[tuple[Key, str | None]] = [(("metric",), spec.metric)]
+    named += [(("metrics", i), m if isinstance(m, str) else m.name) for i, m in enumerate(spec.metrics)]
+    named += [((*key, "maximize"), t.maximize) for key, t in thresholds(spec) if isinstance(t, ThresholdRule)]
+    named += [(("gates", index, "metric"), gate.metric) for index, gate in enumerate(spec.gates)]
+    return [(key, name) for key, name in named if name is not None]
+
+
+def unknown_metrics(spec: Spec, tasks: tuple[Task, ...]) -> Iterator[Problem]:
+    usable = [name for name, metric in METRICS.items() if set(metric.tasks) & set(tasks)]
+    usable += [metric.name for metric in spec.custom_metrics] + [COST] * bool(stated_costs(spec))
+    for key, name in named_metrics(spec):
+        if name not in usable:
+            wrong = f"there is no metric '{name}'"
+            if name in METRICS:
+                wrong = f"'{name}' is a metric for {' or '.join(TASK_WORDS[task] for task in METRICS[name].tasks)}"
+            averages = [other for other in usable if other == f"{name}_macro"]
+            yield Problem(f"{wrong}. {did_you_mean(*((averages[0], averages) if averages else (name, usable)))}", key)
+
+
+def metric_problems(spec: Spec) -> Iterator[Problem]:
+    yield from unknown_metrics(spec, ("binary", "multiclass") if spec.task == "classification" else (spec.task,))
+    if spec.metric == "inertia" and spec.task == "clustering":
+        yield Problem("inertia always favours more clusters, so it cannot select. Use silhouette.", ("metric",))
+    for key, name in named_metrics(spec):
+        if name == "adjusted_rand" and spec.data.target is None and not spec.data.builtin:
+            yield Problem("adjusted_rand compares the clusters with known classes. Name them in data.target.", key)
+    taken = set(METRICS)
+    for index, metric in enumerate(spec.metrics):
+        if isinstance(metric, CustomMetric):
+            if metric.name in taken or not metric.name.strip():
+                yield Problem(f"the name '{metric.name}' is taken. Choose another.", ("metrics", index, "name"))
+            taken.add(metric.name)
+            yield from _custom(spec, metric, ("metrics", index))
+    for key, threshold in thresholds(spec):
+        yield from _threshold(spec, threshold, key)
+    costs = stated_costs(spec)
+    for key, other in costs[1:]:
+        if other != costs[0][1]:
+            yield Problem("a review has one set of costs, so that its models compare. State them once.", key)
+    for index, gate in enumerate(spec.gates):
+        yield from _gate(spec, gate, ("gates", index))
+
+
+def _custom(spec: Spec, metric: CustomMetric, key: Key) -> Iterator[Problem]:
+    yield from one_of(metric, key, "values", "python")
+    if spec.task == "clustering":
+        yield Problem("a domain metric scores predictions, and clustering makes none. Remove it.", key)
+    if metric.python is not None:
+        file, _, function = metric.python.rpartition(":")
+        if not file.endswith(".py") or not function.isidentifier():
+            yield Problem("expected a file and a function, such as finance.py:roi.", (*key, "python"))
+        elif not (spec.folder / file).is_file():
+            yield Problem(f"there is no file '{file}'. The path is relative to the spec.", (*key, "python"))
+    elif metric.values is not None:
+        yield from needless(metric, key, ["columns"], "only a 'python' function reads columns")
+        rows = [isinstance(value, dict) for value in metric.values.values()]
+        if spec.task == "regression":
+            yield Problem("regression has no outcomes to value. Use a 'python' function.", (*key, "values"))
+        elif not rows or any(rows) != all(rows):
+            message = "give a number for each outcome or, for each actual class, a number for each predicted class."
+            yield Problem(message, (*key, "values"))
+        elif not any(rows):
+            for name in metric.values:
+                if name not in OUTCOMES:
+                    yield Problem(f"there is no such outcome. {did_you_mean(name, OUTCOMES)}", (*key, "values", name))
+
+
+def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
+    if spec.task != "classification":
+        yield Problem(f"a threshold divides two classes, and this is {spec.task}. Remove it.", key)
+    elif isinstance(threshold, ThresholdRule):
+        yield from one_of(threshold, key, "maximize", "costs", "min_recall", "min_precision")
+        if (metric := METRICS.get(threshold.maximize or "")) and metric.needs != "labels":
+            message = f"{metric.name} is the same at every threshold. Choose a metric of labels, such as f1."
+            yield Problem(message, (*key, "maximize"))
+        if threshold.costs and not any(threshold.costs.model_dump().values()):
+            yield Problem("state what false_negative and false_positive cost.", (*key, "costs"))
+
+
+def _gate(spec: Spec, gate: Gate, key: Key) -> Iterator[Problem]:
+    yield from one_of(gate, key, "metric", "drift")
+    if gate.drift:
+        others = [name for name in Gate.model_fields if name not in ("drift", "max", "metric")]
+        yield from needless(gate, key, others, "a drift gate has only 'max'")
+        yield from one_of(gate, key, "max")
+        return
+    bound = "max" if gate.min is None else "min"
+    yield from one_of(gate, key, bound, "beats", "max_gap", "max_decline")
+    if gate.min is not None and gate.max is not None and gate.min > gate.max:
+        yield Problem("no value can pass, as this is above 'max'. Swap them.", (*key, "min"))
+    if not stated(gate, bound):
+        yield from needless(gate, key, ["confident", "each"], "it qualifies 'min' or 'max'")
+    if gate.max_gap is None:
+        yield from needless(gate, key, ["between"], "it goes with 'max_gap'")
+    else:
+        yield from one_of(gate, key, "between")
+    if gate.max_decline is None:
+        yield from needless(gate, key, ["since"], "it goes with 'max_decline'")
+    if spec.task == "clustering":
+        yield from needless(gate, key, ["each", "between", "beats"], "a clustering has no slices and no paired test")
+    elif gate.beats is not None and gate.beats not in (rivals := [*spec.models, BASELINE]):
+        yield Problem(f"there is no model '{gate.beats}'. {did_you_mean(gate.beats, rivals)}", (*key, "beats"))
+    elif gate.beats is not None and gate.beats == (spec.select or (len(spec.models) == 1 and rivals[0])):
+        yield Problem("this is the selected model, which cannot beat itself. Name another.", (*key, "beats"))
