@@ -3,7 +3,7 @@
 # A slice or category with fewer rows could identify a record, so no output names it or gives its figures.
 SMALLEST_SHOWN = 10
 
-MAX_SPEC_BYTES = 2_000_000
+MAX_SPEC_BYTES = 500_000
 MAX_SPEC_DEPTH = 30
 MAX_SPEC_VALUES = 200_000
 MAX_COLUMNS = 20_000

@@ -1,5 +1,7 @@
 """How a stage says what it is doing."""
 
+import warnings
+
 
 class Progress:
     """Says nothing. The command line overrides it with bars or plain lines."""
@@ -12,3 +14,10 @@ class Progress:
 
     def warn(self, message: str) -> None:
         """Something the user must hear, though the run goes on."""
+
+
+class Warnings(Progress):
+    """For the Python API: silent, but for what the user must hear."""
+
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=2)

@@ -115,7 +115,7 @@ class Tally:
             case RowMean():
                 mean = np.average(formula.values(p), weights=p.weight)
                 scale = np.average(formula.relative_to(p), weights=p.weight) if formula.relative_to else 1
-                return formula.finish(mean / scale)
+                return formula.finish(np.asarray(mean / scale))
             case RowMedian():
                 values = formula.values(p)
                 order = ascending(values)

@@ -35,6 +35,6 @@ class ThresholdSweep:
                 return metric.formula.function(Outcomes(hit, missed, missed[:, ::-1], positive=0))
         values = np.full(len(self.thresholds), np.nan)
         for index in np.unique(np.linspace(0, len(values) - 1, _MOST_CALLS).round().astype(int)):
-            value = measure(metric, self._predictions.at_threshold(self.thresholds[index])).value
+            value = measure(metric, self._predictions.at_threshold(float(self.thresholds[index]))).value
             values[index] = np.nan if value is None else value
         return values

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from modelreview.core.errors import InputError, Problem
 from modelreview.core.names import Format
 
 
@@ -20,3 +21,13 @@ class RunOptions:
     trust: bool = False
     cache: bool = True
     cluster: str | None = None
+
+
+def checked_options(**arguments: Any) -> RunOptions:
+    """From a Python call, whose arguments no command line has parsed."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(RunOptions).validate_python(arguments)
+    except ValidationError as error:
+        raise InputError(*(Problem(f"{e['msg']}.", e["loc"][:1]) for e in error.errors())) from error

@@ -1,0 +1,117 @@
+"""Chart data for classifiers."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from modelreview.analysis.thinning import extent, short, thinned
+from modelreview.core.arrays import Floats
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.counts import Ranking, Ranks
+from modelreview.metrics.measure import Tally
+from modelreview.result.charts import Curve, GainsRow, Histogram, Sweep
+
+_POINTS = 150
+_MOST_LEVELS = 20_000
+_HISTOGRAM_BINS = 20
+_THRESHOLDS = 100
+
+
+def _descending(ranks: Ranks) -> tuple[Floats, Floats]:
+    """The positive and the negative weight that is flagged as the threshold falls, from none to all."""
+    kept = slice(None, None, max(1, len(ranks.positive) // _MOST_LEVELS))
+    return np.append(0, ranks.positive_above[kept][::-1]), np.append(0, ranks.negative_above[kept][::-1])
+
+
+def curves(tally: Tally) -> dict[str, dict[str, Curve]]:
+    """ROC and precision-recall, for each class that is ranked and has rows on both sides."""
+    roc, precision_recall = {}, {}
+    labels = tally.ranked_classes
+    points = _POINTS if len(labels) == 1 else int(np.clip(600 / len(labels), 20, 80))
+    for label in labels:
+        found, mistaken = _descending(tally.ranking(label).ranks)
+        if found[-1] and mistaken[-1]:
+            name = tally.predictions.classes[label]
+            roc[name] = thinned(mistaken / mistaken[-1], found / found[-1], points)
+            precision = found[1:] / (found[1:] + mistaken[1:])
+            precision_recall[name] = thinned(found / found[-1], np.append(precision[0], precision), points)
+    return {"roc": roc, "precision_recall": precision_recall}
+
+
+class _Flagged:
+    """The weight of each class at or above any score."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self._ranking = ranking
+        self.positives, self.negatives = float(ranking.ranks.positives), float(ranking.ranks.negatives)
+
+    def at(self, thresholds: Floats) -> tuple[Floats, Floats]:
+        """`thresholds` ascend."""
+        r = self._ranking
+        cuts, position = np.unique(np.searchsorted(r.score, thresholds), return_inverse=True)
+        inside = cuts[cuts < len(r.score)]
+
+        def above(members: Any) -> Floats:
+            between = np.add.reduceat(members if r.weight is None else members * r.weight, inside, dtype=float)
+            return np.append(np.cumsum(between[::-1])[::-1], 0)[position]
+
+        return above(r.is_positive), above(~r.is_positive)
+
+
+def sweep(tally: Tally, chosen: float | None, part: Literal["test", "cv", "validation"]) -> Sweep:
+    p = tally.predictions
+    assert p.positive is not None
+    ranking = tally.ranking(p.positive)
+    score = ranking.score
+    if p.is_probability:
+        # Round steps, and quantiles for probabilities that crowd near one end.
+        crowded = [float(f"{value:.2g}") for value in score[np.linspace(0, len(score) - 1, 21).astype(int)]]
+        grid = np.concatenate([np.arange(_THRESHOLDS + 1) / _THRESHOLDS, [value for value in crowded if value < 0.05]])
+    else:
+        grid = np.array(short(np.linspace(*extent(score[[0, -1]]), _THRESHOLDS + 1)))
+        grid[0] = min(grid[0], score[0])
+    thresholds = np.unique(grid if chosen is None else np.append(grid, chosen))
+    flagged = _Flagged(ranking)
+    found, mistaken = flagged.at(thresholds)
+    return Sweep(
+        part=part,
+        thresholds=thresholds.tolist(),
+        true_positive=found.tolist(),
+        false_positive=mistaken.tolist(),
+        false_negative=(flagged.positives - found).clip(min=0).tolist(),
+        true_negative=(flagged.negatives - mistaken).clip(min=0).tolist(),
+        chosen=None if chosen is None else int(np.searchsorted(thresholds, chosen)),
+    )
+
+
+def score_histogram(tally: Tally) -> Histogram:
+    p = tally.predictions
+    assert p.positive is not None
+    ranking = tally.ranking(p.positive)
+    top = 1.0
+    if p.is_probability:
+        top = next(end for end in (0.01, 0.02, 0.05, 0.1, 0.2, 1.0) if ranking.score[-1] <= end or end == 1)
+    ends = (0.0, top) if p.is_probability else extent(ranking.score[[0, -1]])
+    edges = ends[0] + (ends[1] - ends[0]) * np.arange(_HISTOGRAM_BINS + 1) / _HISTOGRAM_BINS
+    by_class = zip((p.positive, 1 - p.positive), _Flagged(ranking).at(edges[:-1]), strict=True)
+    shares = {p.classes[label]: short(-np.diff(above, append=0) / above[0]) for label, above in by_class if above[0]}
+    return Histogram(edges=short(edges), shares=shares)
+
+
+def gains(tally: Tally) -> list[GainsRow]:
+    """Tenths of the rows, from the highest scores down. Tied rows are shared out in proportion."""
+    p: Predictions = tally.predictions
+    assert p.positive is not None
+    ranks = tally.ranking(p.positive).ranks
+    if not ranks.positives:
+        return []
+    found = np.append(0, ranks.positive_above[::-1])
+    flagged = found + np.append(0, ranks.negative_above[::-1])
+    shares = np.arange(1, 11) / 10
+    captured = np.interp(shares * flagged[-1], flagged, found)
+    return [
+        GainsRow(
+            share=share, captured=hits / found[-1], rate=hits / (share * flagged[-1]), lift=hits / found[-1] / share
+        )
+        for share, hits in zip(shares, captured, strict=True)
+    ]

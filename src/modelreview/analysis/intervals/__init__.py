@@ -1,0 +1,1 @@
+"""Two-sided 95% intervals. The kind of a metric's formula decides the method."""

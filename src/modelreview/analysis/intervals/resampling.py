@@ -1,0 +1,65 @@
+"""A metric's value in each resample. Two samples of the same rows get the same resamples, so they can be paired."""
+
+import numpy as np
+
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.core.arrays import Floats
+from modelreview.metrics.counts import ascending
+from modelreview.metrics.definition import Metric, OfOutcomes, OfPredictions, OfRanks, RowMean, RowMedian, Share
+
+_ROWS_FOR_A_FUNCTION = 10_000_000  # in all the resamples of one sample
+_FEWEST_CALLS = 100
+
+
+def resampled(sample: Sample, metric: Metric, value: float) -> Floats:
+    """NaN in a resample that leaves the metric undefined."""
+    match formula := metric.formula:
+        case OfOutcomes() | Share():
+            return formula.function(sample.resampled_outcomes)
+        case OfRanks():
+            pairs = (sample.resampled_ranks(label) for label in sample.tally.ranked_classes)
+            return value + np.mean([formula.function(drawn) - formula.function(seen) for seen, drawn in pairs], axis=0)
+        case RowMean():
+            part, whole = bundle_sums(sample, formula)
+            return formula.finish(sample.units.draws @ part / (sample.units.draws @ whole))
+        case RowMedian():
+            return _medians(sample, formula)
+        case OfPredictions():
+            return _calls(sample, formula)
+    raise TypeError(f"{metric.name} is not a metric of predictions")
+
+
+def bundle_sums(sample: Sample, formula: RowMean) -> tuple[Floats, Floats]:
+    """The numerator and the denominator of the mean, for each bundle."""
+    p = sample.predictions
+    return sample.by_bundle(formula.values(p)), sample.by_bundle(
+        formula.relative_to(p) if formula.relative_to else None
+    )
+
+
+def _medians(sample: Sample, formula: RowMedian) -> Floats:
+    values = formula.values(sample.predictions)
+    order = ascending(values)
+    values, rows = values[order], len(values)
+    middle = rows // 2 if sample.weight is None else np.searchsorted(sample.weight[order].cumsum(), rows / 2)
+    # Levels are single rows near the median, where every resample's median falls, and widen away from it.
+    steps = np.geomspace(1, rows, sample.units.effort.levels).astype(int)
+    first_rows = np.unique(np.clip(np.concatenate([[0, middle], middle - steps, middle + steps]), 0, rows - 1))
+    sizes = np.diff(first_rows, append=rows)
+    totals = sample.by_bundle_and(np.repeat(np.arange(len(sizes), dtype=np.int16), sizes), len(sizes), order)
+    reached = np.cumsum(sample.units.draws @ totals, axis=1)
+    medians = values[first_rows + sizes // 2][(reached < reached[:, -1:] / 2).sum(1)]
+    return np.where(reached[:, -1] > 0, medians, np.nan)
+
+
+def _calls(sample: Sample, formula: OfPredictions) -> Floats:
+    """Draws exactly as many units as there are, because the function may be a total."""
+    p, units = sample.predictions, sample.units
+    calls = int(np.clip(_ROWS_FOR_A_FUNCTION // len(p), _FEWEST_CALLS, units.effort.resamples // 2))
+    generator = np.random.default_rng([units.seed, 3])
+    positions = np.arange(len(p), dtype=np.int32)
+    values = np.empty(calls)
+    for call in range(calls):
+        drawn = np.bincount(generator.integers(units.bundles, size=units.bundles), minlength=units.bundles)
+        values[call] = formula.function(p.subset(np.repeat(positions, drawn[units.bundle])))
+    return values

@@ -1,0 +1,126 @@
+"""Figures for each slice, period and class, and the gaps between slices."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from modelreview.analysis.distributions import ALPHA, Z, critical
+from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.analysis.slicing import Slicing
+from modelreview.core.arrays import Ints
+from modelreview.core.estimate import Estimate
+from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.definition import Metric
+from modelreview.metrics.label_metrics import SELECTION_RATE
+from modelreview.metrics.table import METRICS
+from modelreview.result.models import Gap, Slice, SliceSummary
+
+_BY_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
+_GAP_METHOD = "from the two slices' intervals, widened for the number of pairs"
+
+
+class Members:
+    """The positions of each slice's rows among some predictions, in the order that they have there."""
+
+    def __init__(self, slicing: Slicing, rows: Ints) -> None:
+        code = slicing.code[rows]
+        self._labels = slicing.labels
+        self._sizes = np.bincount(code, minlength=len(slicing.labels))
+        self._order = np.argsort(code, kind="stable")
+        small = self._sizes[(self._sizes > 0) & (self._sizes < SMALLEST_SHOWN)]
+        self.skipped, self.skipped_rows = len(small), int(small.sum())
+
+    def __iter__(self) -> Iterator[tuple[str, Ints]]:
+        ends = np.cumsum(self._sizes)
+        for index in np.flatnonzero(self._sizes >= SMALLEST_SHOWN):
+            yield self._labels[index], self._order[ends[index] - self._sizes[index] : ends[index]]
+
+
+def slice_figures(p: Predictions, metrics: Mapping[str, Metric], dependence: Dependence, seed: int) -> Slice:
+    sample = Sample(p, dependence, seed, LIGHT)
+    figures = {name: estimate(sample, metric) for name, metric in metrics.items()}
+    if p.positive is None or not len(sample.predictions):
+        return Slice(rows=len(p), metrics=figures)
+    totals = sample.tally.class_totals
+    flagged = None if p.predicted is None else estimate(sample, SELECTION_RATE)
+    return Slice(rows=len(p), metrics=figures, selection_rate=flagged, positive_rate=totals[p.positive] / totals.sum())
+
+
+def class_figures(p: Predictions, label: int, dependence: Dependence, seed: int) -> Slice:
+    """One class against the rest."""
+    score = p.score
+    if score is not None:
+        score = score[:, label] if score.ndim > 1 else score if label == p.positive else -score
+    member = p.actual == label
+    one_against_rest = replace(
+        p,
+        task="binary",
+        classes=("rest", p.classes[label]),
+        positive=1,
+        actual=member.view(np.int8),
+        predicted=None if p.predicted is None else (p.predicted == label).view(np.int8),
+        score=score,
+    )
+    sample = Sample(one_against_rest, dependence, seed, LIGHT)
+    return Slice(rows=int(member.sum()), metrics={name: estimate(sample, METRICS[name]) for name in _BY_CLASS})
+
+
+def summarise(slices: Mapping[str, Slice], members: Members) -> SliceSummary:
+    names = next(iter(slices.values())).metrics if slices else {}
+    gaps = {name: _gap({label: s.metrics[name] for label, s in slices.items()}) for name in names}
+    rates = {label: s.selection_rate for label, s in slices.items() if s.selection_rate}
+    return SliceSummary(
+        skipped=members.skipped,
+        skipped_rows=members.skipped_rows,
+        gaps={name: gap for name, gap in gaps.items() if gap},
+        selection_ratio=_ratio(rates),
+    )
+
+
+class _Extremes:
+    """The highest and the lowest figure were picked from many, so their intervals are widened as Bonferroni's."""
+
+    def __init__(self, figures: Mapping[str, Estimate]) -> None:
+        values = {label: figure.value for label, figure in figures.items() if figure.value is not None}
+        ranked = sorted(values, key=values.__getitem__)
+        self.found = len(ranked) > 1
+        if self.found:
+            self.lowest, self.highest = ranked[0], ranked[-1]
+            self.bottom, self.top = values[self.lowest], values[self.highest]
+            self.widening = critical(alpha=ALPHA / math.comb(len(ranked), 2)) / Z
+            low, high = figures[self.lowest], figures[self.highest]
+            self.ends = [end for end in (low.low, low.high, high.low, high.high) if end is not None]
+
+    def gap(self, figure: Estimate) -> Gap:
+        return Gap(highest=self.highest, lowest=self.lowest, figure=figure)
+
+
+def _gap(figures: Mapping[str, Estimate]) -> Gap | None:
+    e = _Extremes(figures)
+    if not e.found:
+        return None
+    gap = e.top - e.bottom
+    if len(e.ends) < 4:
+        return e.gap(Estimate(gap, reason="one of the two slices has no interval"))
+    bottom_low, bottom_high, top_low, top_high = e.ends
+    low = gap - e.widening * math.hypot(e.top - top_low, bottom_high - e.bottom)
+    high = gap + e.widening * math.hypot(top_high - e.top, e.bottom - bottom_low)
+    return e.gap(Estimate(gap, max(low, 0), high, method=_GAP_METHOD))
+
+
+def _ratio(rates: Mapping[str, Estimate]) -> Gap | None:
+    e = _Extremes(rates)
+    if not e.found or e.top == 0:
+        return None
+    ratio = e.bottom / e.top
+    bottom_low, bottom_high, top_low, top_high = e.ends
+    if e.bottom == 0:
+        return e.gap(Estimate(ratio, 0, min(1, bottom_high / top_low), method=_GAP_METHOD))
+    down = e.widening * math.hypot(math.log(e.bottom / bottom_low), math.log(top_high / e.top))
+    up = e.widening * math.hypot(math.log(bottom_high / e.bottom), math.log(e.top / top_low))
+    return e.gap(Estimate(ratio, ratio * math.exp(-down), min(1, ratio * math.exp(up)), method=_GAP_METHOD))
