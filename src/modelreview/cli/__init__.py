@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from modelreview.cli import process
 from modelreview.cli.terminal import note
-from modelreview.core.errors import InputError, ReviewError
+from modelreview.core.errors import InputError, Problem, ReviewError
 
 DONE, FAILED, WRONG_INPUT, OTHER = 0, 1, 2, 3
 
@@ -45,15 +45,14 @@ def _dispatch(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
     try:
         # Not command.main(), which turns a closed pipe or an abort into status 1.
-        with command.make_context("modelreview", list(arguments)) as context:
+        with command.make_context("modelreview", list(arguments) or ["--help"]) as context:
             return command.invoke(context) or DONE
     except typer.Exit as leaving:
         return leaving.exit_code
     except typer.TyperException as error:
-        from modelreview.core.errors import Problem
-
         path = getattr(getattr(error, "ctx", None), "command_path", "modelreview")
-        raise InputError(Problem(f"{error.format_message()}\nFor help, run: {path} --help")) from error
+        message = " ".join(error.format_message().split())
+        raise InputError(Problem(f"{message}\nFor help, run: {path} --help")) from error
 
 
 def _explain(error: BaseException) -> int:

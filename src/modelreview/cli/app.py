@@ -13,7 +13,6 @@ from modelreview.core.version import VERSION
 # Plain help: Rich's takes longer to import than all else that --help does.
 app = Typer(
     add_completion=False,
-    no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

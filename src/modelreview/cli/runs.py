@@ -90,10 +90,14 @@ def show_verification(verification: Verification) -> None:
     if faults:
         say(str(verification.folder), label="NOT VERIFIED:", colour="red")
     else:
-        say(f"{verification.folder}: every file is as the run wrote it.", label="Verified:", colour="green")
+        say(f"{verification.folder}: every file matches the manifest.", label="Verified:", colour="green")
     for fault in faults[:_FAULTS_SHOWN]:
         say(f"  {fault}")
     if len(faults) > _FAULTS_SHOWN:
         say(f"  and {counted(len(faults) - _FAULTS_SHOWN, 'more difference')}")
     for remark in verification.remarks:
         say(remark)
+    if not faults:
+        say(f"The manifest's own SHA-256 is {verification.manifest_sha256}.")
+        say("A manifest is not a signature: it does not show who made the run, and whoever changes a file can write")
+        say("a new one. To rule that out, keep this hash in another place, and compare it.")

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from modelreview.core.estimate import Estimate
 from modelreview.gates.figures import by_size, tested_figure, why_no_value
@@ -11,16 +10,6 @@ from modelreview.gates.outcome import at_most, not_computable, outcome, rule_of
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
 from modelreview.spec.requirements import Gate
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A decline gate that failed, and the figure that it was held to."""
-
-    rule: Mapping[str, Any]
-    run: str
-    as_of: str
-    value: float
 
 
 @dataclass(frozen=True)
@@ -32,32 +21,10 @@ class EarlierRun:
     failed: bool = False
     figures: Mapping[str, Estimate] = field(default_factory=dict)
     damage: str | None = None
-    data_sha256: str | None = None
-    failures: Sequence[Failure] = ()
 
 
 def decline_gate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
-    """`earlier` is oldest first.
-
-    A review that has failed is also held to the figure that it failed against. Otherwise a run in between, backdated
-    or made without the gate, would lower the mark and let the same review pass.
-    """
-    judged = _against_history(gate, result, earlier)
-    if judged.status == "fail":
-        return judged
-    attempts = [run for run in earlier if (run.as_of, run.data_sha256) == (result.as_of, result.data.sha256)]
-    for failure in (failure for run in attempts for failure in run.failures if _same_mark(failure.rule, gate)):
-        again = decline_from(gate, result, failure.run, failure.as_of, failure.value)
-        if again.status == "fail":
-            return again
-    return judged
-
-
-def _same_mark(rule: Mapping[str, Any], gate: Gate) -> bool:
-    return (rule.get("metric"), rule.get("since", Gate().since)) == (gate.metric, gate.since)
-
-
-def _against_history(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
+    """`earlier` is oldest first. A run that failed never sets the mark for `last_pass`, so it cannot excuse a rerun."""
     eligible = list(earlier) if gate.since == "first" else [run for run in reversed(earlier) if not run.failed]
     # A damaged run without a date could be the one that is wanted, wherever it stands.
     for run in sorted(eligible, key=lambda run: run.as_of is not None):

@@ -6,27 +6,35 @@ from modelreview.core.names import Verdict
 from modelreview.gates.decline import EarlierRun, decline_from, decline_gate
 from modelreview.gates.drift import drift_gate
 from modelreview.gates.figures import beats_gate, each_gate, gap_gate, limit_gate
+from modelreview.gates.waivers import with_waivers
 from modelreview.result.findings import Finding
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
 from modelreview.spec.requirements import Gate
+from modelreview.spec.root import Spec
 
 
-def evaluate_gates(gates: Sequence[Gate], result: Result, earlier: Sequence[EarlierRun] = ()) -> list[GateResult]:
-    return [_evaluate(gate, result, earlier) for gate in gates]
+def with_verdict(result: Result, spec: Spec, earlier: Sequence[EarlierRun] = ()) -> Result:
+    """Apply the spec's waivers and gates. `earlier` is oldest first."""
+    return _concluded(result, spec, [_evaluate(gate, result, earlier) for gate in spec.gates])
 
 
-def rejudge_gates(gates: Sequence[Gate], result: Result, stored: Sequence[GateResult]) -> list[GateResult]:
-    """The gates on recomputed figures, without the history: a decline is from the figure that the run recorded."""
-    judged = evaluate_gates(gates, result)
-    for index, (gate, then) in enumerate(zip(gates, stored, strict=False)):
+def with_verdict_again(result: Result, spec: Spec, stored: Sequence[GateResult]) -> Result:
+    """For recomputed figures, without the history: a decline is from the figure that the run recorded."""
+    judged = [_evaluate(gate, result, ()) for gate in spec.gates]
+    for index, (gate, then) in enumerate(zip(spec.gates, stored, strict=False)):
         if gate.max_decline is None:
             continue
         if then.earlier_run and then.where and then.earlier_value is not None:
             judged[index] = decline_from(gate, result, then.earlier_run, then.where, then.earlier_value)
         elif then.status == "fail":  # on a damaged run
             judged[index] = then
-    return judged
+    return _concluded(result, spec, judged)
+
+
+def _concluded(result: Result, spec: Spec, gates: list[GateResult]) -> Result:
+    result = with_waivers(result, spec.waive)
+    return result.model_copy(update={"gates": gates, "verdict": _verdict(gates, result.findings)})
 
 
 def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
@@ -41,7 +49,7 @@ def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> Gate
     return each_gate(gate, result) if gate.each else limit_gate(gate, result)
 
 
-def verdict_of(gates: Sequence[GateResult], findings: Sequence[Finding]) -> Verdict:
+def _verdict(gates: Sequence[GateResult], findings: Sequence[Finding]) -> Verdict:
     statuses = {gate.status for gate in gates}
     critical = any(finding.severity == "critical" and finding.waived is None for finding in findings)
     if "fail" in statuses or (gates and critical):

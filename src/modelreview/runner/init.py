@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from modelreview.core.errors import InputError, Problem, did_you_mean
+from modelreview.core.errors import InputError, Key, Problem, did_you_mean
 from modelreview.core.resources import bundled
 from modelreview.spec.data import Reading
 from modelreview.spec.loader import apply_override, load_spec
@@ -17,7 +18,7 @@ from modelreview.spec.validation import validate
 
 SCHEMA_FILE = "modelreview.schema.json"
 _TASKS = ("classification", "regression", "clustering")
-_SCHEMA_LINE = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
+_OPTIONS: dict[Key, str] = {("data", "target"): "--target", ("data", "positive"): "--positive", ("task",): "--task"}
 
 
 def schema_text() -> str:
@@ -50,12 +51,30 @@ def draft(
 
     from modelreview.data import draft_spec
 
-    text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
-    return _write({output: text.encode()})
+    try:
+        text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
+    except InputError as error:
+        raise InputError(*map(_as_option, error.problems)) from error
+    return _write({output: _with_schema_line(text)})
+
+
+def _as_option(problem: Problem) -> Problem:
+    """There is no spec yet, so a key that would settle a problem has to be given as an option."""
+    if problem.key in _OPTIONS:
+        return Problem(problem.message, place=_OPTIONS[problem.key])
+    named = re.findall(r"data\.(\w+)", str(problem))
+    if "--set" not in problem.message and (key := next((key for key in named if key in Reading.model_fields), None)):
+        return replace(problem, message=f"{problem.message}\nTo state a key for init, add: --set data.{key}=VALUE")
+    return problem
+
+
+def _with_schema_line(text: str) -> bytes:
+    text = re.sub(r"\A# yaml-language-server:.*\n", "", text)
+    return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}".encode()
 
 
 def copy_example(name: str, output: Path | None) -> list[Path]:
-    """Returns the files that were written, the spec first."""
+    """With the files that it names, and the folder of its own name. Returns what was written, the spec first."""
     known = examples()
     source = known.get(name.removesuffix(".yaml"))
     if source is None:
@@ -63,12 +82,12 @@ def copy_example(name: str, output: Path | None) -> list[Path]:
     output = output or Path(source.name)
     spec = load_spec(source).spec
     code = [spec.folder / metric.python.rpartition(":")[0] for metric in spec.custom_metrics if metric.python]
-    named = {output.parent / path.relative_to(spec.folder): path.read_bytes() for path in (*_files_in(spec), *code)}
+    files = [*_files_in(spec), *code, *_files_in(source.with_suffix(""))]
+    named = {output.parent / path.relative_to(spec.folder): path.read_bytes() for path in files}
     # Examples may share a table.
     needed = {path: content for path, content in named.items() if not (path.is_file() and path.read_bytes() == content)}
     _refuse_existing([output, *needed])
-    text = re.sub(r"\A# yaml-language-server:.*\n", "", source.read_text(encoding="utf-8"))
-    return _write({output: (_SCHEMA_LINE + text).encode(), **needed})
+    return _write({output: _with_schema_line(source.read_text(encoding="utf-8")), **needed})
 
 
 def _reading(overrides: Sequence[str]) -> dict[str, Any]:
@@ -91,7 +110,7 @@ def _reading(overrides: Sequence[str]) -> dict[str, Any]:
 def _files_in(value: Any) -> Iterator[Path]:
     if isinstance(value, Path):
         found = value.rglob("*") if value.is_dir() else value.parent.glob(value.name)
-        yield from (path for path in sorted(found) if path.is_file())
+        yield from (path for path in sorted(found) if path.is_file() and path.suffix != ".pyc")
     elif isinstance(value, BaseModel | dict):
         for item in dict(value).values():
             yield from _files_in(item)

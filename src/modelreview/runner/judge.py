@@ -5,7 +5,7 @@ from pathlib import Path
 
 from modelreview.core.errors import InputError
 from modelreview.core.estimate import Estimate
-from modelreview.gates import EarlierRun, Failure, evaluate_gates, verdict_of
+from modelreview.gates import EarlierRun, with_verdict
 from modelreview.result.root import Result
 from modelreview.result.verdict import History, PastRun
 from modelreview.spec.root import Spec
@@ -19,14 +19,13 @@ RUNS_KEPT = 36
 
 
 def judge(result: Result, spec: Spec, out: Path) -> Result:
-    """Add the history, the gates and the verdict."""
+    """Add the waivers, the gates, the verdict and the history."""
     this = identity_of(result)
     runs = list_runs(out)
     earlier = [run for run in runs if run.identity is None or run.identity.as_of <= result.as_of]
     comparable = [run for run in earlier if run.identity is None or not run.identity.differs_from(this)]
 
-    gates = evaluate_gates(spec.gates, result, [_for_gates(run) for run in comparable])
-    result = result.model_copy(update={"gates": gates, "verdict": verdict_of(gates, result.findings)})
+    result = with_verdict(result, spec, [_for_gates(run) for run in comparable])
 
     past = [_past(run.name, run.summary, this) for run in earlier if run.summary]
     history = History(
@@ -40,17 +39,8 @@ def judge(result: Result, spec: Spec, out: Path) -> Result:
 def _for_gates(run: StoredRun) -> EarlierRun:
     if run.identity is None:
         return EarlierRun(run.name, None, damage=run.damage)
-    failed = run.identity.verdict == "fail"
-    if run.summary is None:
-        return EarlierRun(run.name, run.identity.as_of, failed, damage=run.damage)
-    failures = [
-        Failure(gate.rule, gate.earlier_run, gate.where, gate.earlier_value)
-        for gate in run.summary.gates
-        if gate.status == "fail" and gate.earlier_run and gate.where and gate.earlier_value is not None
-    ]
-    return EarlierRun(
-        run.name, run.identity.as_of, failed, run.summary.figures, None, run.summary.data.sha256, failures
-    )
+    figures = run.summary.figures if run.summary else {}
+    return EarlierRun(run.name, run.identity.as_of, run.identity.verdict == "fail", figures, run.damage)
 
 
 def _past(name: str, summary: Summary, this: Identity) -> PastRun:

@@ -51,11 +51,12 @@ def publish(
         with drafting(out) as draft, ThreadPoolExecutor(1) as background:
             try:
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
-                (draft / RESULT).write_bytes(result.to_json().encode())
                 write_spec(spec, draft / SPEC, seen_from=out.resolve() / "run")
                 render.write_documents(result, draft, formats, progress)
                 progress.stage("Saving the run")
-                write_manifest(draft, {PREDICTIONS: saved.result()})
+                known = {PREDICTIONS: saved.result()}
+                (draft / RESULT).write_bytes(result.to_json().encode())
+                write_manifest(draft, known)
             finally:
                 stop.set()
             folder = commit(draft, out, history_page)

@@ -10,7 +10,7 @@ from typing import Any
 from modelreview.core.errors import InputError, Key, Problem
 from modelreview.core.hashing import file_sha256
 from modelreview.core.progress import Progress
-from modelreview.gates import rejudge_gates, verdict_of
+from modelreview.gates import with_verdict_again
 from modelreview.result.root import Result
 from modelreview.runner.options import RunOptions
 from modelreview.runner.review import compute_review
@@ -39,8 +39,7 @@ def compare_with_rerun(
         raise InputError(Problem(f"the run's data is no longer at {spec.data.path}. Say where it is with --data FILE."))
 
     fresh = compute_review(spec_file, replace(options, as_of=stored.as_of, cache=False), progress)
-    gates = rejudge_gates(spec.gates, fresh, stored.gates)
-    fresh = fresh.model_copy(update={"gates": gates, "verdict": verdict_of(gates, fresh.findings)})
+    fresh = with_verdict_again(fresh, spec, stored.gates)
     recorded = {source.role: source for source in stored.data.sources}
     differences = [
         _changed(source.role, source.name, recorded[source.role].sha256, source.sha256)

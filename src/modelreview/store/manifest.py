@@ -10,6 +10,9 @@ from modelreview.core.hashing import file_sha256
 from modelreview.store.files import MANIFEST, RESULT
 from modelreview.store.summary import Identity, summarise
 
+# File browsers leave these in any folder that they show.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
 
 class Manifest(msgspec.Struct):
     format: Literal[1]
@@ -46,7 +49,7 @@ def altered_files(folder: Path) -> dict[str, str]:
         manifest = read_manifest(folder)
     except (OSError, ValueError) as error:
         return {MANIFEST: fault_of(error)}
-    present = {path.name for path in folder.iterdir()} - {MANIFEST}
+    present = {path.name for path in folder.iterdir()} - {MANIFEST} - _LITTER
     faults = {}
     for name in sorted({RESULT, *present, *manifest.files}):
         if name not in present:

@@ -2,8 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from modelreview.spec.root import Spec
 
@@ -12,7 +14,7 @@ _HEADER = "# The spec as it ran, with --set and --data applied. Paths are relati
 
 def write_spec(spec: Spec, path: Path, seen_from: Path) -> None:
     """Only stated keys are written, since stating a default (`split`, `cv`) can change what a spec means."""
-    keys = spec.model_dump(mode="json", exclude_unset=True, context={"folder": seen_from})
+    keys = spec.model_dump(mode="json", exclude_unset=True, context={"folder": seen_from}) | {"seed": spec.seed}
     for metric in keys.get("metrics", []):
         if isinstance(metric, dict) and metric.get("python"):
             file, _, function = metric["python"].rpartition(":")
@@ -23,4 +25,14 @@ def write_spec(spec: Spec, path: Path, seen_from: Path) -> None:
     yaml.indent(mapping=2, sequence=4, offset=2)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_HEADER)
-        yaml.dump(keys, file)
+        yaml.dump(_quoted(keys), file)
+
+
+def _quoted(value: Any) -> Any:
+    """Programs that read YAML 1.1 would take the label `no` for false."""
+    if isinstance(value, dict):
+        return {_quoted(key): _quoted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_quoted(item) for item in value]
+    is_word = isinstance(value, str) and value.lower() in ("yes", "no", "on", "off", "y", "n")
+    return DoubleQuotedScalarString(value) if is_word else value

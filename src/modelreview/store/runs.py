@@ -20,7 +20,7 @@ def stamp(moment: datetime) -> str:
 
 @dataclass(frozen=True)
 class StoredRun:
-    """Either `summary` or `damage` is set. A damaged run has an `identity` while its manifest can be read."""
+    """Either `summary` or `damage` is set. A damaged run has an `identity` while either of its JSON files can be read."""
 
     name: str
     identity: Identity | None
@@ -47,7 +47,7 @@ def read_run(folder: Path) -> StoredRun:
     try:
         manifest = read_manifest(folder)
     except (OSError, ValueError) as error:
-        return StoredRun(folder.name, None, damage=f"{MANIFEST} {fault_of(error)}")
+        return StoredRun(folder.name, _stated_identity(folder), damage=f"{MANIFEST} {fault_of(error)}")
     try:
         content = (folder / RESULT).read_bytes()
         if hashlib.sha256(content).hexdigest() != manifest.files.get(RESULT):
@@ -59,6 +59,13 @@ def read_run(folder: Path) -> StoredRun:
     files = tuple(name for name in manifest.files if name in present)
     lost = tuple(name for name in manifest.files if name not in present)
     return StoredRun(folder.name, summary.identity, summary, files=files, lost=lost)
+
+
+def _stated_identity(folder: Path) -> Identity | None:
+    try:
+        return summarise((folder / RESULT).read_bytes()).identity
+    except (OSError, ValueError):
+        return None
 
 
 def list_runs(out: Path) -> list[StoredRun]:

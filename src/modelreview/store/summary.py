@@ -35,7 +35,6 @@ class Identity(Struct, frozen=True):
 
 class _Data(Struct):
     rows: int
-    sha256: str
     target: str | None = None
     positive: str | None = None
 
@@ -54,8 +53,6 @@ class GateSummary(Struct):
     observed: float | None
     where: str | None = None
     reason: str | None = None
-    earlier_run: str | None = None
-    earlier_value: float | None = None
 
 
 class FindingSummary(Struct):

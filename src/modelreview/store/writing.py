@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -71,14 +71,24 @@ def commit(draft: Path, out: Path, index_page: Callable[[Sequence[StoredRun]], s
         for name in (*copies, INDEX):
             flush(desk / name)
 
-        draft.rename(folder)
-        for name in (*copies, INDEX):
-            (desk / name).replace(out / name)
+        moves = {draft: folder} | {desk / name: out / name for name in (*copies, INDEX)}
         # A copy from an older run would pass for the latest verdict.
-        for name in LATEST.keys() - copies:
-            (out / name).unlink(missing_ok=True)
+        stale = [out / name for name in LATEST.keys() - copies]
+        try:
+            _move(moves, stale)
+        except KeyboardInterrupt:  # too late to turn back
+            _move(moves, stale)
+            raise
         flush(out)
     return folder
+
+
+def _move(moves: Mapping[Path, Path], stale: Sequence[Path]) -> None:
+    for source, target in moves.items():
+        if source.exists():
+            source.replace(target)
+    for path in stale:
+        path.unlink(missing_ok=True)
 
 
 def flush(path: Path) -> None:
