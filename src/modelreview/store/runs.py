@@ -20,7 +20,7 @@ def stamp(moment: datetime) -> str:
 
 @dataclass(frozen=True)
 class StoredRun:
-    """Either `summary` or `damage` is set. A damaged run has an `identity` while either of its JSON files can be read."""
+    """Either `summary` or `damage` is set. A damaged run has an `identity` while either JSON file can be read."""
 
     name: str
     identity: Identity | None
