@@ -87,7 +87,8 @@ class _Regression:
         if len(chance) <= _LEVELS:
             starts = run_starts(chance)
         else:
-            steps = np.linspace(*_log_odds(chance[[0, -1]]), _LEVELS)[1:-1]
+            lowest, highest = _log_odds(chance[[0, -1]])
+            steps = np.linspace(lowest, highest, _LEVELS)[1:-1]
             starts = np.union1d(0, np.searchsorted(chance, 1 / (1 + np.exp(-steps))).clip(max=len(chance) - 1))
         self._sizes = np.diff(starts, append=len(chance))
         self._log_odds = _log_odds(np.add.reduceat(chance, starts) / self._sizes)

@@ -68,7 +68,7 @@ def _mcnemar(a: Sample, b: Sample) -> Difference:
     """The exact test, with Bonett and Price's interval."""
     right_a, right_b = (s.predictions.predicted == s.predictions.actual for s in (a, b))
     wins, losses = int(np.count_nonzero(right_a & ~right_b)), int(np.count_nonzero(right_b & ~right_a))
-    rows = len(right_a)
+    rows = len(a.predictions)
     won, lost = (wins + 1) / (rows + 2), (losses + 1) / (rows + 2)
     reach = Z * math.sqrt((won + lost - (won - lost) ** 2) / (rows + 2))
     difference = (wins - losses) / rows

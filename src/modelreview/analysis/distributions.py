@@ -25,6 +25,12 @@ def two_sided_p(statistic: float, df: float = math.inf) -> float:
     return float(2 * stdtr(df, -abs(statistic)))
 
 
+def chi_square_limit(df: int, alpha: float) -> float:
+    """The value that is passed with chance `alpha`, by Wilson and Hilferty's cube, which errs on the high side."""
+    spread = 2 / (9 * df)
+    return df * (1 - spread + NormalDist().inv_cdf(1 - alpha) * math.sqrt(spread)) ** 3
+
+
 def sign_test_p(wins: int, losses: int) -> float:
     """Exact, until the normal curve with a continuity correction is as good."""
     if wins + losses > 10_000:

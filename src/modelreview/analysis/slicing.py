@@ -16,7 +16,6 @@ from modelreview.spec.root import Spec
 
 _MOST_NUMBERS = 12  # a column with more is binned
 _BINS = 5
-_ROWS_FOR_BINS = 200_000
 _PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 
 
@@ -36,16 +35,15 @@ def number_text(value: float) -> str:
 
 
 def rounded_edges(values: Floats, bins: int) -> Floats:
-    """Inner quantiles, cut to the fewest digits that keep the bins about even, so that they read well."""
-    exact = np.unique(np.quantile(values, np.arange(1, bins) / bins, method="higher"))
-    exact = (
-        exact[exact > values.min()] if exact[-1] > values.min() else values[values > values.min()].min(keepdims=True)
-    )
-    below = np.array([np.mean(values < edge) for edge in exact])
+    """Inner quantiles of ascending, unequal values, cut to the fewest digits that keep the bins about even."""
+    exact = np.unique(values[np.arange(1, bins) * len(values) // bins])
+    if exact[0] == values[0]:  # the lowest value fills a bin by itself
+        exact = np.union1d(exact[1:], values[np.searchsorted(values, values[0], side="right")])
+    below = np.searchsorted(values, exact)
     for digits in range(2, 12):
         edges = np.array([float(f"{edge:.{digits}g}") for edge in exact])
-        moved = np.abs([np.mean(values < edge) for edge in edges] - below).max()
-        if moved <= 0.1 / bins and (np.diff(edges) > 0).all() and edges[0] > values.min():
+        counts = np.searchsorted(values, edges)
+        if np.abs(counts - below).max() <= 0.1 * len(values) / bins and (np.diff(counts, prepend=0) > 0).all():
             return edges
     return exact
 
@@ -60,9 +58,7 @@ def _of_numbers(column: pl.Series) -> tuple[list[str], Ints]:
     if known.head(1000).n_unique() <= _MOST_NUMBERS and len(distinct := known.unique().sort()) <= _MOST_NUMBERS:
         edges, labels = distinct.to_numpy()[1:], [number_text(value) for value in distinct]
     else:
-        spread = known.sort() if len(known) <= _ROWS_FOR_BINS else known.sample(_ROWS_FOR_BINS, seed=0)
-        spread = spread if spread.min() != spread.max() else known
-        edges = rounded_edges(spread.to_numpy(), _BINS)
+        edges = rounded_edges(np.sort(known.to_numpy()), _BINS)
         labels = bin_labels([number_text(edge) for edge in edges])
     code = np.zeros(len(values), dtype=np.uint8)
     for edge in edges:

@@ -14,7 +14,7 @@ def take(values: Array | None, index: Array | slice) -> Array | None:
     if values is None:
         return None
     if len(values) and values.strides[0] == 0 and isinstance(index, np.ndarray):
-        count = np.count_nonzero(index) if index.dtype == bool else len(index)
+        count = int(index.sum()) if index.dtype == bool else len(index)
         return np.broadcast_to(values[0], (count, *values.shape[1:]))
     return values[index]
 

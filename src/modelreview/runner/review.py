@@ -53,9 +53,10 @@ def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> Re
 
         from modelreview.runner.judge import judge
         from modelreview.runner.publish import publish
+        from modelreview.store.writing import check_writable
 
         out = options.out or Path("reports", "review" if isinstance(source, Mapping) else Path(source).stem)
-        _refuse_unwritable(out)
+        check_writable(out)
         result, dataset, predictions = _evaluate(spec, options, out / ".cache" if options.cache else None, progress)
         return publish(judge(result, spec, out), spec, dataset, predictions, out, options.formats, progress)
 
@@ -96,14 +97,6 @@ def _opened(source: SpecInput, options: RunOptions) -> Iterator[Spec]:
 
 def _frame(options: RunOptions) -> Any:
     return None if isinstance(options.data, Path | str) else options.data
-
-
-def _refuse_unwritable(out: Path) -> None:
-    import os
-
-    nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(Problem(f"'{nearest}' is not a folder that can be written to. Name another.", place="--out"))
 
 
 def _user_code(spec: Spec) -> list[Problem]:
@@ -171,13 +164,13 @@ def _evaluate(
         report=look,
         data=summary,
         method=method,
-        record=_provenance(spec, as_of, trust=bool(_user_code(spec)), frame=_frame(options) is not None),
+        record=_provenance(spec, trust=bool(_user_code(spec)), frame=_frame(options) is not None),
         **vars(analysis),
     )
     return result, dataset, fitted.predictions
 
 
-def _provenance(spec: Spec, as_of: date, *, trust: bool, frame: bool) -> Provenance:
+def _provenance(spec: Spec, *, trust: bool, frame: bool) -> Provenance:
     from importlib.metadata import packages_distributions, version
 
     from modelreview.core.version import VERSION
@@ -191,11 +184,11 @@ def _provenance(spec: Spec, as_of: date, *, trust: bool, frame: bool) -> Provena
     if any(model.search.method == "bayes" for model in spec.models.values()):
         libraries.append("optuna")
     return Provenance(
-        created=datetime.now(UTC).replace(microsecond=0),
+        created=datetime.now(UTC),
         seed=spec.seed,
         versions={"modelreview": VERSION, "python": platform.python_version()} | {n: version(n) for n in libraries},
         spec=resolved,
         spec_sha256=hashlib.sha256(json.dumps(resolved, ensure_ascii=False).encode()).hexdigest(),
         code=code_hashes(spec),
-        command=f"modelreview run spec.yaml --as-of {as_of}{' --data FILE' * frame}{' --trust' * trust}",
+        command=f"modelreview verify . --rerun{' --data FILE' * frame}{' --trust' * trust}",
     )

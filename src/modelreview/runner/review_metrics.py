@@ -89,7 +89,7 @@ def _custom(stated: CustomMetric, spec: Spec, dataset: Dataset, key: Key) -> Met
         user = UserFunction(function, columns, (*key, "python"), weighted=dataset.weight is not None)
         formula, needs = user.formula, user.needs(regression=dataset.task == "regression")
         description = f"Computed by the function {name} in {Path(file).name}."
-        column_hashes = [hashlib.sha256(dataset.table[c].hash().to_numpy()).hexdigest() for c in stated.columns]
+        column_hashes = [hashlib.sha256(dataset.table[c].hash().to_numpy().data).hexdigest() for c in stated.columns]
         content = [file_sha256(spec.folder / file), name, stated.columns, column_hashes]
     label = stated.name.replace("_", " ")
     label = label[0].upper() + label[1:]

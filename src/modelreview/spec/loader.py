@@ -72,7 +72,7 @@ def load_spec(
     if isinstance(source, Mapping):
         document, folder = Document("spec", copy.deepcopy(dict(source))), Path.cwd()
     else:
-        document, folder = read_document(Path(source)), Path(source).absolute().parent
+        document, folder = read_document(Path(source)), Path(source).absolute().parent.resolve()
     tree = document.tree
     if not isinstance(tree, dict):
         message = "a spec is a YAML file with the keys task, data and models. To write one from a table, run: "
@@ -135,7 +135,7 @@ def apply_override(tree: dict[str, Any], override: str) -> Key:
                 raise InputError(Problem(message, key, "--set"))
             step = int(name)
         key = (*key, step)
-        held = parent[step] if isinstance(parent, list) else parent.get(step)
+        held = parent.get(step) if isinstance(parent, dict) else parent[step]
         parent[step] = value if depth == len(steps) else held if isinstance(held, dict | list) else {}
         parent = parent[step]
     if key[0] == "data" and len(key) > 1 and key[1] in _SOURCES and value is not None:

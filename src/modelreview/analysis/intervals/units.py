@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Array, Floats, Ints
 
 _MOST_BLOCKS = 30
 _FEWEST_BLOCKS = 8
@@ -85,7 +85,7 @@ class Units:
         return method if self.of_row is None else f"{method}, by {self.kind}"
 
 
-def effective_count(sizes: Floats) -> float:
+def effective_count(sizes: Array) -> float:
     """How many equal units would be as informative as these unequal ones."""
     return float(sizes.sum() ** 2 / np.square(sizes).sum())
 

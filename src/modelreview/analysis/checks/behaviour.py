@@ -1,0 +1,135 @@
+"""What is wrong with the answers that a model gives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from modelreview.analysis.checks.check import Found, check, require
+from modelreview.analysis.checks.evidence import ROWS_OF, Evidence
+from modelreview.analysis.checks.wording import listed, number, percent, with_interval
+from modelreview.analysis.distributions import Z, critical
+from modelreview.core.estimate import Estimate
+from modelreview.core.names import BASELINE
+from modelreview.metrics.table import METRICS
+
+
+@check(
+    "score-inverted",
+    "critical",
+    title="Scores point the right way",
+    detection=(
+        "A supplied model's ROC AUC (for labels, balanced accuracy) is under 0.4 and clearly under 0.5, or its "
+        "probability never falls below 0.5 though both classes are common."
+    ),
+    why="The column is probably about the other class, or is the confidence of whichever class was predicted.",
+    remedy="Check data.positive and the column. For a score where low means positive, set higher_is: negative.",
+)
+def score_inverted(e: Evidence) -> Iterator[Found]:
+    supplied = [name for name, model in e.spec.models.items() if model.source != "trained"]
+    require(e.supervised and e.dataset.classes and supplied, "no classifier was supplied from outside")
+    for name in supplied:
+        if not (shown := e.held_out(name)):
+            continue
+        p, stated = shown[1], e.spec.models[name]
+        metric = METRICS["roc_auc" if p.score is not None or p.task != "binary" else "balanced_accuracy"]
+        figure = e.models[name].test.get(metric.name)
+        message = None
+        if (
+            figure
+            and figure.value is not None
+            and figure.high is not None
+            and _far_below_chance(figure.value, figure.high)
+        ):
+            message = f"{metric.label} is {with_interval(metric, figure)} for {name}, where guessing gives a half."
+        elif p.task == "binary" and p.is_probability and p.score is not None and p.score.min() >= 0.5:
+            rate = float(np.mean(p.actual == p.positive))
+            # Where nearly every row is positive, sound probabilities may all be high.
+            if 0 < rate < 1 and not (rate > 0.75 and abs(p.score.mean() - rate) < 0.1):
+                message = f"The probability from {name} is never below 0.5, yet {percent(rate)} of rows are positive."
+        if message:
+            columns = [c for c in (stated.probability, stated.score, stated.prediction) if isinstance(c, str)]
+            yield Found(
+                headline=f"The scores of {name} seem to point the wrong way.",
+                message=message,
+                columns=columns,
+                model=name,
+            )
+
+
+def _far_below_chance(value: float, high: float) -> bool:
+    return value < 0.4 and (high if value <= 0.25 else value + 1.5 * (high - value)) < 0.5
+
+
+@check(
+    "no-better-than-baseline",
+    "warning",
+    title="The model beats a guess",
+    detection="The paired comparison with the baseline does not show the selected model to be better.",
+    why="The baseline ignores every input. A model that cannot be told from it has not been shown to be of use.",
+    remedy="Look for better inputs or more rows, and check that the target and the positive class are the right ones.",
+)
+def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
+    against = (c for c in e.comparisons if c.b == BASELINE and c.metric == e.metric.name)
+    comparison = next(against, None)
+    require(comparison, "the model could not be compared with a baseline")
+    assert comparison is not None
+    if comparison.winner != e.selected:
+        worse = comparison.winner == BASELINE
+        gap = Estimate(comparison.difference, comparison.low, comparison.high)
+        yield Found(
+            headline="The model is worse than a guess." if worse else "The model is not clearly better than a guess.",
+            message=(
+                f"On the {ROWS_OF[comparison.part]}, {e.selected} differs from the baseline in {e.metric.label} by "
+                f"{number(comparison.difference)} ({number(comparison.low)} to {number(comparison.high)})."
+            ),
+            model=e.selected,
+            figure=gap,
+        )
+
+
+@check(
+    "miscalibrated",
+    "warning",
+    title="Probabilities mean what they say",
+    detection=(
+        "The calibration slope is under 0.75 or over 1.33, or the intercept is beyond ±0.25, by more than chance, and "
+        "the mean gap between predicted and observed rates is material."
+    ),
+    why="Decisions or prices that take the probabilities at face value will be wrong, even if the ranking is good.",
+    remedy="Recalibrate the model on held-out rows, or use its output only to rank.",
+)
+def miscalibrated(e: Evidence) -> Iterator[Found]:
+    charts = e.models[e.selected].charts
+    c = charts.calibration if charts else None
+    require(c, "the model gives no probabilities")
+    assert c is not None
+    require(c.intercept.value is not None, "every row has the same outcome")
+    if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
+        return
+    faults = []
+    if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
+        direction = "high" if (c.intercept.value or 0) < 0 else "low"
+        faults.append(
+            (
+                f"too {direction}",
+                f"They average {percent(c.mean_predicted)}, against an observed {percent(c.mean_observed)}.",
+            )
+        )
+    if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
+        slope = c.slope.value or 0
+        faults.append(
+            (
+                "too extreme" if slope < 1 else "too cautious",
+                f"The calibration slope is {number(slope)}, where 1 is ideal.",
+            )
+        )
+    if faults:
+        kinds, sentences = zip(*faults, strict=True)
+        message = " ".join([f"The probabilities from {e.selected} are {listed(kinds)}.", *sentences])
+        yield Found(headline=f"The probabilities are {listed(kinds)}.", message=message, model=e.selected)
+
+
+def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:
+    if figure.value is None or figure.high is None or low <= figure.value <= high:
+        return False
+    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.01) / Z

@@ -1,0 +1,74 @@
+"""All that the checks may look at."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from modelreview.analysis.supervised import HeldOut, shown_part
+from modelreview.core.arrays import Ints
+from modelreview.core.dataset import Dataset
+from modelreview.core.plan import Fold, SplitPlan
+from modelreview.core.predictions import ModelPredictions, Predictions
+from modelreview.metrics.definition import Metric
+from modelreview.result.drift import Drift
+from modelreview.result.models import Comparison, ModelResult
+from modelreview.spec.root import Spec
+
+ROWS_OF = {"test": "test rows", "validation": "validation rows", "cv": "cross-validated rows"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    spec: Spec
+    dataset: Dataset
+    plan: SplitPlan
+    models: Mapping[str, ModelResult]
+    predictions: Mapping[str, ModelPredictions]
+    selected: str
+    metrics: Mapping[str, Metric]
+    comparisons: Sequence[Comparison]
+    drift: Mapping[str, Drift]
+
+    @property
+    def metric(self) -> Metric:
+        """The one that tunes and selects."""
+        return next(iter(self.metrics.values()))
+
+    @property
+    def supervised(self) -> bool:
+        return self.dataset.task != "clustering" and len(self.dataset) > 0
+
+    @cached_property
+    def trained(self) -> list[str]:
+        """The supervised models that were fitted here, the selected one first."""
+        names = [name for name, model in self.models.items() if model.origin.source == "trained" and self.supervised]
+        return sorted(names, key=lambda name: name != self.selected)
+
+    def held_out(self, model: str) -> tuple[HeldOut, Predictions] | None:
+        return shown_part(self.predictions[model])
+
+    @cached_property
+    def holdout(self) -> Fold | None:
+        """The rows that fitted and chose the models, and those that judge them."""
+        plan = self.plan
+        if len(plan.test):
+            return Fold(np.union1d(plan.train, plan.validation) if len(plan.validation) else plan.train, plan.test)
+        return Fold(plan.train, plan.validation) if len(plan.validation) else None
+
+    def in_folds_training(self, value: Ints) -> tuple[Ints, Ints]:
+        """The first repeat's held-out rows, and how often each one's value is among its own fold's training rows."""
+        folds, size = self.plan.folds, int(value.max()) + 1
+        if self.spec.cv and self.spec.cv.folds == "loo" and self.dataset.group is None:
+            rows = self.plan.train
+            return rows, np.bincount(value[rows])[value[rows]] - 1
+        first = [fold for fold in folds if fold.repeat == 0]
+        counts = [np.bincount(value[fold.train], minlength=size)[value[fold.held_out]] for fold in first]
+        return np.concatenate([fold.held_out for fold in first]), np.concatenate(counts)
+
+    def in_training(self, value: Ints) -> tuple[Ints, Ints]:
+        """The same for the rows that judge the models: those of the holdout, or else of the folds."""
+        if (fold := self.holdout) is None:
+            return self.in_folds_training(value)
+        return fold.held_out, np.bincount(value[fold.train], minlength=value.max() + 1)[value[fold.held_out]]

@@ -1,0 +1,152 @@
+"""Whether the rows are enough, and like those that the model learned from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from modelreview.analysis.checks.check import Found, check, require
+from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.wording import counted, listed, number, percent
+from modelreview.analysis.shift import LARGE, MODERATE
+from modelreview.core.arrays import Ints
+from modelreview.core.dataset import Dataset
+
+_FEW_ROWS = 100
+_FEW_OF_A_CLASS = 20
+_FEW_GROUPS = 10
+_RARE = 0.2  # of an even share
+
+
+@check(
+    "small-test",
+    "warning",
+    title="There are enough test rows",
+    detection=(
+        f"The test has under {_FEW_ROWS} rows, under {_FEW_GROUPS} groups, or under {_FEW_OF_A_CLASS} rows of one of "
+        "two classes (half as many with more classes)."
+    ),
+    why="The figures are uncertain, and their intervals are themselves only approximate.",
+    remedy="Read the intervals rather than the values. Test on more rows, or lean on the cross-validated figures.",
+)
+def small_test(e: Evidence) -> Iterator[Found]:
+    d, test = e.dataset, e.plan.test
+    require(e.supervised and len(test), "there are no test rows")
+    assert d.target is not None
+    few = [counted(len(test), "row")] if len(test) < _FEW_ROWS else []
+    if d.group is not None and (groups := np.count_nonzero(np.bincount(d.group[test]))) < _FEW_GROUPS:
+        few.append(counted(int(groups), "group"))
+    if d.classes:
+        sizes = np.bincount(d.target if len(test) == len(d) else d.target[test], minlength=len(d.classes))
+        if sizes.min() < (_FEW_OF_A_CLASS if d.task == "binary" else _FEW_OF_A_CLASS / 2):
+            few.append(f"{counted(sizes.min(), 'row')} of the class '{d.classes[sizes.argmin()]}'")
+    if few:
+        yield Found(
+            headline="The test is small, so its figures are uncertain.", message=f"The test has only {listed(few)}."
+        )
+
+
+@check(
+    "imbalance",
+    "warning",
+    title="No class is rare",
+    detection=(
+        "The smallest class has under a fifth of an even share: 10% with two classes. It is a warning only where "
+        "accuracy selects the model or is a requirement."
+    ),
+    why="A model that never predicts the rare class can still have a high accuracy.",
+    remedy="Judge by recall, precision or average precision, and choose the threshold for the costs at stake.",
+)
+def imbalance(e: Evidence) -> Iterator[Found]:
+    d = e.dataset
+    require(e.supervised and d.classes, "there are no classes")
+    assert d.target is not None
+    shares = np.bincount(d.target, minlength=len(d.classes)) / len(d)
+    if shares.min() < _RARE / len(shares):
+        rarest, commonest = d.classes[shares.argmin()], d.classes[shares.argmax()]
+        relied_on = "accuracy" in (e.metric.name, *(gate.metric for gate in e.spec.gates))
+        yield Found(
+            severity="warning" if relied_on else "info",
+            headline=f"The class '{rarest}' is rare.",
+            message=f"'{rarest}' is {percent(shares.min())} of the rows, and always answering '{commonest}' is right "
+            f"{percent(shares.max())} of the time.",
+        )
+
+
+def _levels(d: Dataset, name: str) -> Ints | None:
+    """0 for a gap, then each category; a number with gaps has the one level of being there."""
+    column = d.table[name]
+    if d.kind(name) == "category":
+        return column.to_physical().cast(int).fill_null(-1).to_numpy() + 1
+    return column.is_not_null().to_numpy().astype(np.int8) if column.null_count() > len(column) / 2 else None
+
+
+@check(
+    "unseen-category",
+    "warning",
+    title="Held-out rows have no categories that the model never saw",
+    detection=(
+        "Held-out rows are counted whose category, or any value of a mostly empty column, is absent from the rows that "
+        "trained their model. It is a warning from 5% of the rows."
+    ),
+    why="The model has learned nothing about such a value, and treats it as it would any rare one.",
+    remedy="Merge rare categories, leave the column out, or train on rows that cover them.",
+)
+def unseen_category(e: Evidence) -> Iterator[Found]:
+    d = e.dataset
+    require(e.trained and (e.holdout or e.plan.folds), "no model was trained here")
+    levels = {name: level for name in d.features if (level := _levels(d, name)) is not None}
+    require(levels, "no input is a category")
+    ways = {"held-out": e.in_training} if e.holdout else {}
+    ways |= {"cross-validated": e.in_folds_training} if e.plan.folds else {}
+    columns, sentences, worst = [], [], 0.0
+    for rows_are, in_training in ways.items():
+        unseen = {}
+        for name, level in levels.items():
+            rows, seen = in_training(level)
+            unseen[name] = (seen == 0) & (level[rows] > 0)
+        if names := [name for name in unseen if unseen[name].any()]:
+            affected = np.logical_or.reduce([unseen[name] for name in names])
+            worst = max(worst, float(affected.mean()))
+            columns += names
+            sentences.append(
+                f"In {affected.sum():,} of the {len(affected):,} {rows_are} rows, {listed(names)} held a value "
+                "that the model had not seen."
+            )
+    if columns:
+        yield Found(
+            severity="warning" if worst >= 0.05 else "info",
+            headline="Some rows have categories that the model never saw.",
+            message=" ".join(sentences),
+            columns=list(dict.fromkeys(columns)),
+        )
+
+
+@check(
+    "drift",
+    "warning",
+    title="The data is like its reference",
+    detection=(
+        f"A column's population stability index (PSI) reaches {MODERATE} (a note) or {LARGE} (a warning) and is more "
+        "than sampling noise could give, or the column has become empty."
+    ),
+    why="A model that meets rows unlike those it was built on may do worse, often before any labels show it.",
+    remedy="Find out whether the population or the data feed has changed. Mend the feed, or retrain.",
+)
+def drift(e: Evidence) -> Iterator[Found]:
+    require(e.drift, "there is no reference, and no training rows to compare with")
+    against = "the reference" if e.spec.reference else "the training rows"
+    moved = sorted(e.drift, key=lambda name: -(e.drift[name].psi or 0))
+    waived = (e.spec.waive["drift"].columns or []) if "drift" in e.spec.waive else []
+    for names in ([name for name in moved if name not in waived], [name for name in moved if name in waived]):
+        if empty := [name for name in names if e.drift[name].became_empty]:
+            message = f"{against.capitalize()} had values in {listed(empty, most=10)}, and these rows have none."
+            yield Found(headline=f"No values are left in {listed(empty)}.", message=message, columns=empty)
+        for status, degree in (("large", "far"), ("moderate", "somewhat")):
+            if shifted := [name for name in names if e.drift[name].status == status]:
+                sizes = [f"{number(e.drift[name].psi or 0)} for {name}" for name in shifted]
+                yield Found(
+                    severity="warning" if status == "large" else "info",
+                    headline=f"The values of {listed(shifted, most=3)} have moved {degree} from {against}.",
+                    message=f"Against {against}, the PSI is {listed(sizes, most=8)}.",
+                    columns=shifted,
+                )

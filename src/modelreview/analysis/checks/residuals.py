@@ -1,0 +1,87 @@
+"""Patterns in a regression's errors."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks, shuffled_sample
+from modelreview.analysis.checks.check import Found, check, require
+from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.wording import listed, number
+from modelreview.analysis.distributions import Z, critical
+from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.analysis.regression_charts import even_bands
+from modelreview.core.estimate import Estimate
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.error_metrics import errors
+from modelreview.metrics.measure import measure
+from modelreview.metrics.table import METRICS
+
+_ROWS_FOR_PATTERNS = 100_000
+
+
+@check(
+    "residual-pattern",
+    "warning",
+    title="The errors show no pattern",
+    detection=(
+        "The mean error in bands of the prediction, or one input, explains a tenth or more of the errors, beyond "
+        "chance. Errors that are three times as large in one band as in another are a note."
+    ),
+    why="The model is wrong in a way that can be predicted, so it could be better, and one error figure hides this.",
+    remedy="Transform the target, add non-linear terms, or try a more flexible model.",
+)
+def residual_pattern(e: Evidence) -> Iterator[Found]:
+    shown = e.held_out(e.selected) if e.dataset.task == "regression" else None
+    require(shown and len(shown[1]) >= 30, "this needs a regression with at least 30 held-out rows")
+    assert shown is not None
+    d, p = e.dataset, shown[1].subset(slice(None, None, max(1, len(shown[1]) // _ROWS_FOR_PATTERNS)))
+    assert p.predicted is not None
+    dependence = Dependence.among(p.rows, d.group, d.time)
+    band, bands = even_bands(p.predicted, 5)
+    samples = [Sample(p.subset(band == index), dependence, e.spec.seed, LIGHT) for index in range(bands)]
+    biases, sizes = ([estimate(sample, METRICS[name]) for sample in samples] for name in ("bias", "mae"))
+    means = np.array([bias.value or 0 for bias in biases])
+    explained = np.average(np.square(means), weights=np.bincount(band)) / (measure(METRICS["mse"], p).value or math.inf)
+    widening = critical(alpha=0.01 / bands) / Z
+    if explained >= 0.1 and any(_clear_of_zero(bias, widening) for bias in biases):
+        averages = listed([number(mean) for mean in means], most=5)
+        message = f"From the lowest predictions to the highest, predicted minus actual averages {averages}."
+        yield Found(headline="The model is too high or too low in a pattern.", message=message, model=e.selected)
+    elif dependence.kind == "rows" and (columns := _inputs_that_tell_errors(e, p)):
+        message = (
+            f"Rows with a similar {listed(columns)} have similar errors, so the model has not used all that is there."
+        )
+        yield Found(
+            headline=f"The errors follow {listed(columns)}.", message=message, columns=columns, model=e.selected
+        )
+    ends = [(size.value, size.low, size.high) for size in sizes if size.value and size.low is not None and size.high]
+    if ends and max(ends)[0] >= 3 * min(ends)[0] and max(ends)[1] > 1.5 * min(ends)[2]:
+        least, most = number(min(ends)[0]), number(max(ends)[0])
+        message = f"The average miss runs from {least} to {most} across bands of the prediction."
+        yield Found(
+            severity="info",
+            headline="The size of the errors varies with the prediction.",
+            message=message,
+            model=e.selected,
+        )
+
+
+def _clear_of_zero(figure: Estimate, widening: float) -> bool:
+    if figure.value is None or figure.low is None or figure.high is None:
+        return False
+    return abs(figure.value) > widening * (
+        figure.value - figure.low if figure.value > 0 else figure.high - figure.value
+    )
+
+
+def _inputs_that_tell_errors(e: Evidence, p: Predictions) -> list[str]:
+    if not e.trained:  # the table's other columns may be unknown to the model, or follow from the outcome
+        return []
+    error, features = errors(p), e.dataset.features
+    rows = shuffled_sample(error, len(features), e.spec.seed)
+    neighbours, table = Neighbours(ranks(error[rows])), e.dataset.table[p.rows[rows]]
+    return [name for name in features if neighbours.tells(as_numbers(table[name]), 0.1)]

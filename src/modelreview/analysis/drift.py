@@ -1,0 +1,158 @@
+"""Drift: the data against its reference or, without one, the test rows against the training rows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from modelreview.analysis.shift import design_effect, shift
+from modelreview.core.arrays import Array, Ints
+from modelreview.core.dataset import Dataset, SideTable
+from modelreview.core.labels import find_label
+from modelreview.core.plan import SplitPlan
+from modelreview.core.predictions import ModelPredictions, Output, Predictions
+from modelreview.result.drift import Drift, DriftBasis
+from modelreview.spec.models import Model
+from modelreview.spec.root import Spec
+
+_FALSE_ALARMS = 0.005  # the chance, with no shift at all, that any column passes its noise
+_CHARTED = 8
+
+
+@dataclass(frozen=True)
+class _Pair:
+    name: str
+    role: Literal["feature", "score", "target"]
+    reference: pl.Series | None
+    current: pl.Series
+    labelled: pl.Series | None = None  # the Dataset's own rows, whose groups are known
+
+
+def measure_drift(
+    spec: Spec, dataset: Dataset, plan: SplitPlan, predictions: Mapping[str, ModelPredictions], selected: str
+) -> tuple[dict[str, Drift], DriftBasis | None]:
+    if dataset.reference is None and not (len(plan.train) and len(plan.test) and dataset.task != "clustering"):
+        return {}, None
+    sides = _Sides(dataset, plan)
+    pairs = {pair.name: pair for pair in (*sides.features(), *sides.scores(spec), *sides.target(spec))}
+    if spec.models[selected].source != "column":
+        for pair in sides.model_score(predictions[selected]):
+            pairs[f"{pair.name} of {selected}" if pair.name in pairs else pair.name] = pair
+    drift = {}
+    for name, pair in pairs.items():
+        noisier = _noisier(pair, dataset)
+        drift[name] = shift(pair.role, pair.reference, pair.current, _FALSE_ALARMS / len(pairs), noisier)
+    moved_most = sorted(drift, key=lambda name: (drift[name].status == "stable", -(drift[name].psi or 0)))
+    drift |= {name: drift[name].model_copy(update={"bins": []}) for name in moved_most[_CHARTED:]}
+    return drift, sides.basis
+
+
+def _noisier(pair: _Pair, dataset: Dataset) -> float:
+    if dataset.group is None or not len(dataset):
+        return 1
+    if pair.labelled is None:  # the rows' groups are not at hand, so each group counts as one row
+        return len(dataset) / (int(dataset.group.max()) + 1)
+    return design_effect(pair.labelled, dataset.group)
+
+
+class _Sides:
+    """Cuts each column into its reference rows and its current ones, which include those with no label yet."""
+
+    def __init__(self, dataset: Dataset, plan: SplitPlan) -> None:
+        self._dataset, self._plan = dataset, plan
+        reference, waiting = dataset.reference, dataset.unlabelled
+        self.basis = DriftBasis(
+            against="train" if reference is None else "reference",
+            reference_rows=len(plan.train if reference is None else reference.table),
+            current_rows=len(plan.test if reference is None else dataset.row) + (len(waiting.table) if waiting else 0),
+        )
+
+    def _pair(
+        self,
+        name: str,
+        role: Literal["feature", "score", "target"],
+        own: pl.Series,
+        reference: pl.Series | None,
+        waiting: pl.Series | None,
+    ) -> _Pair:
+        current = own
+        if self._dataset.reference is None:
+            reference, current = own.gather(self._plan.train), own.gather(self._plan.test)
+        return _Pair(name, role, reference, current if waiting is None else pl.concat([current, waiting]), own)
+
+    def features(self) -> Iterator[_Pair]:
+        d = self._dataset
+        for name in (*d.features, *d.idle):
+            reference, waiting = (
+                side.table.get_column(name, default=None) if side else None for side in (d.reference, d.unlabelled)
+            )
+            yield self._pair(name, "feature", d.table[name], reference, waiting)
+
+    def target(self, spec: Spec) -> Iterator[_Pair]:
+        d = self._dataset
+        if d.target is not None and len(d):
+            known = d.reference.target if d.reference else None
+            reference = None if known is None else self._series(known).drop_nulls()
+            if d.reference is None or (reference is not None and len(reference)):
+                yield self._pair(spec.data.target or "target", "target", self._series(d.target), reference, None)
+
+    def scores(self, spec: Spec) -> Iterator[_Pair]:
+        """Every column that a model reads."""
+        d = self._dataset
+
+        def columns(name: str, side: Dataset | SideTable | None) -> dict[str, pl.Series]:
+            return self._as_read(spec.models[name], side.outputs[name]) if side and name in side.outputs else {}
+
+        for name, output in d.outputs.items():
+            reference, waiting = columns(name, d.reference), columns(name, d.unlabelled)
+            for column, own in self._as_read(spec.models[name], output).items():
+                yield self._pair(column, "score", own, reference.get(column), waiting.get(column))
+
+    def _as_read(self, model: Model, output: Output) -> dict[str, pl.Series]:
+        d = self._dataset
+        if output.score is None:
+            assert model.prediction is not None and output.predicted is not None
+            return {model.prediction: self._series(output.predicted)}
+        if not isinstance(model.probability, dict):
+            sign = -1 if model.higher_is == "negative" else 1
+            return {str(model.probability or model.score): self._series(output.score if sign == 1 else -output.score)}
+        positions = {column: find_label(label, d.classes) for label, column in model.probability.items()}
+        if output.score.ndim == 1:
+            return {
+                c: self._series(output.score if at == d.positive else 1 - output.score) for c, at in positions.items()
+            }
+        return {column: self._series(output.score[:, at]) for column, at in positions.items()}
+
+    def model_score(self, predictions: ModelPredictions) -> Iterator[_Pair]:
+        """The answers of a model that was trained or loaded: its score or, with no single one, its prediction."""
+        held_out = predictions.test or predictions.validation or predictions.cv
+        now = [answers for answers in (held_out, predictions.unlabelled) if answers]
+        before = predictions.reference or _like_unseen_rows(predictions)
+        if now and before and (predictions.reference or self._dataset.reference is None):
+            scored = before.score is not None and before.score.ndim == 1
+            series = [self._series(np.asarray(a.score if scored else a.predicted)) for a in (before, *now)]
+            yield _Pair("score" if scored else "prediction", "score", series[0], pl.concat(series[1:]))
+
+    def _series(self, values: Array) -> pl.Series:
+        """Numbers, or positions among the classes."""
+        if values.dtype.kind == "f":
+            return pl.Series(values, nan_to_null=True)
+        classes = pl.Series(self._dataset.classes, dtype=pl.Enum(self._dataset.classes))
+        positions: Ints = values.astype(np.int32)
+        return classes.gather(pl.Series(positions).replace(-1, None))
+
+
+def _like_unseen_rows(predictions: ModelPredictions) -> Predictions | None:
+    """Held-out answers for the training rows, unless the model has a few values of its own, as a small tree does."""
+    held_out, test = predictions.cv or predictions.validation, predictions.test
+    if held_out is None or test is None:
+        return predictions.train
+    if held_out.repeat is not None:
+        held_out = held_out.subset(held_out.repeat == 0)
+    seen, values = (p.score if p.score is not None and p.score.ndim == 1 else p.predicted for p in (held_out, test))
+    distinct = np.unique(np.asarray(values))
+    if len(distinct) < len(test) / 3 and np.isin(distinct, np.asarray(seen)).mean() < 0.5:
+        return predictions.train
+    return held_out
