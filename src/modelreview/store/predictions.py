@@ -74,7 +74,7 @@ class _Layout:
             self.schema["weight"] = pl.Float64()
         if dataset.group is not None:
             self.schema["group"] = pl.Int64()
-        self.batch_rows = max(_BATCH_CELLS // len(self.schema), 1000)
+        self.batch_rows = max(_BATCH_CELLS // len(self.schema), 1)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         for name, model in self.predictions.items():
