@@ -1,0 +1,136 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics as sk
+from synthetic import predictions_for
+
+from modelreview.analysis.comparisons import paired
+from modelreview.analysis.distributions import chi_square_limit, critical, holm
+from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.sample import Sample, standard_order
+from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.metrics.table import METRICS
+
+TASKS = ["binary", "multiclass", "regression"]
+
+
+def sample(p, group=None, time=None):
+    return Sample(p.subset(standard_order(p)), Dependence.among(p.rows, group, time), 0, LIGHT)
+
+
+def figures(p, **dependence):
+    drawn = sample(p, **dependence)
+    return {name: estimate(drawn, metric) for name, metric in METRICS.items() if p.task in metric.tasks}
+
+
+def ends(found):
+    return [end for figure in found.values() for end in (figure.low, figure.high)]
+
+
+@given(st.sampled_from(TASKS), st.integers(1, 60), st.integers(0, 99), st.booleans(), st.sampled_from([0, 1, 4, 30]))
+def test_an_interval_holds_its_value_and_names_its_method(task, rows, seed, weighted, group_size):
+    p = predictions_for(task, rows, seed, weighted=weighted, ties=seed % 3 == 0)
+    for name, figure in figures(p, group=np.arange(rows) // group_size if group_size else None).items():
+        if figure.low is None:
+            assert figure.reason, name
+        else:
+            assert figure.low <= figure.value <= figure.high, name
+            assert figure.method
+            assert np.isfinite([figure.low, figure.high, figure.se]).all()
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_scale_of_the_weights_changes_no_interval(task):
+    p = predictions_for(task, weighted=True)
+    assert ends(figures(replace(p, weight=p.weight * 1000))) == pytest.approx(ends(figures(p)))
+    assert ends(figures(replace(p, weight=np.full(len(p), 7.0)))) == pytest.approx(
+        ends(figures(replace(p, weight=None)))
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_order_of_the_rows_changes_no_interval(task):
+    p = predictions_for(task, ties=True)
+    assert ends(figures(p.subset(np.random.default_rng(1).permutation(len(p))))) == pytest.approx(ends(figures(p)))
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("kind", ["group", "time"])
+def test_copies_of_a_row_add_no_certainty(task, kind):
+    p = predictions_for(task, 200)
+    source = np.repeat(np.arange(200), 10)
+    copied = replace(p.subset(source), rows=np.arange(2000))
+    once, tenfold = figures(p), figures(copied, **{kind: source if kind == "group" else source * 1.0})
+    for name in once:
+        assert 0.55 < (tenfold[name].high - tenfold[name].low) / (once[name].high - once[name].low) < 1.7, name
+        assert kind in tenfold[name].method
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_perfect_score_on_few_rows_is_not_certain(task):
+    p = predictions_for(task, 20)
+    score = None if task == "regression" else np.eye(len(p.classes))[p.actual]
+    p = replace(p, predicted=p.actual, score=score[:, p.positive] if task == "binary" else score)
+    for name, figure in figures(p).items():
+        assert figure.high - figure.low > 0.005 or name == "median_ae", name  # a few misses leave a median at 0
+
+
+def test_proportions_get_wilsons_interval():
+    p = predictions_for("binary", 90)
+    positives = p.actual == p.positive
+    expected = stats.binomtest(int((p.predicted[positives] == p.positive).sum()), int(positives.sum())).proportion_ci(
+        method="wilson"
+    )
+    recall = figures(p)["recall"]
+    assert (recall.low, recall.high) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "oracle"),
+    [
+        ("binary", "f1", lambda p: sk.f1_score(p.actual, p.predicted, pos_label=p.positive)),
+        ("binary", "average_precision", lambda p: sk.average_precision_score(p.actual == p.positive, p.score)),
+        (
+            "multiclass",
+            "roc_auc",
+            lambda p: np.mean([sk.roc_auc_score(p.actual == k, p.score[:, k]) for k in range(4)]),
+        ),
+        ("regression", "r2", lambda p: sk.r2_score(p.actual, p.predicted)),
+        ("regression", "rmse", lambda p: sk.root_mean_squared_error(p.actual, p.predicted)),
+    ],
+)
+def test_the_standard_error_is_that_of_a_plain_bootstrap(task, name, oracle):
+    p, generator = predictions_for(task, 3000), np.random.default_rng(0)
+    drawn = [oracle(p.subset(generator.integers(3000, size=3000))) for _ in range(100)]
+    assert estimate(sample(p), METRICS[name]).se == pytest.approx(np.std(drawn), rel=0.22)
+
+
+def test_mcnemar_is_the_exact_test():
+    a = predictions_for("binary", 150)
+    b = a.at_threshold(0.8)
+    right_a, right_b = a.predicted == a.actual, b.predicted == b.actual
+    expected = stats.binomtest(int((right_a & ~right_b).sum()), int((right_a != right_b).sum())).pvalue
+    found = paired(*(Sample(p, Dependence(), 0) for p in (a, b)), METRICS["accuracy"])
+    assert (found.method, found.p_value) == ("McNemar", pytest.approx(expected))
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_model_does_not_differ_from_itself(task):
+    p = predictions_for(task)
+    for metric in (metric for metric in METRICS.values() if task in metric.tasks):
+        found = paired(sample(p), sample(p), metric)
+        assert (found.difference, found.p_value) == (0, 1), metric.name
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+@pytest.mark.parametrize("df", [1, 4, 9, 50, 1000])
+def test_critical_values(df):
+    assert critical(df) == pytest.approx(stats.t.ppf(0.975, df), rel=0.004)
+    assert 1 <= chi_square_limit(df, 1e-4) / stats.chi2.isf(1e-4, df) < 1.08
