@@ -1,13 +1,29 @@
 """The commands and their options. A command returns its exit status."""
 
 import json
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from modelreview.cli.arguments import (
+    AsJson,
+    AsOf,
+    Data,
+    Debug,
+    Formats,
+    Jobs,
+    Overrides,
+    Quiet,
+    RunFolder,
+    SpecFile,
+    Trust,
+    listed_formats,
+)
 from modelreview.cli.terminal import say, say_json
+from modelreview.core.errors import InputError, Problem
 from modelreview.core.version import VERSION
 
 # Plain help: Rich's takes longer to import than all else that --help does.
@@ -18,30 +34,6 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done, 1 the verdict is fail, 2 the spec, the data or the call is wrong, 3 anything else.",
 )
-
-SpecFile = Annotated[Path, Argument(metavar="SPEC", help="The YAML spec.")]
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder: reports/<spec>/<time stamp>.")]
-Data = Annotated[Path | None, Option("--data", metavar="FILE", help="Use this file in place of the spec's data.")]
-Overrides = Annotated[
-    list[str] | None, Option("--set", metavar="KEY.PATH=VALUE", help="Change a key of the spec. Can be repeated.")
-]
-Formats = Annotated[
-    list[str] | None,
-    Option(
-        "--format",
-        metavar="LIST",
-        help="Any of html, pdf, md, xlsx and junit, or json for no document. [default: html,pdf]",
-    ),
-]
-AsOf = Annotated[
-    str | None, Option("--as-of", metavar="DATE", help="The review's date, as YYYY-MM-DD. [default: today]")
-]
-Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use. [default: all]")]
-Trust = Annotated[bool, Option("--trust", help="Allow the spec to run Python files, pickles and other packages.")]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings, errors and a failed verdict.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
-# `execute` reads this from the arguments, so that it also covers a fault before any command starts.
-Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 
 
 class Catalogue(StrEnum):
@@ -55,10 +47,6 @@ def _show_version(asked: bool) -> None:
     if asked:
         say(f"modelreview {VERSION}")
         raise Exit
-
-
-def _formats(stated: list[str] | None) -> list[str]:
-    return [name.strip().lower() for names in stated or ["html,pdf"] for name in names.split(",")]
 
 
 @app.callback()
@@ -101,7 +89,7 @@ def run(
         out=out,
         data=data,
         overrides=overrides or (),
-        formats=_formats(formats),
+        formats=listed_formats(formats),
         jobs=jobs,
         as_of=as_of,
         trust=trust,
@@ -170,9 +158,6 @@ def init(
     debug: Debug = False,
 ) -> None:
     """Write a spec for your table, or copy an example."""
-    import shlex
-
-    from modelreview.core.errors import InputError, Problem
     from modelreview.runner import init as starting
 
     if example is not None:
@@ -205,11 +190,10 @@ def render(
 ) -> None:
     """Write a run's report again, from result.json alone."""
     from modelreview.cli.progress import reporting
-    from modelreview.runner.options import checked_options
     from modelreview.runner.rerender import render_again
 
     with reporting(quiet=quiet) as progress:
-        folder = render_again(run, spec, out, checked_options(formats=_formats(formats)).formats, progress)
+        folder = render_again(run, spec, out, listed_formats(formats), progress)
     for path in [] if quiet else sorted(folder.iterdir()):
         say(f"Wrote {path}")
 
@@ -227,7 +211,6 @@ def verify(
     """Check that no file of a run was changed."""
     from modelreview.cli.progress import reporting
     from modelreview.cli.runs import show_verification
-    from modelreview.core.errors import InputError, Problem
     from modelreview.runner.options import checked_options
     from modelreview.runner.verify import verify_run
 
