@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from modelreview.families import effort
+from modelreview.families.effort import Guess
+
 
 @dataclass(frozen=True)
 class Estimator:
@@ -23,6 +26,10 @@ class Family:
     scale: bool = True  # whether numbers are standardised unless the spec says otherwise
     impute: bool = True  # false where the estimator has its own way with gaps
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where ours differ from scikit-learn's
+    guess: Guess = effort.linear
+    sharing: str | None = None  # the class in this package that lets its candidates share work
+    most_rows: int | None = None  # for a method whose time or memory grows with the square of the rows
+    consults_rows: bool = False  # whether each prediction goes through the training rows
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -96,6 +103,7 @@ _FAMILIES = [
             ),
             "regression": Estimator("sklearn.linear_model.Ridge", _RIDGE, {"alpha": _PENALTIES}),
         },
+        sharing="ridge.Penalties",
     ),
     Family(
         "lasso",
@@ -118,6 +126,9 @@ _FAMILIES = [
             "algorithm leaf_size metric metric_params n_jobs n_neighbors p weights",
             {"n_neighbors": [1, 3, 5, 9, 15, 25, 41, 65], "weights": ["uniform", "distance"]},
         ),
+        guess=effort.pairwise,
+        sharing="neighbours.Neighbours",
+        consults_rows=True,
     ),
     Family(
         "decision_tree",
@@ -131,6 +142,7 @@ _FAMILIES = [
             criteria=True,
         ),
         scale=False,
+        guess=effort.tree,
     ),
     Family(
         "svm",
@@ -144,6 +156,10 @@ _FAMILIES = [
             ),
             "regression": Estimator("sklearn.svm.SVR", f"{_SVM} epsilon", _SVM_AUTO),
         },
+        guess=effort.svm,
+        sharing="kernels.Kernel",
+        most_rows=100_000,
+        consults_rows=True,
     ),
     Family(
         "random_forest",
@@ -157,6 +173,8 @@ _FAMILIES = [
             criteria=True,
         ),
         scale=False,
+        guess=effort.forest,
+        sharing="ensembles.Forest",
     ),
     Family(
         "gradient_boosting",
@@ -170,6 +188,8 @@ _FAMILIES = [
             regressor="alpha",
         ),
         scale=False,
+        guess=effort.boosting,
+        sharing="ensembles.Stages",
     ),
     Family(
         "hist_gradient_boosting",
@@ -186,6 +206,8 @@ _FAMILIES = [
         ),
         scale=False,
         impute=False,
+        guess=effort.binned_boosting,
+        sharing="ensembles.BinnedStages",
     ),
     Family(
         "mlp",
@@ -199,6 +221,7 @@ _FAMILIES = [
             {"hidden_layer_sizes": [[32], [64, 32]], "learning_rate_init": [0.001, 0.01], "alpha": [0.0001, 0.01, 1.0]},
             regressor="loss",
         ),
+        guess=effort.network,
     ),
     Family(
         "kernel_smoothing",
@@ -209,6 +232,10 @@ _FAMILIES = [
             "bandwidth",
             {"bandwidth": [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0]},
         ),
+        guess=effort.pairwise,
+        sharing="smoothing.Bandwidths",
+        most_rows=100_000,
+        consults_rows=True,
     ),
     Family(
         "kmeans",
@@ -222,6 +249,7 @@ _FAMILIES = [
             )
         },
         defaults={"n_init": 10},  # one start often misses the optimum
+        guess=effort.centres,
     ),
     Family(
         "gaussian_mixture",
@@ -235,6 +263,7 @@ _FAMILIES = [
                 {"n_components": _CLUSTER_COUNTS},
             )
         },
+        guess=effort.centres,
     ),
     Family(
         "agglomerative",
@@ -247,6 +276,9 @@ _FAMILIES = [
                 {"n_clusters": _CLUSTER_COUNTS},
             )
         },
+        guess=effort.pairwise,
+        sharing="hierarchy.Cuts",
+        most_rows=20_000,
     ),
     Family(
         "dbscan",
@@ -259,6 +291,8 @@ _FAMILIES = [
                 {"eps": [0.125, 0.25, 0.5, 1.0, 2.0, 4.0], "min_samples": [3, 5, 10, 20]},
             )
         },
+        guess=effort.pairwise,
+        most_rows=100_000,
     ),
 ]
 

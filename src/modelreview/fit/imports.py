@@ -1,0 +1,88 @@
+"""Finding an estimator by its import path, and knowing when its code has changed."""
+
+import hashlib
+import importlib
+import inspect
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from modelreview.core.errors import InputError, Key, did_you_mean
+from modelreview.families.imported import KEYWORDS, TRUSTED_PACKAGES, family_of, package_of
+from modelreview.families.table import FAMILIES
+
+
+def is_trusted(path: str) -> bool:
+    if family_of(path).name in FAMILIES:
+        return True
+    return package_of(path) in TRUSTED_PACKAGES and not {"__main__", "conftest", "tests"} & set(path.split("."))
+
+
+def look_in(folder: Path | str) -> None:
+    """A user's module may lie beside the spec. The folder comes last, so that it hides no installed package."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+        importlib.invalidate_caches()
+
+
+def estimator_class(path: str, key: Key = ()) -> Any:
+    module_name, _, name = path.rpartition(".")
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise InputError.at(key, _not_found(error.name or module_name)) from error
+    except (Exception, SystemExit) as error:
+        raise InputError.at(key, f"'{module_name}' failed to load: {type(error).__name__}: {error}.") from error
+    try:
+        found = getattr(module, name)
+    except (AttributeError, ImportError) as error:
+        known = [other for other in dir(module) if other[:1].isupper()]
+        hint = did_you_mean(name, known) if known else "Check the path."
+        raise InputError.at(key, f"'{module_name}' has no estimator '{name}'. {hint}") from error
+    # A trusted package also holds the names that it imports, and those could be anything.
+    foreign = is_trusted(path) and package_of(getattr(found, "__module__", None) or "") != package_of(path)
+    if foreign or not inspect.isclass(found) or not hasattr(found, "fit"):
+        message = f"'{path}' is not an estimator. Name a class with a fit method, such as sklearn.svm.LinearSVC."
+        raise InputError.at(key, message)
+    return found
+
+
+def _not_found(module: str) -> str:
+    import pkgutil
+
+    parent, _, name = module.rpartition(".")
+    if not parent:
+        return f"the module '{module}' is not installed, and not beside the spec. Install it: pip install {module}"
+    inside = [found.name for found in pkgutil.iter_modules(getattr(sys.modules.get(parent), "__path__", []))]
+    public = [other for other in inside if not other.startswith("_")]
+    return f"'{parent}' has no module '{name}'. {did_you_mean(name, public) if public else 'Check the path.'}"
+
+
+@cache
+def default_parameters(estimator: Any) -> dict[str, Any]:
+    signature = inspect.signature(estimator).parameters.values()
+    found = {p.name: p.default for p in signature if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    if (package := package_of(estimator.__module__)) in KEYWORDS and hasattr(estimator, "get_params"):
+        found |= dict.fromkeys(KEYWORDS[package].split()) | estimator().get_params()
+    return found
+
+
+def code_version(path: str) -> str:
+    """A trusted package's version. For any other, a hash of its Python files and of those that lie beside it."""
+    package = sys.modules[package_of(path)]
+    digest = hashlib.sha256(str(getattr(package, "__version__", "")).encode())
+    if is_trusted(path):
+        return digest.hexdigest()
+    folders = [Path(folder) for folder in getattr(package, "__path__", [])]
+    own = [Path(file)] if (file := getattr(package, "__file__", None)) else []
+    files = {*own, *(file for folder in folders for file in folder.rglob("*.py"))}
+    installed = Path(sysconfig.get_path("purelib"))
+    for root in {place.parent for place in folders or own} - {installed}:
+        files.update(root.glob("*.py"))
+        files.update(file for marker in root.glob("*/__init__.py") for file in marker.parent.rglob("*.py"))
+    for source in sorted(files):
+        if source.is_file():
+            digest.update(hashlib.sha256(source.read_bytes()).digest())
+    return digest.hexdigest()

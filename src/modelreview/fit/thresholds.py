@@ -1,0 +1,137 @@
+"""Where a two-class score is cut. A rule is only ever shown out-of-fold or validation predictions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from modelreview.core.arrays import Floats
+from modelreview.core.errors import InputError, Key
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.definition import Metric
+from modelreview.metrics.measure import without_weightless
+from modelreview.metrics.sweep import ThresholdSweep
+from modelreview.metrics.table import METRICS
+from modelreview.result.method import ThresholdChoice
+from modelreview.spec.metric_rules import COST
+from modelreview.spec.protocol import Threshold, ThresholdRule
+from modelreview.spec.root import Spec
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Cut:
+    value: float | None = None  # on the scale of Predictions.score; None where there is nothing to cut
+    shortfall: str | None = None  # why the rule could not be met, and `value` is only the nearest
+
+    def apply(self, predictions: Predictions) -> Predictions:
+        return predictions if self.value is None else predictions.at_threshold(self.value)
+
+
+@dataclass(frozen=True)
+class Cutter:
+    """One model's way to its threshold."""
+
+    stated: Threshold | None
+    key: Key
+    sign: int = 1  # -1 where the user's scale runs against the score's
+    has_default: bool = True  # a score column has no natural middle
+
+    @classmethod
+    def of(cls, spec: Spec, name: str) -> Self:
+        model = spec.models[name]
+        own = model.threshold is not None
+        return cls(
+            model.threshold if own else spec.threshold,
+            ("models", name, "threshold") if own else ("threshold",),
+            -1 if model.higher_is == "negative" else 1,
+            model.score is None,
+        )
+
+    @property
+    def is_tuned(self) -> bool:
+        return isinstance(self.stated, ThresholdRule)
+
+    def fixed(self, *, is_probability: bool) -> Cut:
+        if self.stated is None or isinstance(self.stated, ThresholdRule):
+            return Cut((0.5 if is_probability else 0.0) if self.has_default else None)
+        if is_probability and not 0 <= self.stated <= 1:
+            message = f"{self.stated:g} cannot cut a probability, which lies between 0 and 1. Give such a number"
+            raise InputError.at(self.key, f"{message}, or state this threshold under the model that it is for.")
+        return Cut(self.sign * self.stated)
+
+    def choose(self, held_out: Predictions, metrics: Mapping[str, Metric]) -> Cut:
+        if held_out.task != "binary" or held_out.score is None:
+            if held_out.task == "binary" and self.key != ("threshold",):
+                raise InputError.at(
+                    self.key, "this model gives labels and no score, so it has no threshold. Remove it."
+                )
+            return Cut()
+        rule = self.stated
+        if not isinstance(rule, ThresholdRule):
+            return self.fixed(is_probability=held_out.is_probability)
+        held_out = without_weightless(held_out)
+        if not len(held_out) or np.ptp(held_out.actual) == 0:
+            message = "the rows that would choose the threshold do not hold both classes. Hold out more of them"
+            raise InputError.at(self.key, f"{message}, or give a number.")
+        sweep = ThresholdSweep(held_out)
+        if rule.min_recall is not None:
+            reached = np.flatnonzero(sweep.values(METRICS["recall"]) >= rule.min_recall - _ROUNDING)
+            return Cut(float(sweep.thresholds[reached[-1]]))
+        if rule.min_precision is not None:
+            return _at_precision(sweep, rule.min_precision)
+        metric = metrics[rule.maximize or COST]
+        values = sweep.values(metric)
+        merit = {"higher": values, "lower": -values, "zero": -np.abs(values)}[metric.better]
+        if not np.isfinite(merit).any():
+            raise InputError.at(self.key, f"{metric.name} has no value at any threshold. Choose another metric.")
+        merit = np.where(np.isfinite(merit), merit, -np.inf)
+        best = np.flatnonzero(merit >= merit.max() - _ROUNDING * abs(merit.max()))
+        return Cut(_just_below(sweep.thresholds, int(best[len(best) // 2])))
+
+    def notes(self, cut: Cut, answers: Predictions) -> list[str]:
+        if cut.shortfall:
+            return [f"Its threshold is the nearest to the rule, as {cut.shortfall}."]
+        shared = self.key == ("threshold",) and self.stated is not None and not self.is_tuned
+        if shared and self.has_default and cut.value and not answers.is_probability:
+            return [f"It gives no probabilities, so the threshold {cut.value:g} cuts its decision function."]
+        return []
+
+    def shown(self, cut: Cut) -> float | None:
+        return None if cut.value is None else self.sign * cut.value + 0.0
+
+    def described(self, cut: Cut, part: Literal["cv", "validation"] | None) -> ThresholdChoice | None:
+        rule = self.stated
+        if cut.value is None:
+            return None
+        if not isinstance(rule, ThresholdRule):
+            return ThresholdChoice(rule="default" if rule is None else "fixed")
+        if rule.costs:
+            return ThresholdChoice(rule="costs", costs=rule.costs.model_dump(), part=part)
+        if rule.maximize:
+            return ThresholdChoice(rule="maximize", metric=rule.maximize, part=part)
+        if rule.min_recall is not None:
+            return ThresholdChoice(rule="min_recall", floor=rule.min_recall, part=part)
+        return ThresholdChoice(rule="min_precision", floor=rule.min_precision, part=part)
+
+
+def _at_precision(sweep: ThresholdSweep, floor: float) -> Cut:
+    precision = np.nan_to_num(sweep.values(METRICS["precision"])[:-1])
+    best = float(precision.max())
+    allowed = np.flatnonzero(precision >= min(floor, best) - _ROUNDING)
+    recalled = sweep.true_positive[allowed]
+    value = float(sweep.thresholds[allowed[recalled == recalled.max()][-1]])
+    if best >= floor - _ROUNDING:
+        return Cut(value)
+    return Cut(value, f"no threshold reaches a precision of {floor:g}: the highest on held-out rows is {best:.3g}")
+
+
+def _just_below(thresholds: Floats, index: int) -> float:
+    """Halfway to the next lower score, which cuts these rows alike and leaves new rows a margin."""
+    at = float(thresholds[index])
+    if index in (0, len(thresholds) - 1):
+        return at
+    middle = float(thresholds[index - 1]) / 2 + at / 2
+    return middle if middle > thresholds[index - 1] else at
