@@ -37,11 +37,13 @@ class Dataset:
     target: Array | None  # positions in `classes`, or numbers in regression; in clustering None, or -1 for a gap
     classes: tuple[str, ...] = ()  # in the order of `sorted_labels`
     positive: int | None = None  # a position in `classes`
+    idle: tuple[str, ...] = ()  # in `table` for drift, but no features: constant or empty in these rows
     weight: Floats | None = None
     group: Ints | None = None  # numbered from 0
     time: Floats | None = None  # orders the rows: seconds since 1970 for dates, else the column's own numbers
     stated_part: Ints | None = None  # TRAIN, VALIDATION or TEST, from split.column or split.test_path
-    outputs: Mapping[str, Output] = field(default_factory=dict)  # of the models that are read from columns
+    # Of the models that are read from columns. Only stated training rows can have gaps, as in a SideTable.
+    outputs: Mapping[str, Output] = field(default_factory=dict)
     unlabelled: SideTable | None = None  # rows with no target yet
     reference: SideTable | None = None
     trained_on: Mapping[str, SideTable] = field(default_factory=dict)  # a saved model's training data, where given

@@ -7,10 +7,10 @@ from datetime import date
 from typing import Any
 
 from modelreview.core.errors import Problem, ReviewError, closest, did_you_mean
-from modelreview.data.files import find_files
-from modelreview.data.opening import data_request, open_file, open_sources, target_name
-from modelreview.data.source import Source
-from modelreview.data.words import fold
+from modelreview.data.sources.files import find_files
+from modelreview.data.sources.opening import data_request, open_file, open_sources, target_name
+from modelreview.data.sources.source import Source
+from modelreview.data.words import fold, is_numbered_name
 from modelreview.spec.root import Spec
 
 _QUICKLY_READ_BYTES = 2_000_000
@@ -38,9 +38,9 @@ def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
 
 def no_such_column(name: str, source: Source) -> str:
     message = f"{source.name} has no column '{name}'. {did_you_mean(name, source.names)}"
-    if source.is_text and len(source.names) == 1:
+    if source.separator and len(source.names) == 1:
         return f"{message} It was read as one column: check {source.request.setting('separator')}."
-    if name.startswith("column_") and source.request.reading.header:
+    if is_numbered_name(name) and source.request.reading.header:
         return f"{message} If it has no header, set {source.request.setting('header')} to false."
     return message
 

@@ -1,6 +1,8 @@
 """The keys that say where the rows are and what their columns are for."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from modelreview.spec.base import Count, Keys, SpecPath, Text
 
@@ -44,7 +46,7 @@ class Reading(Keys):
 
 
 class SideFile(Reading):
-    """A second table. It is read as `data` is, but for the reading keys that it states."""
+    """A second table. It is read as `data` is, but for the keys that it states and the rows to skip."""
 
     path: SpecPath | None = None
     """The file."""
@@ -68,12 +70,16 @@ class Data(Reading):
     """The column to predict. A `builtin` set calls it `target`, which is then the default."""
     positive: Text | None = None
     """The class of interest. Optional only for 0/1, -1/1, false/true and no/yes."""
+    classes: Annotated[list[Text], Field(min_length=2)] | None = None
+    """Every class, where the rows may lack one, or one is spelt like a gap. Any other label is refused."""
     features: list[Text] | None = None
     """The models' inputs, in this order. By default every usable column."""
     exclude: list[Text] = []
     """Columns that are not inputs."""
     categorical: list[Text] = []
-    """Columns whose values are categories, though they look like numbers, ids or gaps."""
+    """Columns whose values are categories, though they look like numbers, dates, ids or free text."""
+    numeric: list[Text] = []
+    """Columns whose values are numbers, though they look like codes, ids or row counters."""
     id: Text | None = None
     """The column that names a record."""
     labels: Labels | None = None

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,46 +14,48 @@ import polars as pl
 
 from modelreview.core.arrays import Ints
 from modelreview.core.errors import InputError
-from modelreview.data.delimited import Delimited, records
-from modelreview.data.files import CHUNK_BYTES, as_stream
-from modelreview.data.frames import filled_rows, own_categories
-from modelreview.data.header import used_width
-from modelreview.data.source import Rows
-from modelreview.data.words import DECIMAL_COMMA, DECIMAL_POINT, GAPS_AMONG_NUMBERS
+from modelreview.data.sources.delimited import Delimited, records
+from modelreview.data.sources.files import CHUNK_BYTES, as_stream
+from modelreview.data.sources.frames import filled_rows, hashed, own_categories
+from modelreview.data.sources.header import used_width
+from modelreview.data.sources.source import Rows, Selection
+from modelreview.data.words import GAPS_AMONG_NUMBERS, SURE_DECIMALS
 
-_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[+-]?[0-9]+)?")
+_WIDE = 50
 
 
-def read_rows(source: Delimited, positions: Sequence[int], as_text: Collection[int]) -> Rows:
-    numeric = _plainly_numeric(source, [position for position in positions if position not in as_text])
+def read_rows(source: Delimited, selection: Selection) -> Rows:
     content = source.file.utf8()
     if _starts_regularly(source):
-        with suppress(pl.exceptions.PolarsError):
-            if rows := _read_regular(source, content, positions, numeric):
+        with suppress(pl.exceptions.PolarsError, OSError):
+            if rows := _read_regular(source, content, selection):
                 return rows
     content, lines, last = _rewritten(source)
-    frame = _collect(source, content, 0, positions, numeric)
-    return Rows(dict(zip(positions, frame, strict=True)), len(lines), lines, last)
+    frame = _collect(source, content, 1, selection)
+    return Rows(dict(zip(selection.positions, frame, strict=True)), len(lines), lines, last)
 
 
-def _plainly_numeric(source: Delimited, positions: Sequence[int]) -> set[int]:
+def _plainly_numeric(source: Delimited, selection: Selection) -> set[int]:
     """Columns whose head shows that parsing them at once gives what reading their text would."""
-    sample = [row for row in source.sample if len(row) >= len(source.names)]
-    columns = [{cell.strip() for cell in column} for column in zip(*sample, strict=False)]
-    points_in_doubt = source.separator == ";" or source.request.reading.decimal == ","
-    points_in_doubt |= any(DECIMAL_COMMA.fullmatch(cell) for cells in columns for cell in cells if "," in cell)
+    width, large = len(source.names), source.is_large
+    columns = list(zip(*(row for row in source.sample if len(row) >= width), strict=False))
+    points_in_doubt = "," in (source.request.reading.decimal, *source.decimal_marks) or (
+        source.separator == ";" and not source.decimal_marks
+    )
 
     def plain(position: int) -> bool:
-        cells = [cell for cell in columns[position] if cell.lower() not in GAPS_AMONG_NUMBERS]
+        cells = {cell.strip().lower() for cell in set(columns[position])} - GAPS_AMONG_NUMBERS
         if not cells or not all(map(_PLAIN.fullmatch, cells)):
             return False
-        if any(map(DECIMAL_POINT.fullmatch, cells)):
+        if any(map(SURE_DECIMALS["."].fullmatch, cells)):
             return True
-        widths = set(map(len, cells))
-        could_be_codes = len(widths) == 1 and widths != {1}  # 10001 may be followed by 02134
-        return not points_in_doubt and not could_be_codes
+        # Whole numbers may be followed by codes such as 02134, so they are read as text where that costs little.
+        costly = width > _WIDE or (large and 2 * len(cells) > len(columns[position]) and set(map(len, cells)) != {5})
+        return costly and not points_in_doubt
 
-    return set(filter(plain, positions)) if sample else set()
+    free = set(selection.positions).difference(selection.as_text, selection.hashed)
+    return set(filter(plain, free)) if columns else set()
 
 
 def _starts_regularly(source: Delimited) -> bool:
@@ -81,64 +83,71 @@ def _scan(source: Delimited, content: Path | bytes, skip: int, types: dict[int, 
     )
 
 
-def _collect(
-    source: Delimited, content: Path | bytes, skip: int, positions: Sequence[int], numeric: set[int]
-) -> pl.DataFrame:
-    def attempt(number_type: pl.DataType | None, *steps: pl.Expr) -> pl.DataFrame:
-        types = {at: number_type if number_type and at in numeric else own_categories() for at in positions}
-        return _scan(source, content, skip, types).select(map(str, positions)).with_columns(steps).collect()
+def _collect(source: Delimited, content: Path | bytes, skip: int, selection: Selection) -> pl.DataFrame:
+    numeric = _plainly_numeric(source, selection)
+
+    def attempt(number_type: pl.DataType | None, number: Callable[[pl.Expr], pl.Expr] = lambda x: x) -> pl.DataFrame:
+        types, columns = {}, []
+        for at in selection.positions:
+            column = pl.col(str(at))
+            if at in selection.hashed:
+                column = hashed(column)
+            elif number_type is not None and at in numeric:
+                types[at], column = number_type, number(column)
+            else:
+                types[at] = own_categories()
+            columns.append(column)
+        return _scan(source, content, skip, types).select(columns).collect()
+
+    def among_gaps(column: pl.Expr) -> pl.Expr:
+        text = column.str.strip_chars()
+        return pl.when(~text.str.to_lowercase().is_in(list(GAPS_AMONG_NUMBERS))).then(text).cast(pl.Float64)
 
     if numeric:
         with suppress(pl.exceptions.PolarsError):
             return attempt(pl.Float64())
         with suppress(pl.exceptions.PolarsError):
-            text = pl.col(pl.String).str.strip_chars()
-            is_gap = text.str.to_lowercase().is_in(list(GAPS_AMONG_NUMBERS))
-            return attempt(pl.String(), pl.when(~is_gap).then(text).cast(pl.Float64))
+            return attempt(pl.String(), among_gaps)
     return attempt(None)
 
 
-def _read_regular(source: Delimited, content: Path | bytes, positions: Sequence[int], numeric: set[int]) -> Rows | None:
-    """None unless every line that is not blank has the header's width, which Polars does not check."""
+def _read_regular(source: Delimited, content: Path | bytes, selection: Selection) -> Rows | None:
+    """None unless every line that is not blank is one record of the header's width, which Polars does not check."""
     with ThreadPoolExecutor(1) as pool:
         shape = pool.submit(_shape, source, content)
-        frame = _collect(source, content, source.lines_above, positions, numeric)
-        count, uneven, one_line_each = shape.result()
+        frame = _collect(source, content, source.lines_above, selection)
+        count, uneven = shape.result()
     if count != len(frame):
         return None
     kept = filled_rows(frame, _scan(source, content, source.lines_above, {}))
     if len(uneven) and (kept is None or np.isin(uneven, kept).any()):
         return None
-    if not one_line_each:
-        source.unit = "row"
     first = source.lines_above + 1
     lines = range(first, first + count) if kept is None else kept + first
     frame = frame if kept is None else frame[kept]
-    return Rows(dict(zip(positions, frame, strict=True)), len(lines), lines, _last_row(source, content))
+    return Rows(dict(zip(selection.positions, frame, strict=True)), len(lines), lines, _last_row(source, content))
 
 
-def _shape(source: Delimited, content: Path | bytes) -> tuple[int, Ints, bool]:
-    """The number of records, those of another width than the header, and whether each takes one line."""
+def _shape(source: Delimited, content: Path | bytes) -> tuple[int | None, Ints]:
+    """The number of lines, or None if a quoted value runs over several, and those of another width than the header."""
     separator, width = source.separator.encode(), len(source.names)
     others = bytes(set(range(256)) - set(separator + b'"\n'))
-    count = lines = 0
-    uneven, unfinished = [np.empty(0, np.int64)], b""
+    regular = separator * (width - 1) + b"\n"
+    count, uneven = 0, [np.empty(0, np.int64)]
     with as_stream(content) as stream:
         for _ in range(source.lines_above):
             stream.readline()
         while chunk := stream.read(CHUNK_BYTES) + stream.readline():
             marks = chunk.translate(None, others) + (b"" if chunk.endswith(b"\n") else b"\n")
-            lines += marks.count(b"\n")
-            marks = unfinished + marks
-            if marks.count(b'"') % 2:
-                unfinished = marks
-                continue
-            unfinished = b""
+            lines = marks.count(b"\n")
             outside_quotes = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-            ends = np.flatnonzero(np.frombuffer(outside_quotes, np.uint8) == ord("\n"))
-            uneven.append(count + np.flatnonzero(np.diff(ends, prepend=-1) != width))
-            count += len(ends)
-    return -1 if unfinished else count, np.concatenate(uneven), lines == count
+            if len(outside_quotes) != lines * width or outside_quotes != regular * lines:
+                ends = np.flatnonzero(np.frombuffer(outside_quotes, np.uint8) == ord("\n"))
+                if len(ends) != lines:
+                    return None, uneven[0]
+                uneven.append(count + np.flatnonzero(np.diff(ends, prepend=-1) != width))
+            count += lines
+    return count, np.concatenate(uneven)
 
 
 def _last_row(source: Delimited, content: Path | bytes) -> list[str]:
@@ -172,6 +181,7 @@ def _rewritten(source: Delimited) -> tuple[bytes, Ints, list[str]]:
     needed = max(set(range(width)) - source.unnamed, default=0) + 1
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=source.separator)
+    writer.writerow(range(width))  # so that no first cell can pass for the mark of a compressed file
     lines: list[int] = []
     last: list[str] = []
     waiting: deque[tuple[int, list[str]]] = deque()
@@ -185,7 +195,7 @@ def _rewritten(source: Delimited) -> tuple[bytes, Ints, list[str]]:
             if len(last) != width and (len(last) < needed or used_width(last) > width):
                 below = [row for _, (_, row) in zip(range(10), rows, strict=False)]
                 raise _ragged(source, line, last, needed, below)
-            writer.writerow(last[:width])
+            writer.writerow(last[:width] + [""] * (width - len(last)))
             lines.append(line)
     return buffer.getvalue().encode(), np.array(lines, np.int64), last
 

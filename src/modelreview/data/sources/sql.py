@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from modelreview.core.errors import InputError, import_extra
-from modelreview.data.frames import Frame, from_columns, from_values
-from modelreview.data.source import Request
+from modelreview.data.sources.frames import Frame, from_columns, from_values
+from modelreview.data.sources.source import Request
 from modelreview.spec.data import Sql
 
 _CONNECT_SECONDS = 20

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.data.source import Request
-from modelreview.data.words import NUMBER_LIKE, fold
+from modelreview.data.sources.source import Request
+from modelreview.data.words import NUMBER_LIKE, fold, is_numbered_name
 
 HEAD_ROWS = 200
 _SEARCHED_ROWS = 60
@@ -64,6 +64,7 @@ def find_header(rows: Sequence[Cells], request: Request, name: str, unit: str) -
             f"set {request.setting('header')} to false: its columns are then column_1 to column_{len(rows[index])}. "
             "If these are the names, set it to true.",
             False,
+            "the first row is a record" if any(map(is_numbered_name, request.expected)) else None,
         )
     return Header(list(rows[index]), index + 1, [f"header on {unit} {index + 1}"] if index else [])
 

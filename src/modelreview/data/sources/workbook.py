@@ -11,14 +11,18 @@ import polars as pl
 
 from modelreview.core.errors import did_you_mean, quoted
 from modelreview.core.hashing import file_sha256
-from modelreview.data.files import File, as_stream, check_expansion
-from modelreview.data.frames import Frame
-from modelreview.data.header import HEAD_ROWS, find_header, name_hits
+from modelreview.data.sources.files import File, as_stream, check_expansion
+from modelreview.data.sources.frames import Frame
+from modelreview.data.sources.header import HEAD_ROWS, find_header, name_hits
 from modelreview.data.words import fold
 
 # A sheet is held as a full rectangle, however few of its cells are filled.
 MAX_SHEET_CELLS = 100_000_000
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+
+
+class _Sheet(Frame):
+    writes_points = True
 
 
 def open_workbook(file: File) -> Frame:
@@ -35,7 +39,7 @@ def open_workbook(file: File) -> Frame:
         ) from error
     header = find_header(_head(cells, file), request, file.name, "row")
     cells = _in_full_precision(cells, numbers)[header.body :, : len(header.names)]
-    return Frame(
+    return _Sheet(
         request,
         file.name,
         cells.lazy(),

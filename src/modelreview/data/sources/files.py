@@ -13,7 +13,7 @@ from typing import IO, cast
 
 from modelreview.core.errors import InputError, closest
 from modelreview.core.limits import MAX_EXPANDED_BYTES
-from modelreview.data.source import Request
+from modelreview.data.sources.source import Request
 
 # Real tables shrink 3 to 30 times. Judging by the ratio refuses a hollow file long before it fills the memory.
 MAX_EXPANSION = 100
@@ -42,7 +42,7 @@ def check_expansion(request: Request, name: str, expanded: int, packed: int) -> 
         raise request.error(
             f"{name} expands past the limit for compressed files: {MAX_EXPANDED_BYTES // 1024**3} GiB or, above "
             f"{ALWAYS_EXPANDED_BYTES // 1024**2} MiB, {MAX_EXPANSION} times its own size. "
-            "If it really is that large, save it as plain CSV or as Parquet."
+            "If it really is that large, save it as plain CSV."
         )
 
 

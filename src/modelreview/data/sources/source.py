@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from modelreview.core.errors import InputError, Key, Problem
 from modelreview.core.limits import MAX_COLUMNS
+from modelreview.data.words import SURE_DECIMALS
 from modelreview.spec.data import Reading
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 class Doubt(Problem):
     """A problem that a key of the spec settles."""
 
-    answer: Mapping[str, Any] = field(default_factory=dict)  # keys of `data` that would settle it
+    answer: Any = field(default=None, compare=False)  # a value of the key that would settle it
     guess: str | None = None  # why `init` may give that answer unasked; None where only the user can know
 
 
@@ -42,7 +44,16 @@ class Request:
         return InputError.at(self.key, message)
 
     def doubt(self, name: str, message: str, answer: Any, guess: str | None = None) -> InputError:
-        return InputError(Doubt(message, (*self.section, name), answer={name: answer}, guess=guess))
+        return InputError(Doubt(message, (*self.section, name), answer=answer, guess=guess))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The columns to read, by position in the header."""
+
+    positions: Sequence[int]
+    as_text: Collection[int] = ()  # these keep their spelling; others may come as numbers, where nothing is lost
+    hashed: Collection[int] = ()  # of these it matters only which values are equal
 
 
 @dataclass(frozen=True)
@@ -59,8 +70,8 @@ class Source(ABC):
     """A table whose header is known."""
 
     unit = "row"
-    is_text = False  # so that one decimal mark holds for all its columns
     separator: str | None = None
+    writes_points = False  # its numbers arrive as text, always with a decimal point
 
     def __init__(self, request: Request, name: str, header: Sequence[str], read_as: Sequence[str]) -> None:
         if len(header) > MAX_COLUMNS:
@@ -73,11 +84,25 @@ class Source(ABC):
         stripped = [cell.strip().lstrip("\ufeff") for cell in header]
         self.names = [cell or f"column_{position + 1}" for position, cell in enumerate(stripped)]
         self.unnamed = {position for position, cell in enumerate(stripped) if not cell}
-        self.sample: Sequence[Sequence[str]] = []  # the first rows, as text
+
+    @property
+    @abstractmethod
+    def sample(self) -> Sequence[Sequence[str]]:
+        """The first rows, as text."""
+
+    @property
+    @abstractmethod
+    def is_large(self) -> bool:
+        """Whether it pays to look at the sample before reading a column's text."""
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The marks that the sample, in any column, uses beyond doubt."""
+        cells = {cell.strip() for row in self.sample for cell in row} if self.separator else set()
+        return {mark for mark, decimal in SURE_DECIMALS.items() if any(map(decimal.fullmatch, cells))}
 
     @abstractmethod
-    def read(self, positions: Sequence[int], as_text: Collection[int]) -> Rows:
-        """Columns in `as_text` keep their spelling; others may come as numbers, where nothing is lost."""
+    def read(self, selection: Selection) -> Rows: ...
 
     @abstractmethod
     def sha256(self) -> str: ...

@@ -1,11 +1,11 @@
-"""Tables that come with their columns already apart: frames, Parquet, JSON Lines and the bundled sets."""
+"""Tables that come with their columns already apart: frames, Parquet and the bundled sets."""
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,12 @@ import polars as pl
 
 from modelreview.core.arrays import Ints
 from modelreview.core.hashing import file_sha256
-from modelreview.data.files import File, as_bytes
-from modelreview.data.header import HEAD_ROWS
-from modelreview.data.source import Request, Rows, Source
+from modelreview.data.sources.files import File, check_expansion
+from modelreview.data.sources.header import HEAD_ROWS
+from modelreview.data.sources.source import Request, Rows, Selection, Source
 
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
+_LARGE_ROWS = 30_000
 
 
 def own_categories() -> pl.DataType:
@@ -28,6 +29,11 @@ def own_categories() -> pl.DataType:
 def levels_of(column: pl.Series) -> pl.Series:
     assert isinstance(column.dtype, pl.Categorical)
     return column.dtype.categories.to_series()
+
+
+def hashed(column: pl.Expr) -> pl.Expr:
+    text = column.cast(pl.String).str.strip_chars()
+    return pl.when(text != "").then(text.hash())
 
 
 def is_plain(dtype: pl.DataType) -> bool:
@@ -74,22 +80,42 @@ class Frame(Source):
         self._digest = digest
         self._first_line = first_line
 
-    def read(self, positions: Sequence[int], as_text: Collection[int]) -> Rows:
+    def _as_text(self, start: int, count: int) -> list[tuple[str, ...]]:
+        """Only columns of text are filled in."""
+        texts = [name for name, dtype in self._frame.collect_schema().items() if dtype in _TEXT]
+        with _readable(self.request, self.name):
+            rows = self._frame.slice(start, count).select(pl.col(texts).cast(pl.String).fill_null("")).collect()
+        blank = [""] * len(rows)
+        columns = {column.name: column.to_list() for column in rows}
+        return list(zip(*(columns.get(str(at), blank) for at in range(len(self.names))), strict=True))
+
+    @cached_property
+    def sample(self) -> Sequence[Sequence[str]]:
+        return self._as_text(self.request.reading.skip_after_header or 0, HEAD_ROWS)
+
+    @cached_property
+    def height(self) -> int:
+        with _readable(self.request, self.name):
+            return self._frame.select(pl.len()).collect().item()
+
+    @property
+    def is_large(self) -> bool:
+        return self.height > _LARGE_ROWS
+
+    def read(self, selection: Selection) -> Rows:
+        positions, reading = selection.positions, self.request.reading
         with _readable(self.request, self.name):
             schema = self._frame.collect_schema()
-            frame = self._frame.select(_uniform(str(at), schema[str(at)]) for at in positions).collect()
+            frame = self._frame.select(
+                hashed(pl.col(str(at))) if at in selection.hashed else _uniform(str(at), schema[str(at)])
+                for at in positions
+            ).collect()
             kept = filled_rows(frame, self._frame)
-            rows: Ints | range = range(len(frame)) if kept is None else kept
-            reading = self.request.reading
-            start = reading.skip_after_header or 0
-            window = slice(start, max(start, len(rows) - (reading.skip_footer or 0)))
-            frame, rows = (frame if kept is None else frame[kept])[window], rows[window]
-            last: Sequence[str] = []
-            texts = [name for name, dtype in schema.items() if dtype in _TEXT]
-            if texts and len(rows):
-                text = self._frame.select(pl.col(texts).cast(pl.String).fill_null(""))
-                self.sample = text.slice(int(rows[0]), HEAD_ROWS).collect().rows()
-                last = text.slice(int(rows[-1]), 1).collect().row(0)
+        rows: Ints | range = range(len(frame)) if kept is None else kept
+        start = reading.skip_after_header or 0
+        window = slice(start, max(start, len(rows) - (reading.skip_footer or 0)))
+        frame, rows = (frame if kept is None else frame[kept])[window], rows[window]
+        last = next(iter(self._as_text(int(rows[-1]), 1)), ()) if len(rows) else ()
         first = self._first_line
         lines = range(rows.start + first, rows.stop + first) if isinstance(rows, range) else rows + first
         return Rows(dict(zip(positions, frame, strict=True)), len(lines), lines, last)
@@ -109,7 +135,7 @@ class Frame(Source):
 def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
     """Text, numbers and dates each in one form. Integers stay, since an id may not fit a float."""
     column = pl.col(name)
-    if dtype in (*_TEXT, pl.Boolean, pl.Time, pl.Null):
+    if dtype in (*_TEXT, pl.Time, pl.Null):
         return column.cast(pl.String).cast(own_categories())
     if dtype == pl.Duration:
         return column.dt.total_microseconds() / 1e6
@@ -186,38 +212,6 @@ def open_builtin(name: str, request: Request) -> Frame:
 def open_parquet(file: File) -> Frame:
     with _readable(file.request, file.name):
         frame = pl.scan_parquet(file.expanded(), glob=False, hive_partitioning=False)
-        return Frame(file.request, file.name, frame, ["Parquet"], digest=partial(file_sha256, file.path))
-
-
-def open_json(file: File) -> Frame:
-    content = as_bytes(file.utf8()).removeprefix(b"\xef\xbb\xbf")
-    digest = partial(file_sha256, file.path)
-    is_list = content[:1024].lstrip().startswith(b"[")
-    read_as = ["JSON" if is_list else "JSON Lines"] + ["gzip"] * file.gzipped
-    if not is_list:
-        with suppress(pl.exceptions.PolarsError):
-            frame = pl.read_ndjson(content, infer_schema_length=None)
-            # Polars reads `true` among numbers or text as it likes, and skips a second record on a line.
-            if len(frame) == content.strip().count(b"\n") + 1:
-                return Frame(file.request, file.name, frame.lazy(), read_as, digest=digest)
-    objects = _json_objects(file, is_list)
-    header = list(dict.fromkeys(name for record in objects for name in record))
-    frame = pl.DataFrame({str(at): from_values([row.get(name) for row in objects]) for at, name in enumerate(header)})
-    return Frame(file.request, file.name, frame.lazy(), read_as, header=header, digest=digest)
-
-
-def _json_objects(file: File, is_list: bool) -> list[dict[str, Any]]:
-    objects: list[Any] = []
-    with file.text() as stream:
-        for number, text in enumerate([stream.read()] if is_list else stream, 1):
-            try:
-                parsed = json.loads(text.strip() or "{}")
-            except (json.JSONDecodeError, RecursionError) as error:
-                line = getattr(error, "lineno", 1) if is_list else number
-                message = f"{file.name}, line {line}: this is not valid JSON. Write one whole object on each line."
-                raise file.request.error(message) from error
-            objects += parsed if is_list else [parsed]
-    for number, record in enumerate(objects, 1):
-        if not isinstance(record, dict):
-            raise file.request.error(f'{file.name}, row {number}: a record must be an object, such as {{"age": 41}}.')
-    return objects
+        source = Frame(file.request, file.name, frame, ["Parquet"], digest=partial(file_sha256, file.path))
+    check_expansion(file.request, file.name, source.height * len(source.names), file.path.stat().st_size)
+    return source

@@ -2,17 +2,18 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from modelreview.core.hashing import file_sha256
-from modelreview.data.files import File
-from modelreview.data.header import HEAD_ROWS, find_header, name_hits, usual
-from modelreview.data.source import Rows, Source
+from modelreview.data.sources.files import File
+from modelreview.data.sources.header import HEAD_ROWS, find_header, name_hits, usual
+from modelreview.data.sources.source import Rows, Selection, Source
 
 MAX_LINE_CHARACTERS = 8 * 1024**2
 _HEAD_CHARACTERS = 512 * 1024
 _FEWEST_HEAD_LINES = 12
+_LARGE_BYTES = 2_000_000
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -30,7 +31,6 @@ def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> It
 
 class Delimited(Source):
     unit = "line"
-    is_text = True
     separator: str
 
     def __init__(self, file: File) -> None:
@@ -50,12 +50,20 @@ class Delimited(Source):
         read_as = ["text", _SEPARATORS.get(self.separator, f"'{self.separator}' between fields")]
         read_as += ["gzip"] * file.gzipped + [file.encoding] * (file.encoding != "utf-8")
         super().__init__(request, file.name, names, read_as + header.read_as)
-        self.sample = sample
+        self._sample = sample[request.reading.skip_after_header or 0 :]
 
-    def read(self, positions: Sequence[int], as_text: Collection[int]) -> Rows:
-        from modelreview.data.delimited_rows import read_rows
+    @property
+    def sample(self) -> Sequence[Sequence[str]]:
+        return self._sample
 
-        return read_rows(self, positions, as_text)
+    @property
+    def is_large(self) -> bool:
+        return self.file.path.stat().st_size > _LARGE_BYTES
+
+    def read(self, selection: Selection) -> Rows:
+        from modelreview.data.sources.delimited_rows import read_rows
+
+        return read_rows(self, selection)
 
     def sha256(self) -> str:
         return file_sha256(self.file.path)

@@ -1,0 +1,191 @@
+"""The classes of a target, and which of them is positive."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from modelreview.core.errors import InputError, Key, quoted
+from modelreview.core.labels import find_label, label_key, sorted_labels
+from modelreview.core.limits import MAX_CLASSES
+from modelreview.data.sources.source import Doubt
+from modelreview.data.values.categories import levels
+from modelreview.data.values.cells import mask, shown
+from modelreview.data.words import GAPS_AMONG_NUMBERS
+from modelreview.spec.root import Spec
+
+# The negative class first.
+_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
+_BUILTIN_POSITIVE = {"breast_cancer": "malignant"}
+_CLASSES: Key = ("data", "classes")
+_POSITIVE: Key = ("data", "positive")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A column of labels, and where each of its rows comes from."""
+
+    values: pl.Series
+    place: Callable[[int], str]
+
+    def counts(self) -> dict[str, int]:
+        """Of the labels that occur, in their order."""
+        found = dict(self.values.drop_nulls().rename("label").value_counts().iter_rows())
+        return {label: found[label] for label in levels(self.values) if label in found}
+
+    def point_to(self, labels: Sequence[str]) -> str:
+        row = int(np.argmax(mask(self.values.is_in(list(labels)))))
+        return f"{self.place(row)}: {shown(self.values[row])}"
+
+    def __getitem__(self, rows: slice) -> "Labelled":
+        return Labelled(self.values[rows], lambda row: self.place(rows.start + row))
+
+
+def usual_positive(labels: Iterable[str]) -> str | None:
+    by_key = {label_key(label): label for label in labels}
+    return next((by_key[pair[1]] for pair in _PAIRS if set(pair) == set(by_key)), None)
+
+
+def unknown(labels: Iterable[str], classes: Iterable[str]) -> list[str]:
+    known = set(map(label_key, classes))
+    return list({key: label for label in labels if (key := label_key(label)) not in known}.values())
+
+
+def check_class_count(name: str, labels: Sequence[str], task: str) -> None:
+    fractions = sum(1 for label in labels if "." in label and label.replace(".", "", 1).lstrip("-").isdecimal())
+    advice = "Check data.target" if task == "clustering" else "If it is an amount, set task to regression"
+    if len(labels) > MAX_CLASSES:
+        message = f"'{name}' has {len(labels):,} different values, and the limit is {MAX_CLASSES:,} classes. {advice}."
+        raise InputError.at(("data", "target"), message)
+    if fractions > 20 and task == "classification":
+        message = f"'{name}' has {len(labels):,} different values, with decimals, which are hardly classes. {advice}."
+        raise InputError.at(("data", "target"), message)
+
+
+def find_classes(
+    spec: Spec, name: str, truth: Labelled, tested: slice, reference: Labelled, predicted: Mapping[str, Labelled]
+) -> tuple[list[str], int | None]:
+    """The classes in order, and the positive one's position. `tested` are the rows of a test file."""
+    data, counts = spec.data, truth.counts()
+    check_class_count(name, list(counts), spec.task)
+    classes = list(counts)
+    if data.classes:
+        if strangers := unknown(counts, data.classes):
+            raise InputError.at(
+                _CLASSES,
+                f"{truth.point_to(strangers)} is none of {quoted(data.classes)}. Mend it, add it here or, if it means "
+                "that there is no label, list it in data.missing.",
+            )
+        classes += unknown(data.classes, classes)
+    else:
+        _refuse_gap_words(spec, truth, classes)
+        if tested.stop > tested.start:
+            _refuse_new_in_test(truth[slice(0, tested.start)], truth[tested])
+        if spec.trains and len(classes) < 2:
+            message = f"every row of '{name}' is {quoted(classes)}, and a model needs two classes to learn from."
+            raise InputError.at(("data", "target"), f"{message} Check that this is the column to predict.")
+        classes = _completed(spec, classes, reference, predicted)
+    if len(classes) < 2:
+        raise InputError.at(_CLASSES, "these are one class, spelt in different ways. List at least two.")
+    classes = sorted_labels(classes)
+    check_class_count(name, classes, spec.task)
+    _check_reference(reference, classes)
+    return classes, _positive(spec, name, truth, counts, classes)
+
+
+def _refuse_gap_words(spec: Spec, truth: Labelled, labels: list[str]) -> None:
+    """Beside yes and no, `NA` is as likely a gap as a third class."""
+    words = [label for label in labels if label.lower() in GAPS_AMONG_NUMBERS]
+    rest, positive = unknown(labels, words), spec.data.positive
+    if words and len(rest) == 2 and (positive is not None or usual_positive(rest)):
+        message = (
+            f"{truth.point_to(words)} could be a third class, or mean that the row has no label. List it in "
+            "data.missing, or list all the classes in data.classes."
+        )
+        guess = "in the target, this stands for no label"
+        raise InputError(Doubt(message, ("data", "missing"), answer=[*spec.data.missing, *words], guess=guess))
+
+
+def _refuse_new_in_test(training: Labelled, test: Labelled) -> None:
+    known = list(training.counts())
+    if known and (strangers := unknown(test.counts(), known)):
+        raise InputError.at(
+            ("split", "test_path"),
+            f"{test.point_to(strangers)} matches no label of the training rows: {quoted(known)}. Spell the labels "
+            "alike in both files or, if it is a class of its own, list all the classes in data.classes.",
+        )
+
+
+def _completed(spec: Spec, classes: list[str], reference: Labelled, predicted: Mapping[str, Labelled]) -> list[str]:
+    """A batch need not hold every class. The others show in the spec, the reference and the predictions."""
+    positive = spec.data.positive
+    mapped = [label for m in spec.models.values() if isinstance(m.probability, dict) for label in m.probability]
+    if not unknown(classes, mapped):
+        classes = classes + unknown(mapped, classes)
+    if len(classes) < 2 or (len(classes) == 2 and positive is None and not usual_positive(classes)):
+        earlier = list(reference.counts())
+        if not spec.trains and not unknown(classes, earlier):
+            classes = classes + unknown(earlier, classes)
+    if len(classes) < 2 and positive is not None:
+        classes = classes + unknown([positive], classes)
+    for column in predicted.values():
+        counts = column.counts()
+        others = unknown(counts, classes)
+        if len(classes) < 2:
+            is_plausible = len(others) < len(counts) or not classes or len(others) == 1
+        else:
+            # Labels on another scheme, such as 0 to 2 for 1 to 3, leave a class that is never predicted.
+            is_rare = 20 * sum(counts[label] for label in others) <= sum(counts.values())
+            is_plausible = len(classes) > 2 and (is_rare or not unknown(classes, counts))
+        if is_plausible and len(others) <= MAX_CLASSES and not spec.trains:
+            classes = classes + others
+    if len(classes) == 1:
+        key = label_key(classes[0])
+        pair = next((pair for pair in _PAIRS if key in pair), None)
+        if pair is None and positive is None:
+            message = f"every row is {quoted(classes)}, so the other class cannot be told. List all the classes here."
+            raise InputError.at(_CLASSES, message)
+        other = _in_case_of(classes[0], pair[key == pair[0]]) if pair else f"not {classes[0]}"
+        return [*classes, other]
+    return classes or list(_PAIRS[0])
+
+
+def _in_case_of(model: str, word: str) -> str:
+    return word.upper() if model.isupper() else word.title() if model.istitle() else word
+
+
+def _check_reference(reference: Labelled, classes: Sequence[str]) -> None:
+    labels = list(reference.counts())
+    strangers = unknown(labels, classes)
+    if strangers and (len(classes) == 2 or len(strangers) == len(labels)):
+        raise InputError.at(
+            ("reference",),
+            f"{reference.point_to(strangers)} is none of the classes {quoted(classes)}. Spell the labels alike in both "
+            "tables, or list it in data.classes or reference.missing.",
+        )
+
+
+def _positive(spec: Spec, name: str, truth: Labelled, counts: Mapping[str, int], classes: Sequence[str]) -> int | None:
+    stated = spec.data.positive
+    if len(classes) > 2:
+        if stated is None:
+            return None
+        rarest = f" The rarest is at {truth.point_to([min(counts, key=counts.__getitem__)])}." if counts else ""
+        raise InputError.at(
+            _POSITIVE,
+            f"a positive class needs two classes, and '{name}' has {len(classes)}: {quoted(classes)}.{rarest} Mend the "
+            "labels, list those that mean no label in data.missing, or remove this key.",
+        )
+    if stated is None:
+        stated = usual_positive(classes) or _BUILTIN_POSITIVE.get(spec.data.builtin or "")
+    if stated is None:
+        raise InputError.at(
+            _POSITIVE,
+            f"say which class is the one of interest, '{classes[0]}' or '{classes[1]}': precision, recall and every "
+            "probability are about it. Add data.positive.",
+        )
+    if (position := find_label(stated, classes)) is None:
+        message = f"'{stated}' is neither of the classes of '{name}'. Choose '{classes[0]}' or '{classes[1]}'."
+        raise InputError.at(_POSITIVE, message)
+    return position

@@ -1,0 +1,122 @@
+"""Reading every table that a spec names, and of each only the columns that are needed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from modelreview.core.errors import InputError, Problem, quoted
+from modelreview.data.features import distinct_count, why_not_a_category
+from modelreview.data.naming import match_names, no_such_column
+from modelreview.data.needs import Needs, find_needs
+from modelreview.data.sources.opening import data_request, open_files, open_sources, side_request
+from modelreview.data.sources.source import Source
+from modelreview.data.stack import Stack, empty_error, read_part, refuse_empty
+from modelreview.data.totals import refuse_labelled_totals
+from modelreview.data.values.column import may_be_values
+from modelreview.spec.data import SideFile
+from modelreview.spec.root import Spec
+
+OWN = ("data", "test")
+
+
+def training_role(model: str) -> str:
+    return f"training data of {model}"
+
+
+@dataclass(frozen=True)
+class Tables:
+    needs: Needs
+    stack: Stack  # the data, the test file, the reference, and saved models' training data
+    labels: Stack
+    hashed: dict[str, str]  # columns that were read only as hashes, to why they are no features
+
+
+def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[Needs, list[Source]]:
+    request = data_request(spec)
+    opened = open_sources(spec.data, request, as_of, frame)
+    sources = [source for source in opened if source.names]
+    if not sources:
+        raise empty_error(opened[0])
+    needs = find_needs(spec, sources[0])
+    expected = tuple(dict.fromkeys([*request.expected, *needs.names]))
+    if spec.split and spec.split.test_path:
+        test = replace(request, role="test", key=("split", "test_path"), expected=expected)
+        sources += open_files(spec.split.test_path, test)
+    if spec.reference:
+        reference = side_request(spec, spec.reference, "reference", ("reference",), expected)
+        sources += open_sources(spec.reference, reference, as_of)
+    for name, model in spec.models.items():
+        if model.trained_on:
+            training = side_request(spec, SideFile(), training_role(name), ("data",), expected)
+            sources += open_files(model.trained_on, replace(training, key=("models", name, "trained_on")))
+    if spec.data.labels and needs.target:
+        labels = side_request(
+            spec, spec.data.labels, "labels", ("data", "labels"), (spec.data.labels.key, needs.target)
+        )
+        sources += open_sources(spec.data.labels, labels, as_of)
+    return needs, sources
+
+
+def read_tables(spec: Spec, needs: Needs, sources: Sequence[Source]) -> Tables:
+    tables = [source for source in sources if source.request.role != "labels"]
+    bulky = _bulky(spec, needs, tables[0])
+    stack = Stack([read_part(source, needs.read, needs.as_text, bulky) for source in tables])
+    hashed = _judge_hashed(stack, bulky, needs)
+    pair = [name for name in (needs.key, needs.target) if name is not None]
+    labels = Stack([read_part(source, pair, needs.as_text) for source in sources if source.request.role == "labels"])
+    for role in dict.fromkeys(source.request.role for source in tables):
+        refuse_empty(stack.only(role))
+    for part in labels.parts:
+        if not part.source.names:
+            raise empty_error(part.source)
+    require_columns(labels, pair)
+    for part in (*stack.parts, *labels.parts):
+        refuse_labelled_totals(part)
+        if len(part) and not part.columns and needs.read:
+            raise part.request.error(
+                f"{part.source.name} has none of the columns that the review uses, such as {quoted(needs.read[:3])}. "
+                f"Its own are {quoted(part.source.names)}."
+            )
+    return Tables(needs, stack, labels, hashed)
+
+
+def require_columns(stack: Stack, names: Collection[str]) -> None:
+    problems = []
+    for part in stack.parts:
+        found = match_names(names, part.source.names)
+        lacking = [name for name in names if name not in found and part.source.names]
+        problems += [Problem(no_such_column(name, part.source), part.request.key) for name in lacking[:10]]
+    if problems:
+        raise InputError(*problems[:10])
+
+
+def _bulky(spec: Spec, needs: Needs, source: Source) -> set[str]:
+    """Columns of a large table that start like ids or free text, whose spellings could fill the memory."""
+    if not source.is_large or len(source.sample) < 100:
+        return set()
+    in_table = {*needs.carried, *needs.wanted, *needs.as_text, *(spec.data.features or ())}
+    free = set(needs.read) - in_table - set(needs.spare).difference([needs.roles.get("id")])
+    bulky = set()
+    for name, own in match_names(free, source.names).items():
+        at = source.names.index(own)
+        cells = {row[at] for row in source.sample if at < len(row)}
+        if len(cells) >= 0.95 * len(source.sample) and not may_be_values(list(cells)):
+            bulky.add(name)
+    return bulky
+
+
+def _judge_hashed(stack: Stack, bulky: Collection[str], needs: Needs) -> dict[str, str]:
+    """A column that turns out to be a category after all is read again."""
+    reasons = {}
+    for name in bulky:
+        hashes = pl.concat([part.columns[name] for part in stack.only(*OWN).parts if name in part.columns]).drop_nulls()
+        reason = why_not_a_category(name, len(hashes), distinct_count(hashes.to_numpy()))
+        if reason or name not in needs.candidates:
+            reasons[name] = reason or ""
+    if again := [name for name in bulky if name not in reasons]:
+        for part in stack.parts:
+            part.columns.update(read_part(part.source, again, again).columns)
+    return reasons

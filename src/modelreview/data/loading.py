@@ -1,0 +1,157 @@
+"""From the typed columns to a Dataset."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from modelreview.core.arrays import Array, Ints
+from modelreview.core.dataset import TRAIN, Dataset, SideTable
+from modelreview.core.errors import InputError
+from modelreview.core.predictions import Output, take
+from modelreview.data import features
+from modelreview.data.gathering import OWN, Tables, open_tables, read_tables, require_columns, training_role
+from modelreview.data.naming import match_names
+from modelreview.data.outputs import OutputReader, columns_of, rows_of
+from modelreview.data.roles import UsedRows
+from modelreview.data.summary import summarise
+from modelreview.data.truth import Truth, find_truth
+from modelreview.data.typed import Typed, type_columns
+from modelreview.data.values.categories import numbered, read_keys
+from modelreview.result.data import DataSummary
+from modelreview.spec.root import Spec
+
+
+def load_dataset(spec: Spec, frame: Any = None, *, as_of: date) -> tuple[Dataset, DataSummary]:
+    needs, sources = open_tables(spec, frame, as_of)
+    with ThreadPoolExecutor(1) as pool:
+        digests = {source: pool.submit(source.sha256) for source in sources}
+        tables = read_tables(spec, needs, sources)
+        typed = type_columns(spec, tables)
+        truth = find_truth(spec, tables, typed)
+        row = np.arange(len(truth.used), dtype=np.int32)
+        rows = UsedRows(tables.stack.only(*OWN), truth.used, row if truth.used.all() else row[truth.used])
+        left_out = _left_out(spec, tables, typed, rows)
+        dataset = _dataset(spec, tables, typed, truth, rows, left_out)
+    hashes = {source: digest.result() for source, digest in digests.items()}
+    return dataset, summarise(spec, tables, dataset, left_out, truth.unmatched_labels, hashes)
+
+
+def _left_out(spec: Spec, tables: Tables, typed: Typed, rows: UsedRows) -> dict[str, str]:
+    """The candidates that are no features, with the reason."""
+    needs, data = tables.needs, spec.data
+    if data.features is not None:
+        return {}
+    declared = {*data.categorical, *data.numeric}
+    reasons = {}
+    for name in needs.candidates:
+        reason = tables.hashed.get(name) or typed.unreadable.get(name)
+        if reason is None:
+            column = typed.columns[name]
+            column = rows.of(column) if spec.trains else column.head(len(rows.used))
+            if name in declared:
+                reason = features.why_idle(column)
+            else:
+                reason = features.why_left_out(name, column, unnamed=name in needs.unnamed)
+        if reason:
+            reasons[name] = reason
+    return reasons
+
+
+def _dataset(
+    spec: Spec, tables: Tables, typed: Typed, truth: Truth, rows: UsedRows, left_out: Mapping[str, str]
+) -> Dataset:
+    needs, data, split = tables.needs, spec.data, spec.split
+    chosen = [name for name in needs.candidates if name not in left_out]
+    if spec.trains and not chosen:
+        raise _no_features(left_out)
+    idle = [n for n, why in left_out.items() if why in (features.EMPTY, features.CONSTANT) and n not in needs.unnamed]
+    target = [needs.target] if needs.target and not data.labels and truth.used.any() else []
+    for role in OWN:  # the training file need not hold the predictions
+        predictions = needs.predictions if role == "test" or not (split and split.test_path) else ()
+        roles = [name for role, name in needs.roles.items() if role != "id"]
+        require_columns(tables.stack.only(role), [*target, *chosen, *needs.carried, *roles, *predictions])
+    columns = typed.columns | ({needs.target: truth.column} if needs.target and truth.column is not None else {})
+    table = {name: columns[name] for name in (*chosen, *idle, *needs.carried, *needs.spare) if name in columns}
+    stated_part = None
+    if split and (split.column or split.test_path):
+        stated_part = rows.stated_parts(split.column) if split.column else rows.parts_by_file()
+    outputs = _outputs(
+        spec, tables, columns, truth, rows.row if stated_part is None else rows.row[stated_part != TRAIN]
+    )
+
+    def side(index: Array | slice, names: list[str]) -> SideTable:
+        """Of a file, `names` are the columns that it has."""
+        has = set(names)
+        height = index.stop - index.start if isinstance(index, slice) else len(index)
+        return SideTable(
+            _frame({name: column[index] for name, column in table.items() if name in has}, height),
+            take(truth.values, index) if needs.target in has else None,
+            {
+                name: rows_of(out, index)
+                for name, out in outputs.items()
+                if has.issuperset(columns_of(spec.models[name]))
+            },
+        )
+
+    def side_file(role: str) -> SideTable:
+        parts = tables.stack.only(role).parts
+        return side(tables.stack.span(role), [n for part in parts for n in match_names(needs.read, part.source.names)])
+
+    return Dataset(
+        task=truth.task,
+        table=_frame({name: rows.of(column) for name, column in table.items()}, len(rows.row)),
+        features=tuple(chosen),
+        row=rows.row,
+        target=take(truth.values, rows.index),
+        classes=truth.classes,
+        positive=truth.positive,
+        idle=tuple(idle),
+        weight=rows.weights(data.weight, columns[data.weight]) if data.weight else None,
+        group=rows.groups(data.group) if data.group else None,
+        time=rows.times(data.time, columns[data.time]) if data.time else None,
+        stated_part=stated_part,
+        outputs={name: rows_of(output, rows.index) for name, output in outputs.items()},
+        unlabelled=None if truth.used.all() else side(np.flatnonzero(~truth.used), [*table, *needs.predictions]),
+        reference=side_file("reference") if spec.reference else None,
+        trained_on={name: side_file(training_role(name)) for name, model in spec.models.items() if model.trained_on},
+        repeated_ids=_repeated_ids(spec, tables, rows),
+    )
+
+
+def _frame(columns: dict[str, pl.Series], height: int) -> pl.DataFrame:
+    return pl.DataFrame(columns) if columns else pl.DataFrame(height=height)
+
+
+def _no_features(left_out: Mapping[str, str]) -> InputError:
+    reasons = "".join(f" '{name}' is left out: {why}." for name, why in list(left_out.items())[:5])
+    message = f"no column is left for a model to learn from.{reasons} List the inputs in data.features."
+    return InputError.at(("data", "features"), message)
+
+
+def _outputs(
+    spec: Spec, tables: Tables, columns: Mapping[str, pl.Series], truth: Truth, rows: Ints
+) -> dict[str, Output]:
+    judged = np.zeros(len(tables.stack), np.bool_)
+    judged[rows] = True
+    reader = OutputReader(tables.stack, columns, truth.classes, truth.positive, judged)
+    return {name: reader.read(name, model) for name, model in spec.models.items() if model.source == "column"}
+
+
+def _repeated_ids(spec: Spec, tables: Tables, rows: UsedRows) -> dict[str, Ints]:
+    repeated = {}
+    for name in tables.needs.ids:
+        try:
+            keys = rows.of(read_keys(rows.stack, name))
+        except InputError:  # it is not one plain column, and nothing else asks for it
+            continue
+        known = keys.drop_nulls().to_numpy()
+        is_whole = not keys.dtype.is_float() or bool((known == np.floor(known)).all())
+        if is_whole and features.is_repeated_id(
+            "id" if name == spec.data.id else name, len(known), features.distinct_count(known)
+        ):
+            repeated[name] = numbered(keys)
+    return repeated

@@ -1,0 +1,113 @@
+"""Which of a table's columns a spec needs, and for what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from modelreview.core.errors import InputError, Key, Problem
+from modelreview.data.naming import match_names, unknown_columns
+from modelreview.data.outputs import columns_of
+from modelreview.data.sources.opening import target_name
+from modelreview.data.sources.source import Source
+from modelreview.data.values.column import Wanted
+from modelreview.data.words import names_an_id
+from modelreview.spec.root import Spec
+
+
+@dataclass(frozen=True)
+class Needs:
+    names: list[str]  # every column, once, as the spec spells it or else as the first file does
+    unnamed: set[str]
+    target: str | None
+    roles: dict[str, str]  # id, group, time, weight or split, to its column
+    predictions: dict[str, str]  # a column, to the first model that reads it
+    candidates: list[str]  # for features
+    carried: list[str]  # in the table for a slice, a metric or a period
+    spare: list[str]  # in the table, if they can be read, since a saved model may ask for any
+    ids: list[str]  # these may repeat, whether or not they are features
+    wanted: dict[str, Wanted]
+    key: str | None  # that joins late labels
+
+    @property
+    def read(self) -> list[str]:
+        single = [name for name in (self.target, self.key) if name is not None]
+        several = (self.roles.values(), self.predictions, self.candidates, self.carried, self.spare, self.ids)
+        return list(dict.fromkeys([*single, *(name for names in several for name in names)]))
+
+    @property
+    def as_text(self) -> set[str]:
+        keys = {name for name in (self.key, self.roles.get("group")) if name is not None}
+        return keys | {name for name, wanted in self.wanted.items() if wanted == "category"}
+
+
+def find_needs(spec: Spec, source: Source) -> Needs:
+    data, target = spec.data, target_name(spec)
+    spelling: dict[str, str] = {}
+    found = match_names((name for _, name in spec.named_columns()), source.names)
+    problems = unknown_columns(spec, source)
+    for key, name in spec.named_columns():
+        if name in found and spelling.setdefault(found[name], name) != name:
+            problems.append(Problem(f"this column is also spelt '{spelling[found[name]]}'. Keep to one spelling.", key))
+    names = list(dict.fromkeys(spelling.get(name, name) for name in source.names))
+    stated = {role: getattr(data, role) for role in ("id", "group", "time", "weight")}
+    stated["split"] = spec.split and spec.split.column
+    roles = {role: name for role, name in stated.items() if name is not None}
+    if problems := [*problems, *_conflicts(spec, target, roles)]:
+        raise InputError(*problems)
+
+    predictions = {column: name for name, model in reversed(spec.models.items()) for column in columns_of(model)}
+    join_key = data.labels.key if data.labels else None
+    taken = {target, join_key, *roles.values(), *predictions, *data.exclude}
+    candidates = (
+        list(dict.fromkeys(data.features)) if data.features is not None else [n for n in names if n not in taken]
+    )
+    carried = [name for columns in spec.slicings.values() for name in columns]
+    carried += [name for metric in spec.custom_metrics for name in metric.columns] + ([data.time] if data.time else [])
+    has_saved = any(model.file for model in spec.models.values())
+    return Needs(
+        names=names,
+        unnamed={source.names[position] for position in source.unnamed} - set(spelling),
+        target=target,
+        roles=roles,
+        predictions=predictions,
+        candidates=candidates,
+        carried=list(dict.fromkeys(carried)),
+        spare=[name for name in names if name != target] if has_saved else [],
+        ids=[n for n in names if (n == data.id or names_an_id(n)) and n not in (target, data.group, join_key)],
+        wanted=_wanted(spec, target, roles),
+        key=join_key,
+    )
+
+
+def _wanted(spec: Spec, target: str | None, roles: dict[str, str]) -> dict[str, Wanted]:
+    like_target: Wanted = "number" if spec.task == "regression" else "category"
+    wanted: dict[str, Wanted] = dict.fromkeys(spec.data.categorical, "category")
+    wanted |= dict.fromkeys(spec.data.numeric, "number")
+    by_role: dict[str, Wanted] = {"weight": "number", "time": "time", "split": "category"}
+    wanted |= {roles[role]: kind for role, kind in by_role.items() if role in roles}
+    for model in spec.models.values():
+        wanted |= dict.fromkeys(columns_of(model), like_target if model.prediction else "number")
+    return wanted if target is None else wanted | {target: like_target}
+
+
+def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterator[Problem]:
+    data = spec.data
+    role_of = {name: role for role, name in roles.items()} | {target: "target"}
+    for index, name in enumerate(data.features or ()):
+        if name in role_of:
+            message = f"'{name}' is the {role_of[name]} column, which is never a feature. Remove it from this list."
+            yield Problem(message, ("data", "features", index))
+    for role, name in roles.items():
+        if name == target and (role != "weight" or spec.task != "regression"):
+            key: Key = ("split", "column") if role == "split" else ("data", role)
+            yield Problem(f"'{name}' is the target. Name another column.", key)
+    for index, name in enumerate(data.numeric):
+        if name in data.categorical:
+            yield Problem(f"'{name}' is also in 'categorical'. Keep it in one list.", ("data", "numeric", index))
+    if data.classes and spec.task != "classification":
+        yield Problem(f"this would have no effect, as {spec.task} predicts no classes. Remove it.", ("data", "classes"))
+    for name, model in spec.models.items():
+        if model.probability == {}:
+            yield Problem("name a column, or one for each class.", ("models", name, "probability"))
+        is_label = spec.task == "classification" and model.prediction is None
+        if is_label and target in columns_of(model):
+            yield Problem(f"'{target}' is the target. Name the column with the model's output.", ("models", name))

@@ -1,0 +1,130 @@
+"""Models whose predictions stand in columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from modelreview.core.arrays import Array, Bools, Floats
+from modelreview.core.errors import InputError, Key, quoted
+from modelreview.core.labels import find_label
+from modelreview.core.predictions import Output, take
+from modelreview.data.classes import Labelled, unknown
+from modelreview.data.stack import Stack
+from modelreview.data.values.categories import positions
+from modelreview.spec.models import Model
+
+_FLOAT_NOISE = 1e-6
+_LEAST_SLACK = 0.02
+
+
+def columns_of(model: Model) -> list[str]:
+    stated = model.probability or model.score or model.prediction
+    return list(stated.values()) if isinstance(stated, dict) else [stated] if stated else []
+
+
+def rows_of(output: Output, index: Array | slice) -> Output:
+    return Output(take(output.predicted, index), take(output.score, index), output.is_probability)
+
+
+@dataclass(frozen=True)
+class OutputReader:
+    stack: Stack
+    columns: Mapping[str, pl.Series]  # typed, over all the stack's rows
+    classes: Sequence[str]
+    positive: int | None
+    judged: Bools  # rows that need a prediction
+
+    def read(self, name: str, model: Model) -> Output:
+        role = next(role for role in ("probability", "score", "prediction") if getattr(model, role) is not None)
+        key = ("models", name, role)
+        for column in columns_of(model):
+            self._refuse_gaps(key, column)
+        if isinstance(model.probability, dict):
+            return self._class_probabilities(key, model.probability)
+        (column,) = columns_of(model)
+        if role == "prediction":
+            return Output(self._labels(key, column) if self.classes else self.columns[column].to_numpy())
+        if self.positive is None:
+            example = ", ".join(f"{label}: p_{label}" for label in self.classes[:3])
+            raise InputError.at(
+                key,
+                f"one column cannot speak for {len(self.classes)} classes ({quoted(self.classes)}). Give a column for "
+                f"each, as in probability: {{{example}}}, or the predicted label in 'prediction'.",
+            )
+        if role == "probability":
+            return Output(None, self._probability(key, column), is_probability=True)
+        score = self.columns[column].to_numpy()
+        return Output(None, 0 - score if model.higher_is == "negative" else score)
+
+    def _refuse_gaps(self, key: Key, column: str) -> None:
+        values = self.columns[column]
+        if values.has_nulls() and len(rows := np.flatnonzero(values.is_null().to_numpy() & self.judged)):
+            others = f", nor in {len(rows) - 1:,} more" if len(rows) > 1 else ""
+            raise InputError.at(
+                key,
+                f"{self.stack.place(int(rows[0]), column)}: the prediction is missing in this row{others}. Leaving "
+                "such rows out could flatter the model, so fill them in, or remove them from the data yourself.",
+            )
+
+    def _labels(self, key: Key, column: str) -> Array:
+        predicted = Labelled(self.columns[column], lambda row: self.stack.place(row, column))
+        if strangers := unknown(predicted[slice(0, self.stack.span("data", "test").stop)].counts(), self.classes):
+            raise InputError.at(
+                key,
+                f"{predicted.point_to(strangers)} is none of the classes {quoted(self.classes)}. Spell predictions as "
+                "the target is spelt, or list all the classes in data.classes. A column of numbers that rank the rows "
+                "goes under 'probability' or 'score'.",
+            )
+        return positions(predicted.values, self.classes)
+
+    def _probability(self, key: Key, column: str) -> Floats:
+        values = self.columns[column].to_numpy()
+        if not ((values < 0) | (values > 1)).any():
+            return values
+        if len(rows := np.flatnonzero((values < -_FLOAT_NOISE) | (values > 1 + _FLOAT_NOISE))):
+            raise InputError.at(
+                key,
+                f"{self.stack.place(int(rows[0]), column)}: {values[rows[0]]:g} is not a probability, which lies "
+                "between 0 and 1. For any other number that ranks the rows, write 'score' in place of 'probability'.",
+            )
+        return values.clip(0, 1)
+
+    def _class_probabilities(self, key: Key, mapping: Mapping[str, str]) -> Output:
+        by_position = {find_label(label, self.classes): column for label, column in mapping.items()}
+        if strangers := unknown(mapping, self.classes):
+            raise InputError.at(
+                key, f"{quoted(strangers)} is no class. Name a column for each of {quoted(self.classes)}."
+            )
+        if len(by_position) < len(mapping):
+            raise InputError.at(key, "one class is named twice, in different spellings. Keep one of them.")
+        if list(by_position) == [self.positive]:
+            return Output(None, self._probability(key, by_position[self.positive]), is_probability=True)
+        if lacking := unknown(self.classes, mapping):
+            raise InputError.at(key, f"there is no column for {quoted(lacking)}. Name one for every class.")
+        matrix = np.empty((len(self.stack), len(self.classes)))
+        for position in range(len(self.classes)):
+            matrix[:, position] = self._probability(key, by_position[position])
+        self._renormalise(key, matrix, list(mapping.values()))
+        if self.positive is not None:
+            return Output(None, matrix[:, self.positive].copy(), is_probability=True)
+        predicted = matrix.argmax(axis=1).astype(np.int16)
+        predicted[np.isnan(matrix[:, 0])] = -1
+        return Output(predicted, matrix, is_probability=True)
+
+    def _renormalise(self, key: Key, matrix: Floats, columns: Sequence[str]) -> None:
+        """Only as far as rounding each to two decimals explains."""
+        sums = matrix.sum(axis=1)
+        off = np.abs(sums - 1)
+        slack = min(max(_LEAST_SLACK, 0.005 * len(columns)), 0.25) + _FLOAT_NOISE
+        if len(rows := np.flatnonzero(off > slack)):
+            raise InputError.at(
+                key,
+                f"{self.stack.place(int(rows[0]))}: the probabilities in {quoted(columns)} add up to "
+                f"{sums[rows[0]]:.4g}, not 1. Name every class's column, and scale each row to add up to 1.",
+            )
+        rounded = ~(off <= _FLOAT_NOISE)  # a row with a gap becomes all gaps
+        matrix[rounded] /= sums[rounded, None]
+        if (off > _FLOAT_NOISE).any():
+            self.stack.parts[0].remarks.add("rounded probabilities scaled to add up to 1")

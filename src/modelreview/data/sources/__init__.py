@@ -1,0 +1,1 @@
+"""Files, frames and queries, as far as a header and columns of cells."""

@@ -1,0 +1,129 @@
+"""The files of a review, read and set one below another, so that a column is typed once for all of them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from modelreview.core.errors import InputError
+from modelreview.data.naming import match_names
+from modelreview.data.sources.frames import is_plain
+from modelreview.data.sources.source import Request, Rows, Selection, Source
+
+
+@dataclass
+class Part:
+    """One source's rows."""
+
+    source: Source
+    rows: Rows
+    columns: dict[str, pl.Series]  # as they were read, under the review's names
+    clashes: dict[str, list[int]]  # names that head several columns which differ, to their positions
+    remarks: set[str] = field(default_factory=set)  # what typing found out about the file
+    column_remarks: set[tuple[Literal["joined", "codes"], str]] = field(default_factory=set)
+
+    def __len__(self) -> int:
+        return self.rows.count
+
+    @property
+    def request(self) -> Request:
+        return self.source.request
+
+    def place(self, row: int, column: str | None = None) -> str:
+        line = f"{self.source.name}, {self.source.unit} {self.rows.lines[row]}"
+        return line if column is None else f"{line}, column '{column}'"
+
+    def column(self, name: str) -> pl.Series:
+        """All gaps, where this source lacks the column."""
+        if positions := self.clashes.get(name):
+            raise self.request.error(
+                f"{self.source.name} has several columns called '{name}' (numbers "
+                f"{' and '.join(str(at + 1) for at in positions)}), and they differ. Rename all but one or, if none is "
+                "needed, list the name in data.exclude."
+            )
+        if name not in self.columns:
+            return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
+        if not is_plain(self.columns[name].dtype):
+            raise self.request.error(
+                f"{self.source.name}: column '{name}' holds lists, records or bytes. Give each value a column of its "
+                "own, or list it in data.exclude."
+            )
+        return self.columns[name]
+
+
+def read_part(
+    source: Source, names: Sequence[str], as_text: Collection[str] = (), hashed: Collection[str] = ()
+) -> Part:
+    """Those of `names` that the source has."""
+    exact = set(names).intersection(source.names)
+    matched = {name: own for name, own in match_names(names, source.names).items() if own == name or own not in exact}
+    positions: dict[str, list[int]] = {}
+    for position, own in enumerate(source.names):
+        positions.setdefault(own, []).append(position)
+
+    def where(chosen: Collection[str]) -> set[int]:
+        return {at for name in chosen if name in matched for at in positions[matched[name]]}
+
+    repeated = [name for name, own in matched.items() if len(positions[own]) > 1]
+    # Without any column the rows could not be counted.
+    selection = Selection(sorted(where(matched)) or [0], where([*as_text, *repeated]), where(hashed))
+    rows = source.read(selection) if source.names else Rows({}, 0, range(0), ())
+    copies = {name: [rows.columns.pop(at) for at in positions[own]] for name, own in matched.items()}
+    clashes = {name: positions[matched[name]] for name in repeated if not _equal(copies[name])}
+    return Part(source, rows, {name: columns[0] for name, columns in copies.items()}, clashes)
+
+
+def _equal(copies: Sequence[pl.Series]) -> bool:
+    if not all(is_plain(copy.dtype) for copy in copies):
+        return False
+    first, *others = (copy.cast(pl.String).str.strip_chars() for copy in copies)
+    return all(first.equals(other) for other in others)
+
+
+@dataclass(frozen=True)
+class Stack:
+    parts: Sequence[Part]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts))
+
+    def spans(self) -> Iterator[tuple[Part, slice]]:
+        start = 0
+        for part in self.parts:
+            yield part, slice(start, start + len(part))
+            start += len(part)
+
+    def span(self, *roles: str) -> slice:
+        """The rows of these roles, which lie together."""
+        spans = [span for part, span in self.spans() if part.request.role in roles]
+        return slice(spans[0].start, spans[-1].stop) if spans else slice(0, 0)
+
+    def only(self, *roles: str) -> "Stack":
+        return Stack([part for part in self.parts if part.request.role in roles])
+
+    def has(self, name: str) -> bool:
+        return any(name in part.columns for part in self.parts)
+
+    def locate(self, row: int) -> tuple[Part, int]:
+        return next((part, row - span.start) for part, span in self.spans() if row < span.stop)
+
+    def place(self, row: int, column: str | None = None) -> str:
+        part, row = self.locate(row)
+        return part.place(row, column)
+
+    def release(self, name: str) -> None:
+        for part in self.parts:
+            part.columns.pop(name, None)
+
+
+def refuse_empty(stack: Stack) -> None:
+    """Some files of a glob may have no rows, but not all."""
+    if not len(stack):
+        raise empty_error(stack.parts[0].source)
+
+
+def empty_error(source: Source) -> InputError:
+    if not source.names:
+        return source.request.error(f"{source.name} is empty: it has no header and no rows. Export the table again.")
+    return source.request.error(f"{source.name} has a header but no rows. Check the export or query that made it.")

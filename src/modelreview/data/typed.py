@@ -1,0 +1,77 @@
+"""Every column that is needed, typed once, with the faults of all of them told together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from modelreview.core.errors import InputError, Problem
+from modelreview.data.gathering import Tables
+from modelreview.data.roles import compact_dates
+from modelreview.data.sources.frames import is_plain
+from modelreview.data.stack import Stack
+from modelreview.data.totals import refuse_summed_totals
+from modelreview.data.values.categories import read_labels
+from modelreview.data.values.column import read_column
+from modelreview.spec.root import Spec
+
+_MOST_PROBLEMS = 10
+_NESTED = "it holds lists, records or bytes"
+_UNREADABLE = "its values cannot be read without doubt, and no model or gate needs it"
+
+
+@dataclass
+class Typed:
+    columns: dict[str, pl.Series] = field(default_factory=dict)  # over all the stack's rows
+    unreadable: dict[str, str] = field(default_factory=dict)  # with the reason
+
+
+def target_stack(tables: Tables) -> Stack:
+    """Late labels stand in the place of the data and the test file."""
+    if not tables.labels.parts:
+        return tables.stack
+    return Stack([*tables.labels.parts, *(p for p in tables.stack.parts if p.request.role not in ("data", "test"))])
+
+
+def type_columns(spec: Spec, tables: Tables) -> Typed:
+    needs, stack, data = tables.needs, tables.stack, spec.data
+    required = {*needs.carried, *needs.predictions, *(data.features or ()), needs.target, data.weight}
+    # Where nothing depends on the features, one that cannot be read is no reason to stop.
+    if spec.reference or any(m.source != "column" for m in spec.models.values()) or any(g.drift for g in spec.gates):
+        required.update(name for name in needs.candidates if _is_plain(stack, name))
+    optional = {*needs.candidates, *needs.spare}
+    as_keys = {*needs.ids, *needs.roles.values(), needs.key, needs.target}
+    kept = [label.strip().lower() for label in (*(data.classes or ()), data.positive) if label and label.strip()]
+    typed = Typed()
+    problems: list[Problem] = []
+    for name in needs.read:
+        if name in tables.hashed or not (name in required or name in optional):
+            continue
+        try:
+            rows, wanted = target_stack(tables) if name == needs.target else stack, needs.wanted.get(name, "any")
+            is_class = wanted == "category" and (name == needs.target or name in needs.predictions)
+            column = read_labels(rows, name, kept) if is_class else read_column(rows, name, wanted)
+            if column.dtype == pl.Float64:
+                refuse_summed_totals(rows, name, column)
+            typed.columns[name] = compact_dates(column) if wanted == "time" else column
+        except InputError as error:
+            if name in required or any(problem.key[-1] == "skip_footer" for problem in error.problems):
+                problems += error.problems
+            typed.unreadable[name] = _UNREADABLE if _is_plain(stack, name) else _NESTED
+        # Later messages look at the other cells of a row, which matters only where memory does not.
+        if name not in as_keys and len(stack) > 100_000:
+            stack.release(name)
+    if problems:
+        raise InputError(*_one_for_each_cure(problems)[:_MOST_PROBLEMS])
+    return typed
+
+
+def _is_plain(stack: Stack, name: str) -> bool:
+    return all(is_plain(part.columns[name].dtype) for part in stack.parts if name in part.columns)
+
+
+def _one_for_each_cure(problems: Iterable[Problem]) -> list[Problem]:
+    cures: dict[object, Problem] = {}
+    for problem in problems:
+        cures.setdefault((problem.key, repr(getattr(problem, "answer", problem.message))), problem)
+    return list(cures.values())

@@ -1,0 +1,139 @@
+"""The one place where a column's type is decided: over all its rows, in all the files of a review."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from modelreview.data.stack import Part, Stack
+from modelreview.data.values.categories import as_categories, read_labels
+from modelreview.data.values.cells import Cells, blanked, cells_of, mask, missing_numbers
+from modelreview.data.values.dates import DATE_SHAPE, Dates
+from modelreview.data.values.numbers import Numbers
+from modelreview.data.values.strays import Tally, are_amounts, stray_error
+from modelreview.data.words import GAPS_AMONG_NUMBERS
+
+Wanted = Literal["any", "number", "category", "time"]
+_LARGEST_EXACT = 10**15
+
+
+def read_column(stack: Stack, name: str, wanted: Wanted = "any") -> pl.Series:
+    """Float64, Datetime or Enum, with null for a gap."""
+    if wanted == "category":
+        return read_labels(stack, name)
+    column = _Column(stack, name, wanted)
+    if wanted == "number":
+        return column.parsed(column.attempt(Numbers), pl.Float64())
+    kinds: list[tuple[Any, pl.DataType]] = [(Numbers, pl.Float64()), (Dates, pl.Datetime("us"))]
+    if wanted == "time" and any(part.request.reading.date_format for part in stack.parts):
+        kinds.reverse()
+    if wanted == "time" or column.has_digits():
+        for kind, dtype in kinds:
+            attempts = column.attempt(kind)
+            if kind is Numbers and wanted == "any" and column.are_codes(attempts):
+                break
+            if column.tally(attempts).holds_values:
+                return column.parsed(attempts, dtype)
+        if wanted == "time":
+            return column.parsed(column.attempt(Dates), pl.Datetime("us"))
+        for cells in map(column.cells, range(len(stack.parts))):
+            if are_amounts(cells := cells.without(cells.among(GAPS_AMONG_NUMBERS))):
+                raise stray_error(cells, cells.filled, "number")
+        return read_labels(stack, name)
+    return as_categories([column.cells(index) for index in range(len(stack.parts))])
+
+
+def may_be_values(sample: Sequence[str]) -> bool:
+    """Whether some cells, all different, could open a column of numbers or dates."""
+    text = pl.Series(sample, dtype=pl.String).str.strip_chars()
+    amount = text.str.contains(r"^[^\w]{0,3}[0-9][0-9., ']*\D{0,12}$") & ~text.str.contains(r"^(0[0-9]+|[0-9]{16,})$")
+    return 2 * int(
+        (amount | text.str.contains(DATE_SHAPE) | text.cast(pl.Float64, strict=False).is_between(-1, 1)).sum()
+    ) > len(text)
+
+
+Attempt = Numbers | Dates | pl.Series  # a Series where the file holds the type itself
+
+
+class _Column:
+    def __init__(self, stack: Stack, name: str, wanted: Wanted) -> None:
+        self.parts, self.name, self.wanted = stack.parts, name, wanted
+        self.raw = [part.column(name) for part in self.parts]
+        self._cells: dict[int, Cells] = {}
+
+    def cells(self, index: int) -> Cells:
+        if index not in self._cells:
+            self._cells[index] = cells_of(self.parts[index], self.name)
+        return self._cells[index]
+
+    def has_digits(self) -> bool:
+        """Or nothing but gaps. Plain words need no further look."""
+        filled = [index for index, raw in enumerate(self.raw) if raw.null_count() < len(raw)]
+        if any(self.raw[index].dtype not in (pl.Categorical, pl.Boolean) for index in filled):
+            return True
+        columns = [self.cells(index) for index in filled]
+        return any(cells.matching("[0-9]").any() for cells in columns) or all(
+            (cells.among(GAPS_AMONG_NUMBERS) == cells.filled).all() for cells in columns
+        )
+
+    def attempt(self, kind: type[Numbers] | type[Dates]) -> list[Attempt]:
+        attempts: list[Attempt] = []
+        for index, raw in enumerate(self.raw):
+            if raw.null_count() == len(raw) or (self._is_number(raw) if kind is Numbers else raw.dtype.is_temporal()):
+                attempts.append(raw)
+            else:
+                cells = self.cells(index)
+                attempts.append(kind(cells.without(cells.among(GAPS_AMONG_NUMBERS))))
+        return attempts
+
+    def _is_number(self, raw: pl.Series) -> bool:
+        if self.wanted == "any" and raw.dtype.is_integer():  # a long one is judged as its text would be
+            return bool((raw.cast(pl.Float64) < _LARGEST_EXACT).all())
+        return raw.dtype.is_numeric()
+
+    def are_codes(self, attempts: Sequence[Attempt]) -> bool:
+        coded = [a for a in attempts if isinstance(a, Numbers) and a.are_codes]
+        for attempt in coded:
+            attempt.cells.part.column_remarks.add(("codes", self.name))
+        return bool(coded)
+
+    def tally(self, attempts: Sequence[Attempt]) -> Tally:
+        texts = [attempt for attempt in attempts if not isinstance(attempt, pl.Series)]
+        typed = [attempt for attempt in attempts if isinstance(attempt, pl.Series)]
+        strays = [(a.cells, a.cells.filled & ~a.understood) for a in texts]
+        word_rows = sum(int(cells.counts[where].sum()) for cells, where in strays)
+        value_rows = sum(int(a.cells.counts[a.understood].sum()) for a in texts) + sum(raw.count() for raw in typed)
+        if not word_rows:
+            return Tally(value_rows, 0, 0, 0)
+        values = max([*(int(a.understood.sum()) for a in texts), *(raw.drop_nulls().n_unique() for raw in typed)])
+        words = pl.concat([cells.text.filter(where) for cells, where in strays]).n_unique()
+        return Tally(value_rows, values, word_rows, words)
+
+    def parsed(self, attempts: Sequence[Attempt], dtype: pl.DataType) -> pl.Series:
+        peers: list[Any] = [attempt for attempt in attempts if not isinstance(attempt, pl.Series)]
+        pieces = []
+        for index, (part, attempt) in enumerate(zip(self.parts, attempts, strict=True)):
+            if isinstance(attempt, pl.Series):
+                values = attempt.cast(dtype)
+            elif (strays := attempt.cells.filled & ~attempt.understood).any():
+                raise stray_error(attempt.cells, strays, attempt.noun)
+            else:
+                spelt = attempt.values(peers)
+                if (strays := attempt.understood & spelt.is_null().to_numpy()).any():
+                    raise stray_error(attempt.cells, strays, attempt.noun)
+                values = attempt.cells.for_rows(spelt)
+            pieces.append(self._finite(index, part, values) if dtype == pl.Float64 else values)
+        return pl.concat(pieces) if len(pieces) > 1 else pieces[0]
+
+    def _finite(self, index: int, part: Part, values: pl.Series) -> pl.Series:
+        if missing := missing_numbers(part):
+            values = blanked(values, mask(values.is_in(missing)))
+        if np.isfinite(float(values.sum())):
+            return values
+        if values.is_infinite().any():
+            cells = self.cells(index)
+            infinite = np.zeros(len(cells.text), np.bool_)
+            infinite[cells.codes.filter(values.is_infinite()).to_numpy()] = True
+            raise stray_error(cells, infinite, "finite number")
+        return values.fill_nan(None)
