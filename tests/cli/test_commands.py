@@ -116,7 +116,7 @@ def test_json_is_alone_on_standard_output_whatever_else_prints(project):
     (project / "loud.py").write_text(
         "import os, sys\n"
         "print('on import')\n"
-        "def loud(*arguments, **named):\n"
+        "def loud(actual, predicted):\n"
         "    print('print'); os.write(1, b'raw'); sys.__stdout__.write('original')\n"
         "    return 1.0\n"
     )

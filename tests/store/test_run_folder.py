@@ -107,7 +107,7 @@ def test_a_rerun_names_changed_data_and_asks_for_moved_data(project, folder):
 
 def test_a_rerun_runs_code_only_with_trust_and_only_if_it_is_unchanged(tmp_path):
     code = tmp_path / "own.py"
-    code.write_text("def one(*arguments, **named):\n    return 1.0\n")
+    code.write_text("def one(actual, predicted):\n    return 1.0\n")
     *_, folder = run(write_review(tmp_path, "metrics: [{name: one, python: 'own.py:one'}]\n"), "--trust")
     assert call("verify", folder, "--rerun").returncode == 2
     assert call("verify", folder, "--rerun", "--trust").returncode == 0

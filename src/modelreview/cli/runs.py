@@ -28,18 +28,13 @@ def show_history(rows: Sequence[HistoryRow], out: Path) -> None:
         say(f"There are no runs in {out}." + (f" Did you mean {inner[0]}?" if inner else ""))
         return
     metric = next((row.metric for row in rows if row.metric), PLAIN)
-    cells = [
-        (
-            row.run,
-            str(row.as_of or "unknown"),
-            row.verdict,
-            row.selected,
-            "" if row.rows is None else f"{row.rows:,}",
-            figure_text(row.figure, metric) if row.metric else "",
-            "; ".join(row.notes),
-        )
-        for row in rows
-    ]
+    cells = []
+    for row in rows:
+        first, *further = row.notes or [""]
+        count = "" if row.rows is None else f"{row.rows:,}"
+        figure = figure_text(row.figure, metric) if row.metric else ""
+        cells.append([row.run, str(row.as_of or "unknown"), row.verdict, row.selected, count, figure, first])
+        cells += [[*[""] * 6, remark] for remark in further]
     table(["Run", "As of", "Verdict", "Model", "Rows", metric.label, "Notes"], cells, numbers={4, 5})
 
 

@@ -1,5 +1,6 @@
 """index.html: a spec's runs, with the trend of its metric."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -50,11 +51,11 @@ def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | N
     spans = {place: span for place, row in enumerate(rows) if (span := _span(row))}
     if len(spans) < 2:
         return None
-    lowest, highest = min(span[0] for span in spans.values()), max(span[2] for span in spans.values())
+    levels, decimals = _levels(min(span[0] for span in spans.values()), max(span[2] for span in spans.values()))
+    decimals = max(decimals - 2 * metric.percent, 0)
 
     def y(value: float) -> float:
-        share = (value - lowest) / (highest - lowest) if highest > lowest else 0.5
-        return round(_BOTTOM - 8 - share * (_BOTTOM - 8 - _TOP), 1)
+        return round(_BOTTOM - (value - levels[0]) / (levels[-1] - levels[0]) * (_BOTTOM - _TOP), 1)
 
     step = (_RIGHT - _LEFT) / len(rows)
     points = {
@@ -65,10 +66,20 @@ def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | N
         "points": list(points.values()),
         # A run that cannot be compared, or has no figure, breaks the line.
         "links": [(points[a], points[b]) for a, b in pairwise(points) if b == a + 1],
-        "levels": [(y(value), value_text(value, metric)) for value in (lowest, (lowest + highest) / 2, highest)],
+        "levels": [(y(value), value_text(value, metric, decimals)) for value in levels],
         "first": rows[0].as_of,
         "last": rows[-1].as_of,
     }
+
+
+def _levels(lowest: float, highest: float) -> tuple[list[float], int]:
+    """A few round values that enclose the range, and the decimals that they need."""
+    least_step = max(highest - lowest, abs(highest) / 1000, 1e-6) / 5
+    power = math.floor(math.log10(least_step))
+    step = next(times * 10.0**power for times in (1, 2, 5, 10) if times * 10.0**power >= least_step)
+    first = math.floor(lowest / step)
+    last = max(math.ceil(highest / step), first + 1)
+    return [number * step for number in range(first, last + 1)], -math.floor(math.log10(step) + 1e-9)
 
 
 def _span(row: HistoryRow) -> tuple[float, float, float] | None:

@@ -11,7 +11,7 @@ from modelreview.result.root import MetricInfo
 from modelreview.result.verdict import GateResult
 from modelreview.store.files import RESULT
 from modelreview.store.runs import StoredRun, is_run, list_runs
-from modelreview.store.summary import Summary
+from modelreview.store.summary import GateSummary, Summary
 
 
 def read_history(out: Path) -> list[StoredRun]:
@@ -50,15 +50,9 @@ def _row(run: StoredRun, latest: Summary | None) -> HistoryRow:
     summary = run.summary
     if summary is None or latest is None:
         return HistoryRow(run.name, run.identity and run.identity.as_of, "damaged", notes=[f"Damaged: {run.damage}"])
-    notes = [
-        gate_text(
-            GateResult(status="fail", rule=gate.rule, observed=gate.observed, where=gate.where, reason=gate.reason),
-            {name: MetricInfo(**info) for name, info in summary.metrics.items() if name == gate.rule.get("metric")},
-        )
-        for gate in summary.gates
-        if gate.status == "fail"
-    ]
-    notes += [finding.headline for finding in summary.findings if finding.severity == "critical" and not finding.waived]
+    notes = [f"Not met: {_gate_words(gate, summary)}" for gate in summary.gates if gate.status == "fail"]
+    critical = (finding for finding in summary.findings if finding.severity == "critical" and not finding.waived)
+    notes += [f"Critical: {finding.headline}" for finding in critical]
     if apart := summary.identity.differs_from(latest.identity):
         notes.append(f"Not comparable with the latest run: {apart}")
     if run.lost:
@@ -76,6 +70,11 @@ def _row(run: StoredRun, latest: Summary | None) -> HistoryRow:
         notes=notes,
         files=run.files,
     )
+
+
+def _gate_words(gate: GateSummary, summary: Summary) -> str:
+    metrics = {name: MetricInfo(**info) for name, info in summary.metrics.items() if name == gate.rule.get("metric")}
+    return gate_text(GateResult.model_validate(gate, from_attributes=True), metrics)
 
 
 def history_records(runs: Sequence[StoredRun], out: Path) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
+from modelreview.core.names import BASELINE
 from modelreview.result.root import Result
 from modelreview.result.verdict import Change
 
@@ -67,7 +68,7 @@ def _data(result: Result) -> Facts:
 def _figures(result: Result, same_selection: bool, every_model: bool) -> Facts:
     facts: Facts = {metric: figure.value for metric, figure in result.model.test.items()}
     for name, model in result.models.items():
-        if every_model and not (same_selection and name == result.selected):
+        if every_model and name != BASELINE and not (same_selection and name == result.selected):
             facts |= {f"{name}.{metric}": figure.value for metric, figure in model.test.items()}
             facts |= {f"{name}.{metric} (cv)": score.value for metric, score in model.cv.items() if not model.test}
     if every_model and not result.model.test:
