@@ -4,13 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from modelreview.core.errors import InputError, Key, Problem, did_you_mean
+from modelreview.core.errors import InputError, Problem, did_you_mean
 from modelreview.core.resources import bundled
 from modelreview.spec.data import Reading
 from modelreview.spec.loader import apply_override, load_spec
@@ -18,7 +17,6 @@ from modelreview.spec.validation import validate
 
 SCHEMA_FILE = "modelreview.schema.json"
 _TASKS = ("classification", "regression", "clustering")
-_OPTIONS: dict[Key, str] = {("data", "target"): "--target", ("data", "positive"): "--positive", ("task",): "--task"}
 
 
 def schema_text() -> str:
@@ -51,21 +49,8 @@ def draft(
 
     from modelreview.data import draft_spec
 
-    try:
-        text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
-    except InputError as error:
-        raise InputError(*map(_as_option, error.problems)) from error
+    text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
     return _write({output: _with_schema_line(text)})
-
-
-def _as_option(problem: Problem) -> Problem:
-    """There is no spec yet, so a key that would settle a problem has to be given as an option."""
-    if problem.key in _OPTIONS:
-        return Problem(problem.message, place=_OPTIONS[problem.key])
-    named = re.findall(r"data\.(\w+)", str(problem))
-    if "--set" not in problem.message and (key := next((key for key in named if key in Reading.model_fields), None)):
-        return replace(problem, message=f"{problem.message}\nTo state a key for init, add: --set data.{key}=VALUE")
-    return problem
 
 
 def _with_schema_line(text: str) -> bytes:
@@ -92,7 +77,9 @@ def copy_example(name: str, output: Path | None) -> list[Path]:
 
 def _reading(overrides: Sequence[str]) -> dict[str, Any]:
     """The keys that say how to read the table, checked as a spec's are."""
-    allowed = [f"data.{name}" for name in (*Reading.model_fields, "positive")]
+    allowed = [
+        f"data.{name}" for name in (*Reading.model_fields, "positive", "categorical", "numeric", "exclude", "classes")
+    ]
     tree: dict[str, Any] = {"task": "regression", "data": {}, "models": {"unused": {}}}
     for override in overrides:
         if (key := override.partition("=")[0].strip()) not in allowed:
