@@ -82,9 +82,8 @@ def grids(folder, options):
 def ten_million(folder, options):
     commands = [[COMMAND, "run", predictions_spec(folder, rows)[0]] for rows in (10_000_000, 1_000_000)]
     large, small = measure(commands, options.rounds)
-    print(
-        f"| Ten million predictions, HTML and PDF | {large} | a million: {small} | {large.seconds / small.seconds:.2f} times as long |"
-    )
+    growth = f"{large.seconds / small.seconds:.2f} times as long"
+    print(f"| Ten million predictions, HTML and PDF | {large} | a million: {small} | {growth} |")
 
 
 def start_up(folder, options):

@@ -101,9 +101,9 @@ common, rare = partial(two_classes, share=0.3), partial(two_classes, share=0.05)
 TABLES = {
     "Two classes": [
         Scenario("200 rows, 30% positive", common, 200, (*BINARY, "python")),
-        Scenario("5,000 rows, 5% positive", rare, 5000, (*BINARY, "python")),
-        Scenario("1,000 rows in 200 groups", common, 1000, (*BINARY, "python"), "groups"),
-        Scenario("200 rows in 40 groups", common, 200, (*BINARY, "python"), "groups"),
+        Scenario("5,000 rows, 5% positive", rare, 5000, BINARY),
+        Scenario("1,000 rows in 200 groups", common, 1000, BINARY, "groups"),
+        Scenario("200 rows in 40 groups", common, 200, BINARY, "groups"),
         Scenario("2,000 rows, correlated in time", common, 2000, BINARY, "time"),
         Scenario("500 rows, uneven weights", common, 500, BINARY, weighted=True),
         Scenario("A slice of 1,000 rows", common, 1000, BINARY, as_slice=True),

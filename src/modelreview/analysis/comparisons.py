@@ -17,6 +17,8 @@ from modelreview.core.estimate import CvScore
 from modelreview.metrics.definition import AreaUnderRoc, Metric
 from modelreview.result.models import Comparison
 
+_RESAMPLING_ERROR = 1.04  # a standard error from resamples is itself uncertain by about this much
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -52,10 +54,10 @@ def paired(a: Sample, b: Sample, metric: Metric) -> Difference | None:
             se = math.sqrt(delong.variance(a, pull))
         else:
             method, df = "paired bootstrap", min(df, units.count - 1)
-            drawn = size(resampled(a, metric, value_a)) - size(resampled(b, metric, value_b))
+            drawn = size(resampled(a, metric, value_a)) - size(resampled(b, metric, value_b, stream=1))
             if not np.isfinite(drawn).any():
                 return None
-            se = float(drawn[np.isfinite(drawn)].std()) * small_sample_factor(units)
+            se = float(drawn[np.isfinite(drawn)].std()) * small_sample_factor(units) * _RESAMPLING_ERROR
     if not math.isfinite(se):
         return None
     if se <= 1e-9 * abs(difference) and difference:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from modelreview.analysis.distributions import ALPHA, Z, critical
+from modelreview.analysis.distributions import ALPHA, Z, critical, logistic, logit
 from modelreview.analysis.intervals.resampling import bundle_sums
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import Units, effective_count
@@ -39,6 +39,20 @@ def percentile_interval(units: Units, value: float, drawn: Floats) -> Estimate:
     return Estimate(value, value - stretch * below, value + stretch * above, se, units.named("percentile bootstrap"))
 
 
+def logit_interval(sample: Sample, value: float, drawn: Floats) -> Estimate:
+    """For rank metrics between 0 and 1. They run high in small samples, by more than their resamples show."""
+    units, kept = sample.units, drawn[np.isfinite(drawn)]
+    if len(kept) < len(drawn) / 2 or not 1e-9 < value < 1 - 1e-9:
+        return percentile_interval(units, value, drawn)
+    bias, se = float(kept.mean()) - value, float(kept.std()) * small_sample_factor(units)
+    method = units.named("bootstrap, on the logit scale")
+    slope = 1 / (value * (1 - value))
+    centre, reach = logit(value) - 1.5 * bias * slope, critical(units.df) * math.hypot(se, bias) * slope
+    totals = sample.tally.class_totals
+    reach *= 1 + 0.5 / math.sqrt(max(1, units.rows * totals.min() / totals.sum()))  # the rarest class's rows
+    return Estimate(value, logistic(centre - reach), logistic(centre + reach), se, method)
+
+
 def studentised_interval(sample: Sample, formula: RowMean, value: float) -> Estimate:
     """Losses are skewed, and percentiles of their mean fall short on the side of the rare, large ones."""
     units = sample.units
@@ -60,7 +74,9 @@ def studentised_interval(sample: Sample, formula: RowMean, value: float) -> Esti
         t = t[np.abs(t) < 1e6]
         if not len(t):
             return Estimate(value, reason=TOO_FEW)
-        ends = mean - np.quantile(t, _TAILS) * spread
+        # The largest losses are the ones that a small sample lacks, so the side of its long tail reaches further.
+        skew = float(np.power(excess / (spread * whole.sum()), 3).sum())
+        ends = mean - np.quantile(t, _TAILS) * spread * (1 + np.maximum([skew, -skew], 0))
     low, high = np.sort(np.nan_to_num(formula.finish(ends)))
     slope = abs(float(formula.finish(mean + 1e-4 * se) - formula.finish(mean))) * 1e4 / se
     return Estimate(value, float(low), float(high), slope * se, units.named(method))

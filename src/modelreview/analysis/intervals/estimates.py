@@ -6,14 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from modelreview.analysis.distributions import ALPHA, Z
-from modelreview.analysis.intervals.bootstrap import median_interval, percentile_interval, studentised_interval
+from modelreview.analysis.intervals.bootstrap import (
+    logit_interval,
+    median_interval,
+    percentile_interval,
+    studentised_interval,
+)
 from modelreview.analysis.intervals.delong import auc_interval
 from modelreview.analysis.intervals.resampling import resampled
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.wilson import share_interval
 from modelreview.core.estimate import Estimate
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.definition import AreaUnderRoc, Metric, RowMean, RowMedian, Share
+from modelreview.metrics.definition import AreaUnderRoc, Metric, OfRanks, RowMean, RowMedian, Share
 from modelreview.metrics.measure import measure, within_range
 
 _UNSEEN = math.ceil(-math.log(ALPHA / 2))  # mistakes that a sample of this size could have had, and shows none of
@@ -49,6 +54,8 @@ def _interval(sample: Sample, metric: Metric, value: float) -> Estimate:
             return studentised_interval(sample, formula, value)
         case RowMedian():
             return median_interval(sample, formula, value)
+        case OfRanks():
+            return logit_interval(sample, value, resampled(sample, metric, value))
     return percentile_interval(sample.units, value, resampled(sample, metric, value))
 
 

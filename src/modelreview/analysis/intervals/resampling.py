@@ -11,11 +11,11 @@ _ROWS_FOR_A_FUNCTION = 10_000_000  # in all the resamples of one sample
 _FEWEST_CALLS = 100
 
 
-def resampled(sample: Sample, metric: Metric, value: float) -> Floats:
-    """NaN in a resample that leaves the metric undefined."""
+def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> Floats:
+    """NaN where the metric is undefined. A pair takes two streams, so that their unseen outcomes do not cancel."""
     match formula := metric.formula:
         case OfOutcomes() | Share():
-            return formula.function(sample.resampled_outcomes)
+            return formula.function(sample.resampled_outcomes(stream))
         case OfRanks():
             pairs = (sample.resampled_ranks(label) for label in sample.tally.ranked_classes)
             return value + np.mean([formula.function(drawn) - formula.function(seen) for seen, drawn in pairs], axis=0)

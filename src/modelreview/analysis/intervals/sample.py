@@ -38,6 +38,7 @@ class Sample:
         equal = p.weight is None or (p.weight == p.weight[:1]).all()
         self.weight: Floats | None = None if p.weight is None or equal else p.weight / p.weight.mean()
         self.units = Units(p.rows, self.weight, dependence, effort, seed)
+        self._outcomes: dict[int, Outcomes] = {}
         self._ranks: dict[int, tuple[Ranks, Ranks]] = {}
 
     @property
@@ -77,8 +78,12 @@ class Sample:
         by_predicted = self.by_bundle_and(wrong + p.predicted, 2 * classes)
         return Outcomes(by_actual[:, :classes], by_actual[:, classes:], by_predicted[:, classes:], positive)
 
-    @cached_property
-    def resampled_outcomes(self) -> Outcomes:
+    def resampled_outcomes(self, stream: int) -> Outcomes:
+        if stream not in self._outcomes:
+            self._outcomes[stream] = self._draw_outcomes(stream)
+        return self._outcomes[stream]
+
+    def _draw_outcomes(self, stream: int) -> Outcomes:
         """With Jeffreys' half a row of each outcome, so that one which never occurred still could."""
         o, units = self.bundle_outcomes, self.units
         drawn = units.draws @ np.hstack([o.hit, o.missed, o.mistaken])
@@ -86,7 +91,7 @@ class Sample:
         if not self.is_uninformed:
             classes = o.hit.shape[1]
             seen = np.arange(2) if classes == 2 else np.flatnonzero((o.actual + o.predicted).any(0))
-            extra = np.random.default_rng([units.seed, 2]).gamma(1 / len(seen), size=(2, len(drawn), len(seen)))
+            extra = np.random.default_rng([units.seed, 2, stream]).gamma(1 / len(seen), size=(2, len(drawn), len(seen)))
             extra *= 1 if o.missed.any() else units.rows / units.count
             hit[:, seen] += extra[0]
             missed[:, seen] += extra[1]

@@ -22,7 +22,7 @@ class Effort:
     levels: int  # of score or error, for metrics that depend on an order
 
 
-FULL = Effort(bundles=2000, resamples=2000, levels=128)
+FULL = Effort(bundles=1000, resamples=2000, levels=128)
 LIGHT = Effort(bundles=500, resamples=800, levels=48)  # for each of many slices
 
 
