@@ -22,8 +22,15 @@ class Stuck(DummyClassifier):
     def fit(self, X, y):
         pathlib.Path(f"fitting-{os.getpid()}").touch()
         time.sleep(100)
+
+class Dying(DummyClassifier):
+    def fit(self, X, y):
+        os.kill(os.getpid(), signal.SIGKILL)
 """
-STUCK = ["--trust", "--jobs", "2", "--set", "models.stuck.type=estimators.Stuck"]
+
+
+def fitting(estimator):
+    return ["--trust", "--jobs", "2", "--set", f"models.own.type=estimators.{estimator}"]
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +101,7 @@ def ends_cleanly(process, stop):
 )
 def test_a_signal_while_fitting(project, send, number, status):
     before = contents(project / "out")
-    with started(project, *STUCK) as process:
+    with started(project, *fitting("Stuck")) as process:
         wait_for(lambda: list(project.glob("fitting-*")), process)
         said = ends_cleanly(process, lambda: send(process.pid, number))
     assert process.returncode == status
@@ -102,14 +109,11 @@ def test_a_signal_while_fitting(project, send, number, status):
     assert contents(project / "out") == before
 
 
-def test_a_dead_worker(project):
+def test_a_worker_that_keeps_dying(project):
     before = contents(project / "out")
-    with started(project, *STUCK) as process:
-        marker, *_ = wait_for(lambda: list(project.glob("fitting-*")), process)
-        worker = int(marker.name.removeprefix("fitting-"))
-        assert worker != process.pid
-        said = ends_cleanly(process, lambda: os.kill(worker, signal.SIGKILL))
-    assert (process.returncode, "worker" in said) == (3, True)
+    with started(project, *fitting("Dying")) as process:
+        said = process.communicate(timeout=60)[1]  # this ends only once no worker holds the pipe
+    assert (process.returncode, "worker" in said, "Traceback" in said) == (3, True, False)
     assert contents(project / "out") == before
 
 
@@ -143,7 +147,8 @@ def test_a_full_disk(project):
 def test_runs_at_once_all_succeed(project):
     out = project / "out"
     with started(project) as first, started(project) as second, started(project) as third:
-        assert [process.wait(60) for process in (first, second, third)] == [0, 0, 0]
+        for process in (first, second, third):
+            assert process.wait(60) == 0, process.stderr.read()
     assert [call("verify", folder).returncode for folder in runs_in(out)] == [0] * 4
     assert len(json.loads(call("history", out, "--json").stdout)) == 4
     assert all(folder.name in (out / "index.html").read_text(encoding="utf-8") for folder in runs_in(out))

@@ -32,7 +32,7 @@ def stop_on_signals(status: int) -> None:
     stopping = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
         stopping.append(signal.SIGHUP)
-    raised = threading.Event()
+    raised, main_thread = threading.Event(), threading.get_ident()
 
     def interrupt(number: int, _frame: Any) -> None:
         _received.append(number)
@@ -50,6 +50,8 @@ def stop_on_signals(status: int) -> None:
             while (number := reader.recv(1)[0]) not in stopping:
                 pass
             _received.append(number)
+            if os.name == "posix":  # Polars makes a wait go on after SIGINT, but not after this
+                signal.pthread_kill(main_thread, signal.SIGTERM)
             time.sleep(_GRACE_SECONDS)
             note(stop_message())
             _leave_now(status)
