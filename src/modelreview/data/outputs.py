@@ -99,8 +99,9 @@ class OutputReader:
             )
         if len(by_position) < len(mapping):
             raise InputError.at(key, "one class is named twice, in different spellings. Keep one of them.")
-        if list(by_position) == [self.positive]:
-            return Output(None, self._probability(key, by_position[self.positive]), is_probability=True)
+        if len(mapping) == 1 and self.positive is not None:
+            given = self._probability(key, *mapping.values())
+            return Output(None, given if self.positive in by_position else 1 - given, is_probability=True)
         if lacking := unknown(self.classes, mapping):
             raise InputError.at(key, f"there is no column for {quoted(lacking)}. Name one for every class.")
         matrix = np.empty((len(self.stack), len(self.classes)))

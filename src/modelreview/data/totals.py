@@ -19,7 +19,7 @@ def refuse_labelled_totals(part: Part) -> None:
     for at, cell in enumerate(part.rows.last[: len(source.names)]):
         if TOTAL.fullmatch(word := cell.strip()):
             column = part.columns.get(source.names[at])
-            if column is not None and column.dtype == pl.Categorical:
+            if column is not None and isinstance(column.dtype, pl.Categorical):
                 others = int((column.cast(pl.String).str.strip_chars() == word).sum()) - 1
             else:
                 others = sum(1 for row in source.sample[: len(part) - 1] if at < len(row) and row[at].strip() == word)

@@ -68,10 +68,8 @@ def guess_predictions(columns: Columns, classes: Sequence[str], positive: str | 
             found.models[name] = {"prediction": name}
         else:
             found.unusable.append(name)
-    if positive in by_class and positive is not None:
-        name = by_class.pop(positive)
-        found.models = {name: {"probability": name}, **found.models}
-    elif len(by_class) == len(classes) > 2 and np.allclose(sum(columns[n] for n in by_class.values()), 1, atol=0.02):
+    is_whole = len(by_class) == len(classes) and np.allclose(sum(columns[n] for n in by_class.values()), 1, atol=0.02)
+    if by_class and (is_whole or (len(by_class) == 1 and positive is not None)):
         found.models = {"probabilities": {"probability": by_class}, **found.models}
         by_class = {}
     found.unusable += by_class.values()

@@ -42,10 +42,10 @@ def is_plain(dtype: pl.DataType) -> bool:
 
 def filled_rows(some: pl.DataFrame, whole: pl.LazyFrame) -> Ints | None:
     """The rows of `whole` that hold anything, or None if all do. Mostly `some` of its columns are enough to tell."""
-    for column in sorted(some, key=lambda column: column.dtype == pl.Categorical):
+    for column in sorted(some, key=lambda column: isinstance(column.dtype, pl.Categorical)):
         if column.null_count():
             continue
-        if column.dtype == pl.Categorical:
+        if isinstance(column.dtype, pl.Categorical):
             if not (levels_of(column).str.strip_chars() == "").any():
                 return None
         elif not column.dtype.is_float() or not column.is_nan().any():
@@ -53,7 +53,7 @@ def filled_rows(some: pl.DataFrame, whole: pl.LazyFrame) -> Ints | None:
 
     def holds(name: str, dtype: pl.DataType) -> pl.Expr:
         cell = pl.nth(int(name))
-        if dtype in _TEXT:
+        if isinstance(dtype, _TEXT):
             return cell.cast(pl.String).str.strip_chars() != ""
         return cell.is_not_nan() if dtype.is_float() else cell.is_not_null()
 
@@ -82,7 +82,7 @@ class Frame(Source):
 
     def _as_text(self, start: int, count: int) -> list[tuple[str, ...]]:
         """Only columns of text are filled in."""
-        texts = [name for name, dtype in self._frame.collect_schema().items() if dtype in _TEXT]
+        texts = [name for name, dtype in self._frame.collect_schema().items() if isinstance(dtype, _TEXT)]
         with _readable(self.request, self.name):
             rows = self._frame.slice(start, count).select(pl.col(texts).cast(pl.String).fill_null("")).collect()
         blank = [""] * len(rows)
@@ -135,9 +135,9 @@ class Frame(Source):
 def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
     """Text, numbers and dates each in one form. Integers stay, since an id may not fit a float."""
     column = pl.col(name)
-    if dtype in (*_TEXT, pl.Time, pl.Null):
+    if isinstance(dtype, (*_TEXT, pl.Time, pl.Null)):
         return column.cast(pl.String).cast(own_categories())
-    if dtype == pl.Duration:
+    if isinstance(dtype, pl.Duration):
         return column.dt.total_microseconds() / 1e6
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         column = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None)

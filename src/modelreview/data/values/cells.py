@@ -86,7 +86,7 @@ def missing_numbers(part: Part) -> list[float]:
 
 
 def _spellings(column: pl.Series) -> tuple[pl.Series, pl.Series]:
-    if column.dtype == pl.Categorical:
+    if isinstance(column.dtype, pl.Categorical):
         return levels_of(column), column.to_physical()
     if column.dtype == pl.Boolean:
         return pl.Series(["false", "true"]), column.cast(pl.UInt32)

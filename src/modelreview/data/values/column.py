@@ -70,7 +70,7 @@ class _Column:
     def has_digits(self) -> bool:
         """Or nothing but gaps. Plain words need no further look."""
         filled = [index for index, raw in enumerate(self.raw) if raw.null_count() < len(raw)]
-        if any(self.raw[index].dtype not in (pl.Categorical, pl.Boolean) for index in filled):
+        if any(not isinstance(self.raw[index].dtype, pl.Categorical | pl.Boolean) for index in filled):
             return True
         columns = [self.cells(index) for index in filled]
         return any(cells.matching("[0-9]").any() for cells in columns) or all(
@@ -89,7 +89,7 @@ class _Column:
 
     def _is_number(self, raw: pl.Series) -> bool:
         if self.wanted == "any" and raw.dtype.is_integer():  # a long one is judged as its text would be
-            return bool((raw.cast(pl.Float64) < _LARGEST_EXACT).all())
+            return float(raw.max()) < _LARGEST_EXACT  # type: ignore[arg-type]
         return raw.dtype.is_numeric()
 
     def are_codes(self, attempts: Sequence[Attempt]) -> bool:
