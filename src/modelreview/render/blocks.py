@@ -1,12 +1,15 @@
 """What a section is made of. The templates lay these out, and the workbook reads the tables."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from modelreview.core.estimate import Estimate
 from modelreview.render.plot import WIDE, Plot
 from modelreview.render.theme import Pen
+from modelreview.render.words import breadth
+
+Mark = Literal["line", "point", "box"]
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,8 @@ class Gauge:
 class Cell:
     text: str
     raw: float | Estimate | None = None  # what the workbook holds in place of the text
-    note: str = ""  # smaller, after the text
-    tone: str = ""  # strong, muted, code, pass, fail or warning
+    note: str = ""  # smaller, under the text
+    tone: str = ""  # strong, muted, small, pass, fail or warning
     pen: Pen | None = None  # a model's colour
     gauge: Gauge | None = None
     shade: tuple[str, str] | None = None  # the background and the text's colour
@@ -45,9 +48,8 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
-    most: int = 15  # further rows are counted in the report, and listed in the workbook; 0: only in the workbook
-    style: str = ""  # stacked: notes go under their values; matrix; narrow
-    anchor: str = ""
+    most: int = 15  # further rows are counted in the report, and listed in the workbook
+    style: Literal["", "matrix"] = ""
     number: int = 0
 
     @property
@@ -61,7 +63,7 @@ class Key:
 
     label: str
     pen: Pen
-    mark: Literal["line", "point", "box"] = "line"
+    mark: Mark = "line"
 
 
 @dataclass
@@ -72,6 +74,7 @@ class Chart:
     alt: str
     plot: Plot
     legend: Sequence[Key] = ()
+    alone: bool = False  # never set beside another
     width: int = WIDE
     number: int = 0
     on_screen: str = ""
@@ -83,12 +86,17 @@ class Pair:
     kind: ClassVar[str] = "pair"
     charts: tuple[Chart, Chart]
 
+    @property
+    def long_titles(self) -> bool:
+        """Whether to leave two lines for both titles, so that the charts stand level."""
+        return any(breadth(chart.title) > 42 for chart in self.charts)
+
 
 @dataclass(frozen=True)
 class Text:
     kind: ClassVar[str] = "text"
     text: str
-    style: Literal["", "note", "callout", "written", "code"] = ""  # written: people's words, already in paragraphs
+    style: Literal["", "note", "code"] = ""
 
 
 @dataclass(frozen=True)
@@ -105,12 +113,11 @@ class Facts:
     kind: ClassVar[str] = "facts"
     title: str  # for the workbook
     entries: Sequence[tuple[str, str]]
-    style: str = ""
 
 
 @dataclass(frozen=True)
 class Segment:
-    role: Literal["train", "held", "test", "unused"]
+    role: str  # train, held, test or unused
     share: float
     label: str = ""
 
@@ -135,6 +142,7 @@ class Notice:
     anchor: str
     label: str
     tone: str
+    code: str
     headline: str
     message: str
     details: Sequence[tuple[str, str]]
@@ -142,13 +150,14 @@ class Notice:
 
 @dataclass(frozen=True)
 class Slider:
+    """The screen's extra: the outcomes at any threshold."""
+
     kind: ClassVar[str] = "slider"
-    sweep: str  # JSON
+    steps: str  # JSON: for each threshold, the text of each of `outputs`
     last: int
     chosen: int
-    positive: str
-    negative: str
-    costs: dict[str, str]
+    classes: tuple[str, str]  # positive, negative
+    outputs: Sequence[tuple[str, str]]  # label and first text: the threshold, the four outcomes, then the figures
 
 
 @dataclass(frozen=True)
@@ -158,11 +167,12 @@ class SignOff:
 
 
 Block = Table | Chart | Pair | Text | Heading | Facts | Diagram | Notice | Slider | SignOff
+Blocks = Iterator[Block]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Section:
     name: str
     title: str
     number: int
-    blocks: list[Block] = field(default_factory=list)
+    blocks: Sequence[Block]

@@ -91,10 +91,16 @@ def _register_font() -> None:
     vl_convert.register_font_directory(str(typeface.FOLDER))
 
 
+@functools.cache
+def _layer(kind: str) -> alt.Chart:
+    mark, channels = _MARKS[kind]
+    return alt.Chart(alt.NamedData(name=kind), mark=alt.MarkDef(**mark), encoding=alt.FacetedEncoding(**channels))
+
+
 def _vega_lite(plot: Plot, width: int) -> dict[str, Any]:
     used = {kind: rows for kind, rows in plot.layers.items() if rows}
     chart = alt.LayerChart(
-        layer=[alt.Chart({"name": kind}, mark=_MARKS[kind][0], encoding=_MARKS[kind][1]) for kind in used],
+        layer=[_layer(kind) for kind in used],
         encoding={"x": _position("x", plot.x), "y": _position("y", plot.y)},
         width=width,
         height=plot.height,

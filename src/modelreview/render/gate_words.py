@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.names import BASELINE
+from modelreview.core.names import BASELINE, CROSSED
 from modelreview.render.numbers import (
     PLAIN,
     counted,
@@ -99,6 +99,12 @@ def verdict_text(result: Result) -> str:
     return {1: "Meets its requirement", 2: "Meets both requirements"}.get(
         len(tested), f"Meets all {len(tested)} requirements"
     )
+
+
+def sliced_by(gate: GateResult) -> str:
+    """The name of the slices that a gate tests; empty for any other gate."""
+    columns = gate.rule.get("each") or gate.rule.get("between") or []
+    return columns if isinstance(columns, str) else CROSSED.join(columns)
 
 
 def _info(rule: Mapping[str, Any], metrics: Mapping[str, MetricInfo]) -> MetricInfo:

@@ -1,6 +1,7 @@
 """The one step from raw values to text. It imports nothing heavy, because the terminal uses it too."""
 
 import math
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
@@ -50,10 +51,22 @@ def decimals_for(figure: Estimate, info: MetricInfo) -> int:
     else:
         supported = _decimals_to_show((figure.high - figure.low) * scale / 4, 1)
         decimals = max(supported, min(fewest, supported + 1))
-    # Nearly perfect must not read as perfect.
+    return clear_of_bounds(figure.value, info, decimals)
+
+
+def shared_decimals(figures: Iterable[Estimate | None], info: MetricInfo) -> int:
+    """For figures that are read together: what the middle one of their intervals supports."""
+    known = [figure for figure in figures if figure and figure.value is not None]
+    with_interval = [figure for figure in known if figure.low is not None]
+    places = sorted(decimals_for(figure, info) for figure in with_interval or known)
+    return places[len(places) // 2] if places else 0
+
+
+def clear_of_bounds(value: float | None, info: MetricInfo, decimals: int) -> int:
+    """Nearly perfect must not read as perfect."""
     for bound in (info.lowest, info.highest):
-        if bound is not None and figure.value is not None:
-            decimals = decimals_to_tell(figure.value, bound, info, decimals, most=decimals + 3)
+        if bound is not None and value is not None:
+            decimals = decimals_to_tell(value, bound, info, decimals, most=decimals + 3)
     return decimals
 
 

@@ -7,9 +7,12 @@ from typing import Any
 from markupsafe import Markup
 
 from modelreview.render import drawing, typeface
-from modelreview.render.outline import build_report
+from modelreview.render.numbers import date_text
+from modelreview.render.outline import Report, build_report
+from modelreview.render.sections.method import segment_colours
 from modelreview.render.templating import fill, our_environment, our_templates
-from modelreview.render.words import printable
+from modelreview.render.theme import tint
+from modelreview.render.words import printable, shorten
 from modelreview.result.root import Result
 
 
@@ -25,7 +28,12 @@ def make(result: Result, for_screen: bool, for_print: bool) -> tuple[str, str]:
     for chart in report.charts:
         chart.on_screen, chart.in_print = drawing.draw(chart)
     script = our_templates()["slider.js"]
-    context: dict[str, Any] = {"report": report, "script": Markup(script)}
+    context: dict[str, Any] = {
+        "front": report.front,
+        "sections": report.sections,
+        "script": Markup(script),
+        **_look(report),
+    }
     if result.report.templates:
         context["result"] = result.model_dump(mode="json")  # plain data: a template must reach no method
     screen = printed = ""
@@ -34,6 +42,26 @@ def make(result: Result, for_screen: bool, for_print: bool) -> tuple[str, str]:
     if for_print:
         printed = printable(fill(result.report.templates, {**context, "printing": True}))
     return screen, printed
+
+
+def _look(report: Report) -> dict[str, Any]:
+    result, accent = report.subject.result, report.subject.accent
+    return {
+        "colours": {
+            "accent": accent,
+            "band": tint(accent, 0.38),
+            "wash": tint(accent, 0.07),
+            **segment_colours(accent),
+        },
+        "look": {"logo": result.report.logo, "paper": result.report.paper, "marking": result.report.marking},
+        "running": {
+            "title": shorten(result.title, 70),
+            "marking": shorten(result.report.marking or "", 40),
+            "date": f"Model review as of {date_text(result.as_of)}",
+        },
+        "created": result.record.created.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "owner": result.about.owner,
+    }
 
 
 def _secured(body: str, script: str) -> str:

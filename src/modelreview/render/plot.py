@@ -59,6 +59,17 @@ class Plot:
     def box(self, x: Point, y: Point, colour: str, note: str = "") -> None:
         self.layers["box"].append({"x": x[0], "x2": x[1], "y": y[0], "y2": y[1], "colour": colour, "note": note})
 
+    def cells(self, centres: Iterable[Point], size: Point, colour: str, note: str = "") -> None:
+        """Cells of a grid. Neighbours in a column become one box, which keeps a dense plot small."""
+        columns: list[list[float]] = []
+        for x, y in sorted(centres):
+            if columns and columns[-1][0] == x and y - columns[-1][2] < 1.5 * size[1]:
+                columns[-1][2] = y
+            else:
+                columns.append([x, y, y])
+        for x, bottom, top in columns:
+            self.box((x - size[0] / 2, x + size[0] / 2), (bottom - size[1] / 2, top + size[1] / 2), colour, note)
+
     def rule(self, start: Point, end: Point, pen: Pen, note: str = "") -> None:
         ends = {"x": start[0], "y": start[1], "x2": end[0], "y2": end[1]}
         self.layers["rule"].append({**ends, **_stroke(pen), "note": note})

@@ -1,12 +1,14 @@
 """The colours and strokes that the text and the charts share."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 INK = "#1b1f2a"
 MUTED = "#5f6877"
 GREY = "#8b93a1"
-RULE = "#d9dde3"
+PALE = "#c3c9d2"
 GRID = "#e9ecf0"
 FAIL = "#b3322a"
 WHITE = "#ffffff"
@@ -18,9 +20,12 @@ DOTTED: Dash = (1.5, 2.5)
 _DASHES = (DASHED, DOTTED, (7, 2.5, 1.5, 2.5), (10, 3), (3, 3))
 
 # From Okabe and Ito's and Paul Tol's palettes for colour blindness. Classes do not borrow the models' colours.
-_FOR_MODELS = ("#d55e00", "#009e73", "#cc79a7", "#56a0d9", "#c99000", "#7b4ea3", "#882255", "#6b7d1f", "#3aa6b0")
-_FOR_MODELS += ("#8c5a2b", "#e0607e", "#332288")
+_FOR_MODELS = (
+    *("#d55e00", "#009e73", "#cc79a7", "#56a0d9", "#c99000", "#7b4ea3"),
+    *("#882255", "#6b7d1f", "#3aa6b0", "#8c5a2b", "#e0607e", "#332288"),
+)
 _FOR_CLASSES = ("#b8860b", "#117733", "#aa4499", "#44aa99", "#cc6677")
+_SHAPES = ("circle", "square", "triangle-up", "diamond")
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,11 @@ def model_pens(names: list[str], selected: str, baseline: str, accent: str) -> d
 def class_pens(accent: str) -> list[Pen]:
     others = zip(_apart_from(accent, _FOR_CLASSES), _DASHES, strict=False)
     return [Pen(accent), *(Pen(colour, dash, 1.5) for colour, dash in others)]
+
+
+def cluster_pens(accent: str) -> Iterator[Pen]:
+    colours = itertools.cycle([accent, *_apart_from(accent, _FOR_MODELS)])
+    return (Pen(colour, shape=shape) for colour, shape in zip(colours, itertools.cycle(_SHAPES), strict=True))
 
 
 def readable(accent: str) -> str:

@@ -1,6 +1,7 @@
 """Small pieces of sentences, and the one way in which users' text becomes markup."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
@@ -46,11 +47,19 @@ def listing(items: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def breadth(text: str) -> int:
+    """The room that a text takes, in ordinary letters."""
+    if text.isascii():
+        return len(text) + sum(map(str.isupper, text)) // 3
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def shorten(name: str, most: int) -> str:
     """Cut in the middle, because long names tend to differ at their ends."""
     name = " ".join(name.split())
-    if len(name) <= most:
+    if breadth(name) <= most:
         return name
+    most = max(most * len(name) // breadth(name), 4)
     tail = (most - 1) // 3
     return f"{name[: most - 1 - tail]}…{name[-tail:]}"
 
@@ -69,6 +78,11 @@ def per_hundred(share: float) -> str:
         return "all" if share else "none"
     rounded = round(share * 100)
     return "fewer than 1" if rounded == 0 else "more than 99" if rounded == 100 else f"about {rounded}"
+
+
+def plain(text: str) -> str:
+    """Without our markup."""
+    return text.striptags() if isinstance(text, Markup) else text
 
 
 def printable(text: str) -> str:

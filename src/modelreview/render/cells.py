@@ -1,0 +1,70 @@
+"""Values as the cells of a table."""
+
+from collections.abc import Sequence
+
+from modelreview.core.estimate import Estimate
+from modelreview.render.blocks import Cell, Column, Gauge
+from modelreview.render.numbers import (
+    NO_VALUE,
+    clear_of_bounds,
+    count_text,
+    figure_text,
+    interval_text,
+    share_text,
+    shared_decimals,
+    value_text,
+)
+from modelreview.render.plot import span
+from modelreview.result.root import MetricInfo
+
+STATUS = {
+    "pass": Cell("✓ Pass", tone="pass"),
+    "fail": Cell("✗ Fail", tone="fail"),
+    "skipped": Cell("– Skipped", tone="muted"),
+    "none": Cell("No verdict", tone="muted"),
+}
+
+
+def numeric(*headings: str, width: float = 0) -> list[Column]:
+    return [Column(heading, width, numeric=True) for heading in headings]
+
+
+def count_cell(count: float | None) -> Cell:
+    return Cell("") if count is None else Cell(count_text(count), count)
+
+
+def share_cell(share: float | None) -> Cell:
+    return Cell(share_text(share), share)
+
+
+def value_cell(value: float | None, info: MetricInfo, decimals: int | None = None) -> Cell:
+    if value is None:
+        return Cell(NO_VALUE, tone="muted")
+    return Cell(
+        value_text(value, info, decimals if decimals is None else clear_of_bounds(value, info, decimals)), value
+    )
+
+
+def figure_cells(figures: Sequence[Estimate | None], info: MetricInfo) -> list[Cell]:
+    """A column of figures over their intervals, all to the same digits."""
+    decimals = shared_decimals(figures, info)
+    return [
+        Cell(value_cell(figure.value, info, decimals).text, figure, interval_text(figure, info, decimals))
+        if figure and figure.value is not None
+        else value_cell(None, info)
+        for figure in figures
+    ]
+
+
+def ends_of(figures: Sequence[Estimate], *others: float | None) -> tuple[float, float]:
+    return span([*others, *(end for figure in figures for end in (figure.value, figure.low, figure.high))])
+
+
+def gauge(figure: Estimate, info: MetricInfo, tick: float | None, ends: tuple[float, float]) -> Gauge | None:
+    def place(value: float) -> float:
+        return min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1)
+
+    if figure.value is None:
+        return None
+    low, high, mark = (None if value is None else place(value) for value in (figure.low, figure.high, tick))
+    return Gauge(place(figure.value), low, high, mark, f"{info.label}: {figure_text(figure, info)}")

@@ -1,0 +1,91 @@
+"""Small plots that several sections use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from modelreview.core.estimate import Estimate
+from modelreview.render.blocks import Key
+from modelreview.render.cells import ends_of
+from modelreview.render.numbers import figure_text, share_text, value_text
+from modelreview.render.plot import Plot, Point, Scale, rows_of
+from modelreview.render.theme import Pen, tint
+from modelreview.render.words import short_names, shorten
+from modelreview.result.charts import Density
+from modelreview.result.root import MetricInfo
+
+_SHADES = 4
+
+
+def metric_scale(info: MetricInfo, ends: tuple[float, float], title: str = "") -> Scale:
+    """An axis for a metric, which stops just past the values that it can take."""
+    room = (ends[1] - ends[0]) * 0.02
+    low = ends[0] if info.lowest is None else max(ends[0], info.lowest - room)
+    high = ends[1] if info.highest is None else min(ends[1], info.highest + room)
+    return Scale(title or shorten(info.label, 34), (low, high), percent=info.percent)
+
+
+def named_rows(x: Scale, title: str, names: Sequence[str], letters: int = 20) -> Plot:
+    return Plot(x, rows_of(title, short_names(names, letters)), height=max(52 + 19 * len(names), 110))
+
+
+def band(pen: Pen) -> Pen:
+    """For the interval behind a dot."""
+    return Pen(tint(pen.colour, 0.38), width=5)
+
+
+def dot_with_interval(plot: Plot, row: float, figure: Estimate, pen: Pen, note: str) -> None:
+    if figure.low is not None and figure.high is not None:
+        plot.rule((figure.low, row), (figure.high, row), band(pen))
+    if figure.value is not None:
+        plot.point((figure.value, row), pen, note)
+
+
+def series_plot(
+    title: str, labels: Sequence[str], figures: Sequence[Estimate], pens: Sequence[Pen], colour: str, info: MetricInfo
+) -> Plot:
+    """Figures in order, over their intervals. The line breaks at a hollow point and where a figure is missing."""
+    step = math.ceil(len(labels) / max(30 // max(map(len, labels)), 2))
+    shown = range((len(labels) - 1) % step, len(labels), step)
+    room = max(0.5, len(labels) * 0.07)
+    x = Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)
+    plot = Plot(x, metric_scale(info, ends_of(figures)), height=175)
+    stretches: list[list[Point]] = [[]]
+    for at, (label, figure, pen) in enumerate(zip(labels, figures, pens, strict=True)):
+        if figure.value is None or pen.hollow:
+            stretches.append([])
+        if figure.value is None:
+            continue
+        if not pen.hollow:
+            stretches[-1].append((at, figure.value))
+        if figure.low is not None and figure.high is not None:
+            plot.rule((at, figure.low), (at, figure.high), replace(band(pen), width=min(5, 150 / len(labels))))
+        size = 30 if len(labels) <= 30 else 8
+        plot.point((at, figure.value), pen, f"{label}: {figure_text(figure, info)}", size)
+    for stretch in stretches:
+        if len(stretch) > 1:
+            plot.line(stretch, Pen(colour, width=1.3))
+    return plot
+
+
+def draw_density(plot: Plot, density: Density, colour: str, noun: str) -> list[Key]:
+    """Cells in a few shades, on a log scale of their rows. Returns the legend."""
+    most = max(density.rows)
+    floors = sorted({math.ceil(most ** (step / _SHADES)) for step in range(_SHADES)})
+    legend = []
+    for index, (floor, past) in enumerate(zip(floors, [*floors[1:], most + 1], strict=True)):
+        shade = tint(colour, 0.38 + 0.62 * index / (len(floors) - 1) if len(floors) > 1 else 0.8)
+        label = f"{floor:,}" if past == floor + 1 else f"{floor:,} to {past - 1:,}"
+        cells = [(x, y) for x, y, rows in zip(density.x, density.y, density.rows, strict=True) if floor <= rows < past]
+        if cells:
+            plot.cells(cells, (density.width, density.height), shade, f"{label} {noun} in each cell")
+            legend.append(Key(label, Pen(shade), "box"))
+    return legend
+
+
+def draw_bars(plot: Plot, edges: Sequence[float], shares: Sequence[float], colour: str, name: str) -> None:
+    for low, high, share in zip(edges, edges[1:], shares, strict=False):
+        if share:
+            gap = (high - low) * 0.06
+            note = f"{name}, {value_text(low)} to {value_text(high)}: {share_text(share)}"
+            plot.box((low + gap, high - gap), (0, share), colour, note)

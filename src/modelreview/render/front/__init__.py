@@ -1,0 +1,1 @@
+"""Page one: all that an executive reads."""

@@ -1,0 +1,94 @@
+"""Every requirement, every finding with what to do about it, and every check."""
+
+from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.render.blocks import Blocks, Cell, Column, Heading, Notice, Table, Text
+from modelreview.render.cells import STATUS, numeric
+from modelreview.render.gate_words import observed_text, rule_text
+from modelreview.render.numbers import counted
+from modelreview.render.subject import Subject
+from modelreview.render.words import listing, sentence, shorten
+from modelreview.result.findings import Finding
+from modelreview.result.verdict import GateResult
+
+_SEVERITIES = {
+    "critical": Cell("Critical", tone="fail"),
+    "warning": Cell("Warning", tone="warning"),
+    "info": Cell("Note", tone="muted"),
+}
+_OUTCOMES = {
+    "found": Cell("! Found", tone="warning"),
+    "waived": Cell("Waived", tone="muted"),
+    "passed": Cell("✓ Passed", tone="pass"),
+    "not_applicable": Cell("Not applicable", tone="muted"),
+}
+_OF_A_KIND = 6
+
+
+def finding_anchor(index: int) -> str:
+    return f"finding-{index + 1}"
+
+
+def severity_cell(finding: Finding) -> Cell:
+    return _SEVERITIES[finding.severity] if finding.waived is None else _OUTCOMES["waived"]
+
+
+def blocks(subject: Subject) -> Blocks:
+    result = subject.result
+    if result.gates:
+        yield Heading("Requirements", "requirements")
+        yield requirements_table(subject)
+    if result.findings:
+        yield Heading("Findings")
+        yield from _findings(subject)
+    if result.checks:
+        yield Heading("What was checked")
+        checks = sorted(result.checks, key=lambda check: list(_OUTCOMES).index(check.status))
+        rows = [
+            [_OUTCOMES[check.status], Cell(check.title), Cell(sentence(check.reason or check.detection), tone="small")]
+            for check in checks
+        ]
+        columns = [Column("Outcome", 15), Column("Check", 27), Column("How it is detected, or why it does not apply")]
+        yield Table("Every check and its outcome", columns, rows, most=len(rows))
+
+
+def requirements_table(subject: Subject) -> Table:
+    gates, metrics = subject.result.gates, subject.result.metrics
+    rows = [
+        [STATUS[gate.status], Cell(rule_text(gate, metrics), note=_remarks(gate)), Cell(observed_text(gate, metrics))]
+        for gate in gates
+    ]
+    columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=26)]
+    caption = (
+        "A requirement that cannot be computed fails. One is skipped only while there is no earlier review for it."
+    )
+    return Table(
+        "Every requirement in the spec", columns, rows, caption * any(g.observed is None for g in gates), len(rows)
+    )
+
+
+def _remarks(gate: GateResult) -> str:
+    remarks = [
+        gate.reason,
+        f"missed by {listing(shorten(name, 30) for name in gate.failing)}" if len(gate.failing) > 1 else None,
+        f"{counted(gate.skipped_slices, 'slice')} under {SMALLEST_SHOWN} rows left out"
+        if gate.skipped_slices
+        else None,
+        f"compared with the review of {gate.where}" if gate.earlier_run and gate.where else None,
+    ]
+    return " ".join(sentence(remark) for remark in remarks if remark)
+
+
+def _findings(subject: Subject) -> Blocks:
+    """Findings of one kind stand together, and share one explanation."""
+    findings, checks = subject.result.findings, {check.code: check for check in subject.result.checks}
+    for code in dict.fromkeys(finding.code for finding in findings):
+        alike = [(index, finding) for index, finding in enumerate(findings) if finding.code == code]
+        shown = [item for at, item in enumerate(alike) if at < _OF_A_KIND or item[1].severity == "critical"][:30]
+        for index, finding in shown:
+            details = [("Why it is accepted", finding.waived)] if finding.waived else []
+            if index == shown[-1][0] and code in checks:
+                details += [("Why it matters", checks[code].why), ("What to do", checks[code].remedy)]
+            mark = severity_cell(finding)
+            yield Notice(finding_anchor(index), mark.text, mark.tone, code, finding.headline, finding.message, details)
+        if rest := len(alike) - len(shown):
+            yield Text(f"{counted(rest, 'more finding')} of this kind: see result.json.", "note")

@@ -1,0 +1,102 @@
+"""How far the data has moved from its reference."""
+
+from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
+from modelreview.render.cells import numeric, value_cell
+from modelreview.render.charts.common import named_rows
+from modelreview.render.numbers import PLAIN, counted, share_text
+from modelreview.render.plot import Scale
+from modelreview.render.subject import Subject
+from modelreview.render.theme import PALE, Pen
+from modelreview.render.words import capital, listing, sentences, shorten
+from modelreview.result.drift import Drift
+
+_SHIFTS = {
+    "large": Cell("Large", tone="fail"),
+    "moderate": Cell("Moderate", tone="warning"),
+    "not_testable": Cell("Not testable", tone="muted"),
+    "stable": Cell("Stable", tone="pass"),
+}
+_ROLES = {"feature": "", "score": "the model's score", "target": "the target"}
+_COLUMNS_DRAWN = 4
+
+
+def _ranked(subject: Subject) -> list[tuple[str, Drift]]:
+    def rank(item: tuple[str, Drift]) -> tuple[bool, bool, float]:
+        drift = item[1]
+        return not drift.became_empty, drift.status not in ("large", "moderate"), -(drift.psi or 0)
+
+    return sorted(subject.result.drift.items(), key=rank)
+
+
+def _moved(subject: Subject) -> list[tuple[str, Drift]]:
+    return [(name, d) for name, d in _ranked(subject) if d.status in ("large", "moderate") or d.became_empty]
+
+
+def shown_over_time(subject: Subject) -> bool:
+    """Two random parts of one table say nothing about time, so a sentence does for them unless they differ."""
+    result, basis = subject.result, subject.result.drift_basis
+    if not basis or not result.drift:
+        return False
+    by_chance = basis.against == "train" and result.method.holdout in ("random", "stratified", "grouped")
+    return not by_chance or bool(_moved(subject)) or any(gate.rule.get("drift") for gate in result.gates)
+
+
+def drift_sentence(subject: Subject) -> str | None:
+    basis, drifts = subject.result.drift_basis, subject.result.drift
+    if not basis or not drifts:
+        return None
+    against = "the reference data" if basis.against == "reference" else f"the {subject.rows_of('train')}"
+    if moved := _moved(subject):
+        names = listing((shorten(name, 30) for name, _ in moved), 4)
+        return f"Compared with {against}, the data has shifted in {names}."
+    if all(drift.status == "not_testable" for drift in drifts.values()):
+        return f"No column could be compared with {against}."
+    current = "the data shows" if basis.against == "reference" else f"the {subject.rows_of('test')} show"
+    return f"Compared with {against}, {current} no clear shift in any column."
+
+
+def blocks(subject: Subject) -> Blocks:
+    basis = subject.result.drift_basis
+    if not basis or not shown_over_time(subject):
+        return
+    yield Heading("Drift in the data", "drift")
+    sizes = f"This sets {subject.many(basis.current_rows)} against {basis.reference_rows:,}."
+    yield Text(sentences(drift_sentence(subject), sizes))
+    columns = [Column("Column"), Column("Shift", 24), *numeric("Stability index", "By chance", "Distance", width=13)]
+    distances = listing(sorted({d.distance_name for d in subject.result.drift.values() if d.distance_name}))
+    caption = (
+        "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
+        "“By chance” is what sampling alone could give at these sizes."
+    ) + (f" Distances: {distances}." if distances else "")
+    rows = [_row(name, drift) for name, drift in _ranked(subject)]
+    yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
+    for name, drift in [item for item in _moved(subject) if item[1].bins][:_COLUMNS_DRAWN]:
+        yield _chart(subject, name, drift)
+
+
+def _row(name: str, drift: Drift) -> list[Cell]:
+    shift = Cell("Now empty", tone="fail") if drift.became_empty else _SHIFTS[drift.status]
+    new = counted(drift.new_categories, "new category", "new categories")
+    note = f"{new}, {share_text(drift.new_category_share)} of rows" if drift.new_categories else drift.reason or ""
+    before, now = share_text(drift.missing_reference), share_text(drift.missing_current)
+    return [
+        Cell(name, note=_ROLES[drift.role]),
+        Cell(shift.text, note=capital(note), tone=shift.tone),
+        *(value_cell(value, PLAIN, 3) for value in (drift.psi, drift.noise, drift.distance)),
+        Cell(now if before == now else f"{before} → {now}", drift.missing_current),
+    ]
+
+
+def _chart(subject: Subject, name: str, drift: Drift) -> Chart:
+    top = max(max(each.reference, each.current) for each in drift.bins)
+    x = Scale(f"Share of {shorten(subject.noun, 16)}", (0, top * 1.05), percent=True)
+    plot = named_rows(x, shorten(name, 20), [each.label for each in drift.bins], 24)
+    for row, each in enumerate(drift.bins):
+        plot.box((0, each.reference), (row - 0.38, row), PALE, f"{each.label}, before: {share_text(each.reference)}")
+    for row, each in enumerate(drift.bins):
+        plot.box((0, each.current), (row, row + 0.38), subject.accent, f"{each.label}, now: {share_text(each.current)}")
+    most = max(drift.bins, key=lambda each: abs(each.current - each.reference))
+    change = f"“{shorten(most.label, 30)}” went from {share_text(most.reference)} to {share_text(most.current)}."
+    legend = [Key("Reference", Pen(PALE), "box"), Key("Now", subject.pen, "box")]
+    caption = f"Bars of equal length would mean no shift. The share of {change}"
+    return Chart(f"How {shorten(name, 26)} has shifted", caption, f"In {name}, {change}", plot, legend)

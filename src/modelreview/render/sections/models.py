@@ -1,0 +1,171 @@
+"""The models side by side, whether a lead is real, and every figure of the selected one."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from modelreview.core.estimate import Estimate
+from modelreview.core.names import BASELINE
+from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
+from modelreview.render.cells import ends_of, figure_cells, numeric, value_cell
+from modelreview.render.charts.common import dot_with_interval, metric_scale, named_rows
+from modelreview.render.numbers import decimals_for, figure_text, interval_text, p_text, point_text, value_text
+from modelreview.render.subject import PART_NAMES, Subject, direction
+from modelreview.render.theme import INK, Pen
+from modelreview.render.words import capital, in_sentence, listing, sentence, sentences, shorten
+from modelreview.result.models import Comparison
+
+_MODELS_DRAWN = 20
+_STAGES = {
+    "train": Pen(INK, shape="square", hollow=True),
+    "cv": Pen(INK, shape="diamond", hollow=True),
+    "validation": Pen(INK, shape="diamond", hollow=True),
+    "test": Pen(INK),
+}
+
+
+def blocks(subject: Subject) -> Blocks:
+    if not subject.measured:
+        return
+    result, names = subject.result, subject.ranked_models()
+    if len(names) > 1:
+        yield Text(_standing(subject))
+        yield _overview(subject, names)
+        drawn = [name for name in names if subject.figure(result.metric, name).value is not None][:_MODELS_DRAWN]
+        stages = [part for part in _STAGES if subject.figure(result.metric, part=part).value is not None]
+        if len(drawn) > 1:
+            yield _intervals(subject, drawn)
+        if len(stages) > 1:
+            yield _by_stage(subject, drawn, stages)
+    yield from _leads(subject)
+    yield Heading(f"All figures for {subject.name}", "figures")
+    yield from _all_figures(subject)
+
+
+def _standing(subject: Subject) -> str:
+    figure, label = subject.figure(subject.result.metric), in_sentence(subject.info.label)
+    told = f"On the {subject.shown_rows}, {subject.name} has {label} {figure_text(figure, subject.info)}"
+    outcomes = defaultdict(list)
+    for name in subject.ranked_models():
+        if item := subject.comparison(name):
+            outcome = "cannot be told apart from" if item.winner is None else "is clearly "
+            outcome += "" if item.winner is None else "better than" if item.winner == item.a else "worse than"
+            outcomes[outcome].append("the baseline" if name == BASELINE else shorten(name, 30))
+    standings = (f"It {outcome} {listing(names, 6)}." for outcome, names in outcomes.items())
+    return sentences(f"{told}; {direction(subject.info)}.", *standings)
+
+
+def _overview(subject: Subject, names: list[str]) -> Table:
+    result, metrics = subject.result, subject.headline_metrics()
+    columns = [Column("Model", 28), *numeric(*(result.metrics[metric].label for metric in metrics))]
+    cells = [[Cell(name, note="selected" * (name == result.selected), pen=subject.pens[name]) for name in names]]
+    cells += [figure_cells([subject.figure(m, name) for name in names], result.metrics[m]) for m in metrics]
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    rows[0] = [replace(cell, tone="strong") for cell in rows[0]]
+    caption = "Under each figure is its 95% confidence interval." * any(cell.note for cell in rows[0][1:])
+    return Table(f"Each model on the {subject.shown_rows}", columns, rows, caption, most=_MODELS_DRAWN)
+
+
+def _intervals(subject: Subject, names: list[str]) -> Chart:
+    info, figures = subject.info, [subject.figure(subject.result.metric, name) for name in names]
+    plot = named_rows(metric_scale(info, ends_of(figures)), "Model", names)
+    notes = [f"{name}: {figure_text(figure, info)}" for name, figure in zip(names, figures, strict=True)]
+    for row, (name, figure, note) in enumerate(zip(names, figures, notes, strict=True)):
+        dot_with_interval(plot, row, figure, subject.pens[name], note)
+    reading = (
+        "A dot is the figure, and its band the 95% interval" if figures[0].low is not None else "A dot is the figure"
+    )
+    return Chart(f"{shorten(info.label, 26)} of each model", f"{reading}; {direction(info)}.", "; ".join(notes), plot)
+
+
+def _by_stage(subject: Subject, names: list[str], stages: list[str]) -> Chart:
+    info, metric = subject.info, subject.result.metric
+    figures = {name: {part: subject.figure(metric, name, part).value for part in stages} for name in names}
+    values = [Estimate(value) for each in figures.values() for value in each.values()]
+    plot = named_rows(metric_scale(info, ends_of(values)), "Model", names)
+    for row, name in enumerate(names):
+        known = {part: value for part, value in figures[name].items() if value is not None}
+        colour = subject.pens[name].colour
+        plot.rule((min(known.values()), row), (max(known.values()), row), Pen(colour, width=0.8))
+        for part, value in known.items():
+            note = f"{name}, {PART_NAMES[part].lower()}: {value_text(value, info)}"
+            plot.point((value, row), replace(_STAGES[part], colour=colour), note, 26 if part == "test" else 46)
+    own = (f"{PART_NAMES[part].lower()} {value_text(value, info)}" for part, value in figures[names[0]].items())
+    return Chart(
+        "From training to unseen data",
+        "A model that does far better in training than elsewhere has partly memorised its training data.",
+        f"{info.label} at each stage. For {names[0]}: {listing(own)}.",
+        plot,
+        [Key(PART_NAMES[part], _STAGES[part], "point") for part in stages],
+    )
+
+
+def _leads(subject: Subject) -> Blocks:
+    result = subject.result
+    gated = [gate.rule["metric"] for gate in result.gates if gate.rule.get("beats")]
+    shown = [c for c in result.comparisons if c.metric == result.metric or (c.metric in gated and c.part == "test")]
+    if not shown:
+        return
+    yield Heading("Is the lead real?", "lead")
+    columns = [Column("Against", 21), Column("Measured", 29), *numeric("Difference", width=19)]
+    columns += [*numeric("Adjusted p", width=11), Column("Conclusion")]
+    caption = (
+        f"The difference is {subject.name} minus the other model, on the same {subject.noun}, over its 95% interval. "
+        "A lead counts as real when the p-value, adjusted by Holm's method for the number of models, is under 0.05."
+    )
+    rows = [_lead(subject, item) for item in shown]
+    yield Table(f"Paired comparisons of {subject.name} with the others", columns, rows, caption, most=16)
+
+
+def _lead(subject: Subject, item: Comparison) -> list[Cell]:
+    info = subject.result.metrics[item.metric].model_copy(update={"lowest": None})
+    difference = figure_cells([Estimate(item.difference, item.low, item.high)], info)[0]
+    if item.winner is None:
+        conclusion = Cell("Too close to call", tone="muted")
+    else:
+        conclusion = (
+            Cell("Clearly better", tone="strong") if item.winner == item.a else Cell("Clearly worse", tone="fail")
+        )
+    return [
+        Cell(shorten(item.b, 44), pen=subject.pens[item.b]),
+        Cell(f"{info.label}, {PART_NAMES[item.part].lower()}", note=capital(item.method)),
+        replace(difference, text=difference.text.replace("%", " points"), note=difference.note.replace("%", "")),
+        Cell(p_text(item.p_adjusted), item.p_adjusted),
+        conclusion,
+    ]
+
+
+def _all_figures(subject: Subject) -> Blocks:
+    result = subject.result
+    beside: list[tuple[str, str | None, str]] = [
+        ("Folds" if part == "cv" else PART_NAMES[part], None, part)
+        for part in _STAGES
+        if part != subject.part and subject.figures(subject.model, part)
+    ]
+    if BASELINE in result.models and result.selected != BASELINE:
+        beside.append(("Baseline", BASELINE, subject.part))
+    methods: dict[str, list[str]] = defaultdict(list)
+    reasons: dict[str, list[str]] = defaultdict(list)
+    rows = []
+    for metric, info in result.metrics.items():
+        figure = subject.figure(metric)
+        decimals = decimals_for(figure, info) if figure.value is not None else None
+        others = [value_cell(subject.figure(metric, name, part).value, info, decimals) for _, name, part in beside]
+        own = Cell(point_text(figure, info), figure, tone="muted" if figure.value is None else "strong")
+        rows.append([Cell(info.label), own, Cell(interval_text(figure, info)), *others])
+        if figure.method:
+            methods[figure.method].append(in_sentence(info.label))
+        elif figure.reason and subject.part != "cv":
+            reasons[f"no {'value' if figure.value is None else 'interval'}: {figure.reason}"].append(info.label)
+    heading = "Value" if result.task == "clustering" else PART_NAMES[subject.part]
+    columns = [Column("Metric", 25), *numeric(heading), *numeric("95% interval", width=24)]
+    columns += numeric(*(label for label, _, _ in beside))
+    how = "; ".join(f"{method} for {listing(labels, 20)}" for method, labels in methods.items())
+    caption = sentences(
+        "“Folds” is the mean over the folds of cross-validation." if any(p == "cv" for *_, p in beside) else None,
+        f"Intervals: {how}." if how else None,
+        *(
+            sentence(f"{listing(labels, 20)} {'has' if len(labels) == 1 else 'have'} {why}")
+            for why, labels in reasons.items()
+        ),
+    )
+    yield Table(f"Every metric on the {subject.shown_rows}", columns, rows, caption, most=40)

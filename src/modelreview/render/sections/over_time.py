@@ -1,0 +1,170 @@
+"""The figures from review to review and from period to period, and what has changed."""
+
+from modelreview.core.estimate import Estimate
+from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
+from modelreview.render.cells import STATUS, count_cell, figure_cells, numeric
+from modelreview.render.charts.common import series_plot
+from modelreview.render.numbers import counted, date_text, figure_text, value_text
+from modelreview.render.sections import drift
+from modelreview.render.sections.slices import slice_columns
+from modelreview.render.subject import Subject, direction, merit
+from modelreview.render.theme import FAIL, GREY, Pen
+from modelreview.render.words import capital, listing, sentences, shorten
+from modelreview.result.verdict import Change, PastRun
+
+_FAILED = Pen(FAIL, shape="diamond")
+_APART = Pen(GREY, hollow=True)
+_PERIODS_DRAWN = 120
+
+
+def blocks(subject: Subject) -> Blocks:
+    yield from _history(subject)
+    yield from _periods(subject)
+    yield from drift.blocks(subject)
+
+
+def _history(subject: Subject) -> Blocks:
+    result, history = subject.result, subject.result.history
+    if not history.runs and not history.damaged:
+        return
+    rows = result.data.rows
+    this = PastRun(
+        run="",
+        as_of=result.as_of,
+        verdict=result.verdict,
+        selected=result.selected,
+        rows=rows,
+        figures=result.model.test,
+    )
+    runs, apart = [*history.runs, this], sum(bool(run.not_comparable) for run in history.runs)
+    yield Heading("From review to review", "history")
+    yield Text(
+        sentences(
+            f"This review follows {counted(len(history.runs) + history.left_out, 'earlier one')}.",
+            f"The latest {len(history.runs)} are drawn." if history.left_out else None,
+            f"{apart:,} cannot be compared with it, and so no line joins {'it' if apart == 1 else 'them'}."
+            if apart
+            else None,
+            f"Damaged, and so left out: {listing(history.damaged, 4)}." if history.damaged else None,
+        )
+    )
+    if not history.runs:
+        return
+    wanted = dict.fromkeys(
+        [*(g.rule["metric"] for g in result.gates if g.earlier_run), *subject.headline_metrics(), result.metric]
+    )
+    metrics = [metric for metric in wanted if sum(_of(run, metric).value is not None for run in runs) > 1][:4]
+    for metric in metrics[: 2 if len(metrics) == 3 else 4]:
+        yield _trend(subject, runs, metric)
+    yield _runs(subject, runs[::-1], metrics[:3])
+    if changes := [change for change in history.changes if change.area != "figures" or change.name in metrics]:
+        since = next((f" of {date_text(run.as_of)}" for run in history.runs if run.run == history.previous), "")
+        columns = [Column("Area", 13), Column("What"), Column("Before", 26), Column("Now", 26)]
+        yield Table(f"What changed since the review{since}", columns, [_change(subject, item) for item in changes])
+    elif history.previous:
+        yield Text("The spec, the data, the versions and the headline figures are as in the last review.", "note")
+
+
+def _of(run: PastRun, metric: str) -> Estimate:
+    return run.figures.get(metric, Estimate(None))
+
+
+def _trend(subject: Subject, runs: list[PastRun], metric: str) -> Chart:
+    info, figures = subject.result.metrics[metric], [_of(run, metric) for run in runs]
+    pens = [_APART if run.not_comparable else _FAILED if run.verdict == "fail" else subject.pen for run in runs]
+    labels = [run.as_of.isoformat() for run in runs]
+    names = {subject.pen: "Review", _FAILED: "Failed review", _APART: "Not comparable"}
+    return Chart(
+        f"{shorten(info.label, 24)} in each review",
+        f"Each band is a 95% interval; {direction(info)}. Where bands overlap widely, the change may be chance.",
+        f"{info.label} was {figure_text(figures[0], info)} at first, and is {figure_text(figures[-1], info)} now.",
+        series_plot("Review, by its date", labels, figures, pens, subject.accent, info),
+        [Key(name, pen, "point") for pen, name in names.items() if pen in pens],
+    )
+
+
+def _runs(subject: Subject, runs: list[PastRun], metrics: list[str]) -> Table:
+    infos = [subject.result.metrics[metric] for metric in metrics]
+    notes = [f"Not comparable: {run.not_comparable}" if run.not_comparable else "" for run in runs]
+    cells = [
+        [
+            Cell(date_text(run.as_of), note=note if run.run else "this review")
+            for run, note in zip(runs, notes, strict=True)
+        ],
+        [STATUS[run.verdict] for run in runs],
+        [Cell(shorten(run.selected, 30)) for run in runs],
+        [count_cell(run.rows) for run in runs],
+        *(figure_cells([_of(run, m) for run in runs], info) for m, info in zip(metrics, infos, strict=True)),
+    ]
+    columns = [Column("As of"), Column("Verdict", 11), Column("Model", 14), *numeric("Rows", width=10)]
+    columns += numeric(*(info.label for info in infos), width=15)
+    return Table("Reviews, latest first", columns, list(zip(*cells, strict=True)), most=6)
+
+
+def _change(subject: Subject, change: Change) -> list[Cell]:
+    info = subject.result.metrics.get(change.name) if change.area == "figures" else None
+
+    def side(value: str | float | None) -> Cell:
+        if value is None:
+            return Cell("none", tone="muted")
+        return (
+            Cell(shorten(value, 100))
+            if isinstance(value, str)
+            else Cell(value_text(value, info or subject.info), value)
+        )
+
+    return [
+        Cell(capital(change.area)),
+        Cell(info.label if info else change.name),
+        side(change.before),
+        side(change.after),
+    ]
+
+
+def _periods(subject: Subject) -> Blocks:
+    periods, metrics = subject.model.periods, subject.headline_metrics(3)
+    skipped = subject.model.periods_skipped
+    if not metrics or not (periods or skipped):
+        return
+    unit = subject.result.record.spec.get("data", {}).get("period", "period")
+    small = (
+        f"{counted(skipped, unit)} with fewer than {SMALLEST_SHOWN} {subject.noun} cannot be shown."
+        if skipped
+        else None
+    )
+    yield Heading(f"From {unit} to {unit}")
+    yield Text(sentences(_range(subject, metrics[0]), small))
+    if not periods:
+        return
+    labels = list(periods)[-_PERIODS_DRAWN:]
+    for metric in metrics[:2]:
+        info, figures = subject.result.metrics[metric], [periods[label].metrics[metric] for label in labels]
+        if sum(figure.value is not None for figure in figures) > 1:
+            plot = series_plot(capital(unit), labels, figures, [subject.pen] * len(labels), subject.accent, info)
+            caption = f"Each band is a 95% interval; {direction(info)}."
+            caption += f" The latest {len(labels)} are drawn." * (len(labels) < len(periods))
+            alt = _range(subject, metric) or info.label
+            yield Chart(f"{shorten(info.label, 24)} by {unit}", caption, alt, plot)
+    order = list(periods)[:: 1 if len(periods) <= 12 else -1]
+    columns, cells = slice_columns(subject, [periods[label] for label in order], metrics)
+    rows = list(zip(map(Cell, order), *cells, strict=True))
+    title = f"Figures by {unit}" + ", latest first" * (len(periods) > 12)
+    caption = (
+        f"The drawing shows the first figure and its 95% interval, with a tick at its value for all {subject.noun}."
+    )
+    yield Table(title, [Column(capital(unit)), *columns], rows, caption, most=12)
+
+
+def _range(subject: Subject, metric: str) -> str | None:
+    info = subject.result.metrics[metric]
+    figures = {
+        label: p.metrics[metric] for label, p in subject.model.periods.items() if p.metrics[metric].value is not None
+    }
+    if len(figures) < 2:
+        return None
+    worst, *_, best = sorted(figures, key=lambda label: merit(figures[label].value, info))
+    return (
+        f"{info.label} was best in {best}, at {figure_text(figures[best], info)}, and worst in {worst}, "
+        f"at {figure_text(figures[worst], info)}."
+    )
