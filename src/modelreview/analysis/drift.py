@@ -12,7 +12,7 @@ from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset, SideTable
 from modelreview.core.labels import find_label
 from modelreview.core.plan import SplitPlan
-from modelreview.core.predictions import ModelPredictions, Output, Predictions
+from modelreview.core.predictions import ModelPredictions, Output
 from modelreview.result.drift import Drift, DriftBasis
 from modelreview.spec.models import Model
 from modelreview.spec.root import Spec
@@ -36,14 +36,14 @@ def measure_drift(
     if dataset.reference is None and not (len(plan.train) and len(plan.test) and dataset.task != "clustering"):
         return {}, None
     sides = _Sides(dataset, plan)
-    pairs = {pair.name: pair for pair in (*sides.features(), *sides.scores(spec), *sides.target(spec))}
-    if spec.models[selected].source != "column":
-        for pair in sides.model_score(predictions[selected]):
-            pairs[f"{pair.name} of {selected}" if pair.name in pairs else pair.name] = pair
-    drift = {}
-    for name, pair in pairs.items():
-        noisier = _noisier(pair, dataset)
-        drift[name] = shift(pair.role, pair.reference, pair.current, _FALSE_ALARMS / len(pairs), noisier)
+    pairs = {pair.name: [pair] for pair in (*sides.features(), *sides.scores(spec), *sides.target(spec))}
+    if spec.models[selected].source != "column" and (own := list(sides.model_score(predictions[selected]))):
+        pairs[f"{own[0].name} of {selected}" if own[0].name in pairs else own[0].name] = own
+
+    def measured(pair: _Pair) -> Drift:
+        return shift(pair.role, pair.reference, pair.current, _FALSE_ALARMS / len(pairs), _noisier(pair, dataset))
+
+    drift = {name: min(map(measured, ways), key=lambda found: found.psi or 0) for name, ways in pairs.items()}
     moved_most = sorted(drift, key=lambda name: (drift[name].status == "stable", -(drift[name].psi or 0)))
     drift |= {name: drift[name].model_copy(update={"bins": []}) for name in moved_most[_CHARTED:]}
     return drift, sides.basis
@@ -126,14 +126,19 @@ class _Sides:
         return {column: self._series(output.score[:, at]) for column, at in positions.items()}
 
     def model_score(self, predictions: ModelPredictions) -> Iterator[_Pair]:
-        """The answers of a model that was trained or loaded: its score or, with no single one, its prediction."""
-        held_out = predictions.test or predictions.validation or predictions.cv
-        now = [answers for answers in (held_out, predictions.unlabelled) if answers]
-        before = predictions.reference or _like_unseen_rows(predictions)
-        if now and before and (predictions.reference or self._dataset.reference is None):
-            scored = before.score is not None and before.score.ndim == 1
-            series = [self._series(np.asarray(a.score if scored else a.predicted)) for a in (before, *now)]
-            yield _Pair("score" if scored else "prediction", "score", series[0], pl.concat(series[1:]))
+        """The score, or else the prediction, of a model that was trained or loaded, beside each fair reference.
+
+        Without a stated one there are two: the model's answers for its own training rows, which are too sure, and the
+        out-of-fold ones, which come from slightly different models. Only a shift from both is drift.
+        """
+        p = predictions
+        now = [answers for answers in (p.test or p.validation or p.cv, p.unlabelled) if answers]
+        held_out = p.cv.subset(p.cv.repeat == 0) if p.cv and p.cv.repeat is not None else p.cv or p.validation
+        for before in (p.train, held_out) if self._dataset.reference is None else (p.reference,):
+            if now and before:
+                scored = before.score is not None and before.score.ndim == 1
+                series = [self._series(np.asarray(a.score if scored else a.predicted)) for a in (before, *now)]
+                yield _Pair("score" if scored else "prediction", "score", series[0], pl.concat(series[1:]))
 
     def _series(self, values: Array) -> pl.Series:
         """Numbers, or positions among the classes."""
@@ -142,17 +147,3 @@ class _Sides:
         classes = pl.Series(self._dataset.classes, dtype=pl.Enum(self._dataset.classes))
         positions: Ints = values.astype(np.int32)
         return classes.gather(pl.Series(positions).replace(-1, None))
-
-
-def _like_unseen_rows(predictions: ModelPredictions) -> Predictions | None:
-    """Held-out answers for the training rows, unless the model has a few values of its own, as a small tree does."""
-    held_out, test = predictions.cv or predictions.validation, predictions.test
-    if held_out is None or test is None:
-        return predictions.train
-    if held_out.repeat is not None:
-        held_out = held_out.subset(held_out.repeat == 0)
-    seen, values = (p.score if p.score is not None and p.score.ndim == 1 else p.predicted for p in (held_out, test))
-    distinct = np.unique(np.asarray(values))
-    if len(distinct) < len(test) / 3 and np.isin(distinct, np.asarray(seen)).mean() < 0.5:
-        return predictions.train
-    return held_out

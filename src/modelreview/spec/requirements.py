@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from modelreview.core.names import CROSSED
 from modelreview.spec.base import Keys, Number, Text
 
 
@@ -45,6 +46,12 @@ class Gate(Keys):
     """The most that the figure may have worsened since an earlier run."""
     since: Literal["first", "last_pass"] = "last_pass"
     """The run that `max_decline` compares with."""
+
+    @property
+    def slicing(self) -> str | None:
+        """The name, in the result, of the slices that it is about."""
+        columns = self.each or self.between
+        return CROSSED.join(columns) if isinstance(columns, list) else columns
 
 
 class Waiver(Keys):

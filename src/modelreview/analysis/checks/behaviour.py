@@ -125,7 +125,8 @@ def miscalibrated(e: Evidence) -> Iterator[Found]:
         )
     if faults:
         kinds, sentences = zip(*faults, strict=True)
-        message = " ".join([f"The probabilities from {e.selected} are {listed(kinds)}.", *sentences])
+        subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
+        message = " ".join([f"The {subject} from {e.selected} are {listed(kinds)}.", *sentences])
         yield Found(headline=f"The probabilities are {listed(kinds)}.", message=message, model=e.selected)
 
 

@@ -69,11 +69,11 @@ def grid_edge(e: Evidence) -> Iterator[Found]:
         edges = {parameter: axis.edge for parameter, axis in tuning.axes.items() if axis.edge}
         if edges:
             shown = {p: f"{best[p]:g}" if isinstance(best[p], float) else best[p] for p in edges}
-            places = [f"{p} = {shown[p]}, the {edge}est value tried" for p, edge in edges.items()]
+            places = [f"{p} = {shown[p]} (the {edge}est tried)" for p, edge in edges.items()]
             yield Found(
                 severity="warning" if name == e.selected else "info",
                 headline=f"The search for {name} ended at the edge of its range.",
-                message=f"The best candidate for {name} has {'; and '.join(places)}.",
+                message=f"The best candidate for {name} has {listed(places, most=8)}.",
                 model=name,
             )
 

@@ -67,11 +67,12 @@ def weak_slice(e: Evidence) -> Iterator[Found]:
     sliced = e.models[e.selected].slices
     # An average over classes falls in a small slice just because some classes are scarce there.
     main = "accuracy" if e.metric.name.endswith("_macro") else e.metric.name
-    names = dict.fromkeys(
-        [main, *(gate.metric for gate in e.spec.gates if gate.metric and (gate.each or gate.between))]
-    )
+    watched = {slicing: [main] for slicing in sliced}
+    for gate in e.spec.gates:
+        if gate.metric and gate.slicing in watched and gate.metric not in watched[gate.slicing]:
+            watched[gate.slicing].append(gate.metric)
     tested = [
-        s for slicing, slices in sliced.items() for name in names for s in _shortfalls(slicing, slices, e.metrics[name])
+        s for by, names in watched.items() for name in names for s in _shortfalls(by, sliced[by], e.metrics[name])
     ]
     require(tested, "there are no slices to compare")
     adjusted = holm([s.p_value for s in tested])
