@@ -6,10 +6,13 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 from commands import call, contents, run, runs_in, write_review, write_scores
+from helpers import review
 from ruamel.yaml import YAML
 
+from modelreview.spec.loader import load_spec
 from modelreview.store.manifest import write_manifest
 
 FILES = ["manifest.json", "predictions.parquet", "result.json", "spec.yaml"]
@@ -103,6 +106,33 @@ def test_a_rerun_names_changed_data_and_asks_for_moved_data(project, folder):
     done = call("verify", folder, "--rerun")
     assert (done.returncode, "scores.csv" in done.stdout) == (1, True)
     assert call("verify", folder, "--rerun", "--data", kept).returncode == 0
+
+
+def test_a_rerun_of_several_files_names_the_one_that_changed(tmp_path):
+    for part in (1, 2):
+        write_scores(tmp_path / f"part-{part}.csv", seed=part)
+    *_, folder = run(write_review(tmp_path), "--set", "data.path=part-*.csv")
+    assert call("verify", folder, "--rerun").returncode == 0
+    write_scores(tmp_path / "part-1.csv", seed=3)
+    done = call("verify", folder, "--rerun")
+    assert (done.returncode, "part-1.csv" in done.stdout, "part-2.csv" in done.stdout) == (1, True, False)
+
+
+def test_a_rerun_of_a_frame_takes_it_as_a_file(tmp_path):
+    spec, table = write_review(tmp_path), tmp_path / "scores.csv"
+    _, folder = review(spec, pl.read_csv(table), out=tmp_path / "out")
+    done = call("verify", folder, "--rerun")
+    assert (done.returncode, "--data" in done.stderr) == (2, True)
+    assert call("verify", folder, "--rerun", "--data", table).returncode == 0
+    write_scores(table, seed=1)
+    assert call("verify", folder, "--rerun", "--data", table).returncode == 1
+
+
+def test_the_stored_spec_keeps_every_kind_of_parameter(tmp_path):
+    params = "{C: .inf, tol: 1e-3, max_iter: 50, class_weight: null, fit_intercept: false}"
+    spec = write_review(tmp_path, f"  own: {{type: logistic_regression, params: {params}}}\ncv: {{folds: 2}}\n")
+    *_, folder = run(spec)
+    assert load_spec(folder / "spec.yaml").spec.models == load_spec(spec).spec.models
 
 
 def test_a_rerun_runs_code_only_with_trust_and_only_if_it_is_unchanged(tmp_path):

@@ -1,7 +1,7 @@
 """Computing a stored run's figures again, and naming all that differs. Nothing is written."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from glob import glob
 from pathlib import Path
@@ -11,6 +11,7 @@ from modelreview.core.errors import InputError, Key, Problem
 from modelreview.core.hashing import file_sha256
 from modelreview.core.progress import Progress
 from modelreview.gates import with_verdict_again
+from modelreview.result.data import SourceFile
 from modelreview.result.root import Result
 from modelreview.runner.options import RunOptions
 from modelreview.runner.review import compute_review
@@ -29,23 +30,25 @@ def compare_with_rerun(
     stored: Result, spec_file: Path, options: RunOptions, progress: Progress
 ) -> tuple[list[str], list[str]]:
     """The differences, and remarks that help to read them."""
+    stated = stored.record.spec["data"]
+    if options.data is None and not stated.keys() & {"path", "builtin", "sql"}:
+        raise InputError(Problem("the run was made from a data frame. Save it as a file, and give that with --data."))
+    # A file that stands in for a frame or a query has a hash of its own, so only the figures can be compared.
+    stand_in = options.data is not None and "path" not in stated
+    sources = [source for source in stored.data.sources if not (stand_in and source.role == "data")]
+
     spec = load_spec(spec_file, data=options.data).spec
     # Changed data may not even load, and changed code is not the code that the caller meant to trust.
-    if changed := list(_changed_files(stored, spec)):
-        return changed, [
-            "The figures were not computed again. Restore that file or, for the data, name it with --data."
-        ]
+    if changed := list(_changed_files(stored, sources, spec)):
+        way_out = "Restore that file or, for the data, name it with --data."
+        return changed, [f"The figures were not computed again. {way_out}"]
     if spec.data.path and not options.data and not spec.data.path.exists() and not glob(str(spec.data.path)):  # noqa: PTH207
         raise InputError(Problem(f"the run's data is no longer at {spec.data.path}. Say where it is with --data FILE."))
 
     fresh = compute_review(spec_file, replace(options, as_of=stored.as_of, cache=False), progress)
     fresh = with_verdict_again(fresh, spec, stored.gates)
-    recorded = {source.role: source for source in stored.data.sources}
-    differences = [
-        _changed(source.role, source.name, recorded[source.role].sha256, source.sha256)
-        for source in fresh.data.sources
-        if source.role in recorded and recorded[source.role].sha256 != source.sha256
-    ]
+    read_now = {(source.role, source.sha256) for source in fresh.data.sources}
+    differences = [_changed(s.role, s.name) for s in sources if (s.role, s.sha256) not in read_now]
     old, new = (result.model_dump(mode="json", include=_COMPARED) for result in (stored, fresh))
     differences += _differences((), old, new)
     if not differences:
@@ -57,28 +60,28 @@ def compare_with_rerun(
     ]
 
 
-def _changed_files(stored: Result, spec: Spec) -> Iterator[str]:
+def _changed_files(stored: Result, sources: Sequence[SourceFile], spec: Spec) -> Iterator[str]:
     paths = {
         "data": spec.data.path,
         "test": spec.split and spec.split.test_path,
         "labels": spec.data.labels and spec.data.labels.path,
         "reference": spec.reference and spec.reference.path,
     }
-    files = [(source.role, paths.get(source.role), source.sha256) for source in stored.data.sources]
+    files = [(source.role, paths.get(source.role), source.sha256) for source in sources]
     for name, model in spec.models.items():
         if name in stored.models and (digest := stored.models[name].origin.sha256):
             files.append(("model", model.file, digest))
     for metric in spec.custom_metrics:
         code = spec.folder / (metric.python or "").rpartition(":")[0]
         if metric.python and code.name in stored.record.code:
-            files.append(("Python", code, stored.record.code[code.name]))
+            files.append(("code", code, stored.record.code[code.name]))
     for role, path, digest in files:
-        if path and path.is_file() and (now := file_sha256(path)) != digest:
-            yield _changed(role, str(path), digest, now)
+        if path and path.is_file() and file_sha256(path) != digest:
+            yield _changed(role, str(path))
 
 
-def _changed(role: str, name: str, before: str, now: str) -> str:
-    return f"the {role} file has changed since the run: {name} (SHA-256 {now[:12]}, where the run had {before[:12]})"
+def _changed(role: str, name: str) -> str:
+    return f"{name} ({role}) has changed since the run: its SHA-256 is not the recorded one"
 
 
 def _differences(key: Key, old: Any, new: Any) -> Iterator[str]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -14,7 +15,8 @@ _HEADER = "# The spec as it ran, with --set and --data applied. Paths are relati
 
 def write_spec(spec: Spec, path: Path, seen_from: Path) -> None:
     """Only stated keys are written, since stating a default (`split`, `cv`) can change what a spec means."""
-    keys = spec.model_dump(mode="json", exclude_unset=True, context={"folder": seen_from}) | {"seed": spec.seed}
+    stated = spec.model_dump(exclude_unset=True, context={"folder": seen_from}) | {"seed": spec.seed}
+    keys = to_jsonable_python(stated, inf_nan_mode="constants")  # a parameter may be .inf
     for metric in keys.get("metrics", []):
         if isinstance(metric, dict) and metric.get("python"):
             file, _, function = metric["python"].rpartition(":")
