@@ -69,7 +69,8 @@ def baseline(context: Context, selected: str) -> Reviewed:
         threshold=cut.value,
         threshold_choice=cutter.described(cut, None),
     )
-    return Reviewed(result, ModelPredictions(**{part: cut.apply(p) for part, p in parts.items()}))
+    parts = {part: cut.apply(p) for part, p in parts.items()}
+    return Reviewed(result, ModelPredictions(**parts))
 
 
 def _cut(context: Context, selected: str, learnt_on: Predictions) -> tuple[Cutter, Cut]:

@@ -117,4 +117,4 @@ def _outcome(fields: dict[str, Any], stored: Any, index: int) -> Outcome:
         name: Output(stored.get(f"{index}.{name}.predicted"), stored.get(f"{index}.{name}.score"), is_probability)
         for name, is_probability in fields["outputs"].items()
     }
-    return Outcome(**fields | {"outputs": outputs})
+    return replace(Outcome(**fields), outputs=outputs)

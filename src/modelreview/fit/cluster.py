@@ -63,7 +63,8 @@ class Cluster:
         self._log.setLevel(logging.CRITICAL)  # it would print a traceback for each fault that is told below
         self._client: Any = None
         try:
-            self._connect(distributed, address)
+            self._client = self._connected(distributed, address)
+            self._wait_for_workers(address)
             self._expected = software(paths, workload.folder)
             self._check_versions(paths, workload.folder)
             # The result of a task, unlike scattered data, is made again if the workers that hold it die.
@@ -72,14 +73,16 @@ class Cluster:
             self.close(wait=False)
             raise
 
-    def _connect(self, distributed: Any, address: str) -> None:
+    def _connected(self, distributed: Any, address: str) -> Any:
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             raise _refusal(
                 f"no Dask scheduler of this version answered at {address} within {CONNECT_SECONDS} seconds. Check "
                 "the address, such as tcp://host:8786, and that `dask scheduler` runs there."
             ) from error
+
+    def _wait_for_workers(self, address: str) -> None:
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:

@@ -23,6 +23,7 @@ class Divider:
     group: Ints | None
     time: Floats | None
     seed: int
+    trains: bool = True  # folds that train nothing need not be scikit-learn's, which is slow to import
 
     @property
     def kind(self) -> Literal["time", "grouped", "stratified", "random"]:
@@ -57,7 +58,7 @@ class Divider:
         return [replace(fold, train=self.apart(fold.train, fold.held_out)) for fold in dealt]
 
     def _dealt(self, rows: Ints, count: int, repeats: int) -> Iterator[tuple[Ints, Ints]]:
-        if self.kind in ("stratified", "random"):
+        if self.kind in ("stratified", "random") and self.trains:
             yield from self._by_row(rows, count, repeats)
             return
         blocks = count + (self.kind == "time")  # the first block of time only trains

@@ -1,6 +1,5 @@
 """A model that was made elsewhere: its answers for every row are known, and are only divided into the parts."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,8 +49,8 @@ def given_model(
         threshold=cutter.shown(cut),
         threshold_choice=cutter.described(cut, context.part),
     )
-    predictions = ModelPredictions(**{part: cut.apply(p) for part, p in parts.items()})
-    return Reviewed(result, replace(predictions, **sides), cut.shortfall), cut  # type: ignore[arg-type]
+    parts = {part: cut.apply(p) for part, p in parts.items()}
+    return Reviewed(result, ModelPredictions(**parts | sides), cut.shortfall), cut
 
 
 def _has_gaps(output: Output, *, classes: bool) -> bool:

@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -49,10 +50,15 @@ class Lanes:
         for number, (job, where) in enumerate(zip(jobs, self._places(jobs), strict=True)):
             self._waiting.put(_Ticket(number, job, where, self._spare_threads(job, jobs, number)))
         for _ in jobs:
-            number, result = self._finished.get()
+            number, result = self._next()
             if isinstance(result, BaseException):
                 raise result
             yield number, result
+
+    def _next(self) -> tuple[int, Any]:
+        while True:  # Polars makes system calls resume after Ctrl-C, so an endless wait would not hear it
+            with suppress(queue.Empty):
+                return self._finished.get(timeout=0.2)
 
     def _spare_threads(self, job: Job, jobs: Sequence[Job], number: int) -> int:
         """The last jobs of a round would leave cores idle."""

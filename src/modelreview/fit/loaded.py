@@ -180,7 +180,7 @@ def _plain_parameters(estimator: Any) -> dict[str, Any]:
     """Those that are plain values and differ from the defaults."""
     if not hasattr(estimator, "get_params"):
         return {}
-    defaults = default_parameters(type(estimator))
+    defaults = default_parameters(estimator.__class__)
     return {
         name: value
         for name, value in estimator.get_params(deep=False).items()

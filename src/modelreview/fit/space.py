@@ -67,7 +67,7 @@ class Dimension:
         """With further values past one edge, as far apart as the last two."""
         assert self.bounds is not None
         inner, outer = self.numbers[1::-1] if side == "low" else self.numbers[-2:]
-        added = []
+        added: list[Any] = []
         for step in range(1, _GROWTH + 1):
             value = self._between(inner, outer, 1 + step)
             if self.whole and value == outer:

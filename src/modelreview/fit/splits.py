@@ -28,7 +28,7 @@ _FOLDS_LISTED = 20
 
 def plan_splits(spec: Spec, dataset: Dataset) -> tuple[SplitPlan, Method]:
     classes = dataset.target if spec.task == "classification" else None
-    divider = Divider(classes, dataset.group, dataset.time, spec.seed)
+    divider = Divider(classes, dataset.group, dataset.time, spec.seed, spec.trains)
     if spec.trains:
         _refuse_too_few(spec, dataset)
     holdout, train, validation, test = _parts(spec, dataset, divider)
@@ -65,7 +65,7 @@ def plan_splits(spec: Spec, dataset: Dataset) -> tuple[SplitPlan, Method]:
 
 
 def _parts(spec: Spec, dataset: Dataset, divider: Divider) -> tuple[Any, Ints, Ints, Ints]:
-    rows = np.arange(len(dataset), dtype=np.int32)
+    rows: Ints = np.arange(len(dataset), dtype=np.int32)
     split = spec.split or Split()
     if spec.task == "clustering" or not len(rows) or (spec.split is None and not spec.trains) or split.test == 1:
         return "all", _NONE, _NONE, rows
@@ -158,7 +158,7 @@ def _fingerprint(dataset: Dataset, parts: Sequence[Ints], folds: Sequence[Fold])
         listed += [rows for outer in folds for fold in (outer, *outer.inner) for rows in (fold.train, fold.held_out)]
     for rows in listed:
         digest.update(len(rows).to_bytes(8, "little"))
-        digest.update(np.ascontiguousarray(dataset.row if len(rows) == len(dataset) else dataset.row[rows], "<i4"))
+        digest.update(np.ascontiguousarray(dataset.row if len(rows) == len(dataset) else dataset.row[rows], "<i4").data)
     return digest.hexdigest()
 
 

@@ -125,7 +125,7 @@ class Trained:
             result,
             ModelPredictions(
                 train=cut.apply(train),
-                test=tested and cut.apply(context.dataset.predictions(context.plan.test, tested)),
+                test=cut.apply(context.dataset.predictions(context.plan.test, tested)) if tested else None,
                 unlabelled=final.outputs.get("unlabelled"),
                 reference=final.outputs.get("reference"),
                 **held_out,

@@ -24,7 +24,7 @@ def digest_of(*arrays: Array | None) -> str:
     for array in arrays:
         digest.update(repr(None if array is None else (array.dtype.str, array.shape)).encode())
         if array is not None:
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 
@@ -46,7 +46,8 @@ class _Shelf:
 
     def place_for(self, key: Any) -> _Prepared:
         with self._lock:
-            self._folds[key] = self._folds.pop(key, None) or _Prepared()
+            self._folds.setdefault(key, _Prepared())
+            self._folds.move_to_end(key)
             size = sum(fold.done[1].nbytes for fold in self._folds.values() if fold.done)
             while len(self._folds) > 1 and (size > _KEPT_BYTES or len(self._folds) > _KEPT_FOLDS):
                 oldest = self._folds.popitem(last=False)[1]

@@ -1,0 +1,91 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from distributed import Client
+
+from modelreview.core.errors import InputError
+from modelreview.fit import cluster
+
+DASK = [sys.executable, "-m", "dask"]
+MODELS = {
+    "forest": {"type": "random_forest", "tune": {"n_estimators": [3, 6]}},
+    "svm": {"type": "svm", "tune": {"C": [-1, 1, 10]}},
+}
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dask")
+    quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", "scheduler.json"]
+    processes = [subprocess.Popen([*DASK, "scheduler", "--port", "0", *local], **quiet)]
+    try:
+        for _ in range(2):
+            processes.append(subprocess.Popen([*DASK, "worker", "--no-nanny", "--nthreads", "1", *local], **quiet))
+        deadline = time.monotonic() + 120
+        while not (folder / "scheduler.json").exists() or not (folder / "scheduler.json").stat().st_size:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        found = json.loads((folder / "scheduler.json").read_text())["address"]
+        with Client(found, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield found
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_figures_equal_a_local_runs_and_each_worker_gets_the_data_once(fitted, synthetic, same_answers, address):
+    def fetched(dask_worker):
+        return sum(key.startswith("workload") for log in dask_worker.transfer_incoming_log for key in log["keys"])
+
+    keys = {"table": synthetic()[0], "models": MODELS, "diagnostics": {"importance": True}}
+    same_answers(fitted(**keys), fitted(**keys, cluster=address))
+    with Client(address, set_as_default=False) as client:
+        assert sorted(client.run(fetched).values()) == [0, 1]  # the other had it from the scheduler
+
+
+def test_other_versions_are_refused(fitted, synthetic, address, monkeypatch):
+    version = cluster.version
+    monkeypatch.setattr(cluster, "version", lambda name: "0.9" if name == "scikit-learn" else version(name))
+    with pytest.raises(InputError, match=r"the scheduler has scikit-learn 1.*this machine has scikit-learn 0\.9"):
+        fitted(synthetic()[0], models=MODELS, cluster=address)
+
+
+def test_an_absent_scheduler_is_told_in_bounded_time(fitted, synthetic, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    with socket.socket() as reserved:  # bound, and not listening
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="--cluster: no Dask scheduler"):
+            fitted(synthetic()[0], models=MODELS, cluster=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def test_a_worker_killed_midway_changes_no_figure(fitted, watched, same_answers, address):
+    """Last, as it leaves the cluster with one worker."""
+    killed = []
+
+    def kill_one():
+        try:
+            killed.append(watched.wait_for_hanging(1)[0])
+            os.kill(killed[0], signal.SIGKILL)
+        finally:
+            (watched.folder / "hang").unlink()
+
+    (watched.folder / "hang").touch()
+    killer = threading.Thread(target=kill_one)
+    killer.start()
+    run = fitted(**watched.keys, trust=True, cluster=address)
+    killer.join()
+    assert killed
+    same_answers(fitted(**watched.keys, trust=True), run)
