@@ -26,7 +26,7 @@ def _descending(ranks: Ranks) -> tuple[Floats, Floats]:
 def curves(tally: Tally) -> dict[str, dict[str, Curve]]:
     """ROC and precision-recall, for each class that is ranked and has rows on both sides."""
     roc, precision_recall = {}, {}
-    labels = tally.ranked_classes
+    labels = tally.ranked_classes()
     points = _POINTS if len(labels) == 1 else int(np.clip(600 / len(labels), 20, 80))
     for label in labels:
         found, mistaken = _descending(tally.ranking(label).ranks)

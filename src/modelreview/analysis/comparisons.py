@@ -48,10 +48,10 @@ def paired(a: Sample, b: Sample, metric: Metric) -> Difference | None:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if isinstance(formula := metric.formula, AreaUnderRoc):
             method = "paired DeLong"
-            pull = delong.influence(a, formula)
-            if not b.is_uninformed:
-                pull -= delong.influence(b, formula)
-            se = math.sqrt(delong.variance(a, pull))
+            if b.is_uninformed:
+                se = math.sqrt(delong.auc_variance(a, formula))
+            else:
+                se = math.sqrt(delong.variance(a, delong.influence(a, formula) - delong.influence(b, formula)))
         else:
             method, df = "paired bootstrap", min(df, units.count - 1)
             drawn = size(resampled(a, metric, value_a)) - size(resampled(b, metric, value_b, stream=1))

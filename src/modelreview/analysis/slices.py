@@ -15,7 +15,8 @@ from modelreview.core.arrays import Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.definition import Metric
+from modelreview.metrics.counts import total_by
+from modelreview.metrics.definition import Metric, OfOutcomes, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
 from modelreview.metrics.table import METRICS
 from modelreview.result.models import Gap, Slice, SliceSummary
@@ -30,8 +31,8 @@ class Members:
     def __init__(self, slicing: Slicing, rows: Ints) -> None:
         code = slicing.code[rows]
         self._labels = slicing.labels
-        self._sizes = np.bincount(code, minlength=len(slicing.labels))
-        self._order = np.argsort(code, kind="stable")
+        self._sizes = total_by(code, len(slicing.labels), None).astype(int)
+        self._order = np.argsort(code, kind="stable").astype(np.int32)
         small = self._sizes[(self._sizes > 0) & (self._sizes < SMALLEST_SHOWN)]
         self.skipped, self.skipped_rows = len(small), int(small.sum())
 
@@ -51,23 +52,25 @@ def slice_figures(p: Predictions, metrics: Mapping[str, Metric], dependence: Dep
     return Slice(rows=len(p), metrics=figures, selection_rate=flagged, positive_rate=totals[p.positive] / totals.sum())
 
 
-def class_figures(p: Predictions, label: int, dependence: Dependence, seed: int) -> Slice:
-    """One class against the rest."""
-    score = p.score
-    if score is not None:
-        score = score[:, label] if score.ndim > 1 else score if label == p.positive else -score
-    member = p.actual == label
-    one_against_rest = replace(
-        p,
-        task="binary",
-        classes=("rest", p.classes[label]),
-        positive=1,
-        actual=member.view(np.int8),
-        predicted=None if p.predicted is None else (p.predicted == label).view(np.int8),
-        score=score,
-    )
-    sample = Sample(one_against_rest, dependence, seed, LIGHT)
-    return Slice(rows=int(member.sum()), metrics={name: estimate(sample, METRICS[name]) for name in _BY_CLASS})
+def _for_class(metric: Metric, label: int) -> Metric:
+    match formula := metric.formula:
+        case Share():
+            return replace(metric, formula=Share(lambda o: formula.terms(o.against_rest(label))))
+        case OfOutcomes():
+            return replace(metric, formula=OfOutcomes(lambda o: formula.function(o.against_rest(label))))
+    assert isinstance(formula, OfRanks)
+    return replace(metric, formula=replace(formula, only=label))
+
+
+def class_figures(sample: Sample) -> dict[str, Slice]:
+    """Each class against the rest."""
+    p, figures = sample.predictions, {}
+    # Two classes share one ranking.
+    shared = {"roc_auc": estimate(sample, METRICS["roc_auc"])} if p.task == "binary" else {}
+    for label, rows in enumerate(total_by(p.actual, len(p.classes), None) if p.classes else ()):
+        own = {name: estimate(sample, _for_class(METRICS[name], label)) for name in _BY_CLASS if name not in shared}
+        figures[p.classes[label]] = Slice(rows=int(rows), metrics=own | shared)
+    return figures
 
 
 def summarise(slices: Mapping[str, Slice], members: Members) -> SliceSummary:

@@ -110,7 +110,7 @@ class Supervised:
             fields[name] |= _confusion(sample.tally)
             if name != BASELINE:
                 charts = self._charts(sample, dependence, models[name], predictions[name], part, full=name == selected)
-                fields[name] |= {"charts": charts, "classes": self._classes(sample.predictions, dependence)}
+                fields[name] |= {"charts": charts, "classes": class_figures(sample)}
                 fields[name] |= self._sliced(sample.predictions, slicings, dependence)
         return [c for metric in self._compared for c in adjusted(selected, differences[metric.name], metric, part)]
 
@@ -154,10 +154,6 @@ class Supervised:
         fields["slices"] = {name: slices for name, (slices, _) in found.items()}
         fields["slice_summary"] = {name: summary for name, (_, summary) in found.items()}
         return fields
-
-    def _classes(self, p: Predictions, dependence: Dependence) -> dict[str, Slice]:
-        figures = partial(class_figures, p, dependence=dependence, seed=self.spec.seed)
-        return dict(zip(p.classes, self.spread(figures, range(len(p.classes))), strict=True))
 
     def _charts(
         self,

@@ -8,9 +8,19 @@ import numpy as np
 
 from modelreview.core.arrays import Array, Bools, Floats, Ints
 
+_STRETCH = 2**18
+
+
+def stretches(rows: int) -> list[slice]:
+    """Work on millions of rows goes faster, and in far less memory, a cacheful at a time."""
+    return [slice(start, start + _STRETCH) for start in range(0, max(rows, 1), _STRETCH)]
+
 
 def total_by(cell: Ints, cells: int, weight: Array | None) -> Floats:
-    return np.bincount(cell, weight, minlength=cells).astype(np.float64, copy=False)
+    total = np.zeros(cells)
+    for some in stretches(len(cell)) if cells < _STRETCH else [slice(None)]:
+        total += np.bincount(cell[some], None if weight is None else weight[some], minlength=cells)
+    return total
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,12 @@ class Outcomes:
         off_diagonal = confusion * (1 - np.eye(confusion.shape[-1]))
         return cls(hit, off_diagonal.sum(-1), off_diagonal.sum(-2), positive)
 
+    def against_rest(self, label: int) -> "Outcomes":
+        """One class as the positive one of two."""
+        tp, fn, fp = (cells[..., label] for cells in (self.hit, self.missed, self.mistaken))
+        tn = (self.total - tp - fn - fp).clip(min=0) if self.hit.shape[-1] > 2 else self.hit[..., 1 - label]
+        return Outcomes(np.stack([tp, tn], -1), np.stack([fn, fp], -1), np.stack([fp, fn], -1), positive=0)
+
     @property
     def actual(self) -> Floats:
         return self.hit + self.missed
@@ -36,7 +52,7 @@ class Outcomes:
     def predicted(self) -> Floats:
         return self.hit + self.mistaken
 
-    @property
+    @cached_property
     def total(self) -> Floats:
         return self.actual.sum(-1)
 
@@ -74,6 +90,15 @@ class Ranks:
     def negative_above(self) -> Floats:
         return np.cumsum(self.negative[..., ::-1], axis=-1)[..., ::-1]
 
+    @cached_property
+    def area(self) -> Floats:
+        """Under the ROC curve."""
+        pairs = (
+            np.einsum("...i,...i", self.negative, self.positive_above)
+            - np.einsum("...i,...i", self.negative, self.positive) / 2
+        )
+        return pairs / (self.positives * self.negatives)
+
     @property
     def positives(self) -> Floats:
         return self.positive_above[..., 0]
@@ -88,12 +113,15 @@ def ascending(values: Floats) -> Ints | slice:
     return slice(None) if (values[1:] >= values[:-1]).all() else np.argsort(values)
 
 
+def _differs_from_last(values: Array) -> Bools:
+    changes = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes
+
+
 def run_starts(values: Array) -> Ints:
     """Where each run of equal values begins."""
-    changes = np.empty(len(values), dtype=bool)
-    changes[:1] = True
-    np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return np.flatnonzero(changes)
+    return np.flatnonzero(_differs_from_last(values))
 
 
 class Ranking:
@@ -104,17 +132,20 @@ class Ranking:
         self.score = score[self.order]
         self.is_positive = is_positive[self.order]
         self.weight = None if weight is None else weight[self.order]
-        self.starts = run_starts(self.score)
-        positives = self._per_level(self.is_positive, np.int32)
-        if not every_score:
+        begins = _differs_from_last(self.score)
+        if not every_score and len(score):
             # Neighbouring scores with no positive row are one level to every rank metric, and far cheaper as one.
-            kept = positives > 0
-            kept[1:] |= kept[:-1].copy()
+            has_positive = (
+                self.is_positive if begins.all() else np.logical_or.reduceat(self.is_positive, np.flatnonzero(begins))
+            )
+            kept = has_positive.copy()
+            kept[1:] |= has_positive[:-1]
             kept[0] = True
-            kept_at = np.flatnonzero(kept)
-            self.starts, positives = self.starts[kept_at], positives[kept_at]
-        self.sizes = np.diff(self.starts, append=len(score))
+            begins[begins.copy()] = kept
+        self.starts = np.flatnonzero(begins).astype(np.int32)
+        self.sizes = np.diff(self.starts, append=np.int32(len(score)))
         if self.weight is None:
+            positives = self._per_level(self.is_positive, np.int32)
             self.ranks = Ranks(positives.astype(np.float64), np.subtract(self.sizes, positives, dtype=np.float64))
         else:
             self.ranks = self.weighted(self.weight)

@@ -40,6 +40,7 @@ class OfRanks:
     """A function of one class's ranking against the rest, averaged over the classes when there are three or more."""
 
     function: Callable[[Ranks], Floats]
+    only: int | None = None  # this class alone, in place of the average
 
 
 @dataclass(frozen=True)

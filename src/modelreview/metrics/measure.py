@@ -7,9 +7,19 @@ import numpy as np
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Outcomes, Ranking, Ranks, ascending, run_starts, total_by, weighted_quantile
+from modelreview.metrics.counts import (
+    Outcomes,
+    Ranking,
+    Ranks,
+    ascending,
+    run_starts,
+    stretches,
+    total_by,
+    weighted_quantile,
+)
 from modelreview.metrics.definition import (
     AreaUnderRoc,
+    Formula,
     Metric,
     OfOutcomes,
     OfPredictions,
@@ -34,6 +44,7 @@ class Tally:
     def __init__(self, predictions: Predictions) -> None:
         self.predictions = without_weightless(predictions)
         self._rankings: dict[int, Ranking] = {}
+        self._values: dict[Formula, float] = {}
 
     @cached_property
     def cell(self) -> Ints:
@@ -57,9 +68,10 @@ class Tally:
         p = self.predictions
         return total_by(p.actual, len(p.classes), p.weight)
 
-    @property
-    def ranked_classes(self) -> list[int]:
+    def ranked_classes(self, only: int | None = None) -> list[int]:
         p = self.predictions
+        if only is not None:
+            return [only]
         return list(range(len(p.classes))) if p.positive is None else [p.positive]
 
     def ranking(self, label: int) -> Ranking:
@@ -99,8 +111,10 @@ class Tally:
     def measure(self, metric: Metric) -> Estimate:
         if reason := self.lacks(metric):
             return Estimate(None, reason=reason)
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            return estimate_of(metric, float(self._value(metric)))
+        if metric.formula not in self._values:
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                self._values[metric.formula] = float(self._value(metric))
+        return estimate_of(metric, self._values[metric.formula])
 
     def _value(self, metric: Metric) -> float | Floats:
         p = self.predictions
@@ -108,14 +122,20 @@ class Tally:
             case OfOutcomes() | Share():
                 return formula.function(self.outcomes)
             case OfRanks():
-                if p.positive is None and not self.class_totals.all():
+                if p.positive is None and formula.only is None and not self.class_totals.all():
                     return np.nan
                 weight = self.rank_weights(formula)
-                return float(np.mean([formula.function(self.ranks(label, weight)) for label in self.ranked_classes]))
+                return float(
+                    np.mean(
+                        [formula.function(self.ranks(label, weight)) for label in self.ranked_classes(formula.only)]
+                    )
+                )
             case RowMean():
-                mean = np.average(formula.values(p), weights=p.weight)
-                scale = np.average(formula.relative_to(p), weights=p.weight) if formula.relative_to else 1
-                return formula.finish(np.asarray(mean / scale))
+                part = sum(_total(formula.values(some), some.weight) for some in in_stretches(p))
+                whole = _total(
+                    formula.relative_to(p) if formula.relative_to else np.broadcast_to(1.0, len(p)), p.weight
+                )
+                return formula.finish(np.divide(part, whole))
             case RowMedian():
                 values = formula.values(p)
                 order = ascending(values)
@@ -123,6 +143,15 @@ class Tally:
             case OfPredictions():
                 return formula.function(p)
         raise TypeError(f"{metric.name} is not a metric of predictions")
+
+
+def in_stretches(predictions: Predictions) -> list[Predictions]:
+    parts = stretches(len(predictions))
+    return [predictions] if len(parts) == 1 else [predictions.subset(some) for some in parts]
+
+
+def _total(values: Floats, weight: Floats | None) -> float:
+    return float((values if weight is None else values * weight).sum())
 
 
 def estimate_of(metric: Metric, value: float) -> Estimate:

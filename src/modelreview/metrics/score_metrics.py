@@ -11,11 +11,6 @@ _A_CLASS_IS_ABSENT = "a class has no rows"
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
-def area_under_roc(r: Ranks) -> Floats:
-    outranking = r.positive_above - r.positive / 2
-    return np.einsum("...i,...i", r.negative, outranking) / (r.positives * r.negatives)
-
-
 def _average_precision(r: Ranks) -> Floats:
     flagged = r.positive_above + r.negative_above
     precision = r.positive_above / np.maximum(flagged, np.finfo(np.float64).tiny, out=flagged)
@@ -54,7 +49,7 @@ SCORE_METRICS = [
         description="The chance that a row of a class scores above a row outside it: 1 is perfect and 0.5 is chance.",
         tasks=CLASSIFICATION,
         needs="scores",
-        formula=AreaUnderRoc(area_under_roc),
+        formula=AreaUnderRoc(lambda ranks: ranks.area),
         undefined=_A_CLASS_IS_ABSENT,
     ),
     Metric(
@@ -64,7 +59,7 @@ SCORE_METRICS = [
         description="ROC AUC for each pair of classes, averaged over the pairs.",
         tasks=MULTICLASS,
         needs="scores",
-        formula=AreaUnderRoc(area_under_roc, pairwise=True),
+        formula=AreaUnderRoc(lambda ranks: ranks.area, pairwise=True),
         undefined=_A_CLASS_IS_ABSENT,
     ),
     Metric(

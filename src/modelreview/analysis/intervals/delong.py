@@ -11,15 +11,19 @@ from modelreview.core.arrays import Floats
 from modelreview.core.estimate import Estimate
 from modelreview.metrics.counts import Ranks, total_by
 from modelreview.metrics.definition import AreaUnderRoc
-from modelreview.metrics.score_metrics import area_under_roc
 
 
 def _placements(ranks: Ranks) -> tuple[Floats, Floats]:
     """How far a unit of weight at each level pulls the AUC: for a positive row, and for a negative one."""
-    auc = area_under_roc(ranks)
-    outranked = 1 - (ranks.negative_above - ranks.negative / 2) / ranks.negatives
-    outranking = (ranks.positive_above - ranks.positive / 2) / ranks.positives
-    return (outranked - auc) / ranks.positives, (outranking - auc) / ranks.negatives
+    auc = ranks.area
+    if_positive, if_negative = ranks.negative * 0.5, ranks.positive * -0.5
+    if_positive -= ranks.negative_above
+    if_positive += (1 - auc) * ranks.negatives
+    if_negative += ranks.positive_above
+    if_negative -= auc * ranks.positives
+    for pull in (if_positive, if_negative):
+        pull /= ranks.positives * ranks.negatives
+    return if_positive, if_negative
 
 
 def influence(sample: Sample, formula: AreaUnderRoc) -> Floats:
@@ -29,13 +33,14 @@ def influence(sample: Sample, formula: AreaUnderRoc) -> Floats:
     if sample.is_uninformed:
         return pull
     weight = tally.rank_weights(formula)
-    for label in tally.ranked_classes:
+    labels = tally.ranked_classes(formula.only)
+    for label in labels:
         ranking = tally.ranking(label)
         if_positive, if_negative = _placements(tally.ranks(label, weight))
         by_row = np.repeat(if_negative, ranking.sizes)
         np.copyto(by_row, np.repeat(if_positive, ranking.sizes), where=ranking.is_positive)
         pull[ranking.order] += by_row
-    pull /= len(tally.ranked_classes)
+    pull /= len(labels)
     if weight is not None:
         pull *= weight
         if formula.pairwise:  # each class's total weight is fixed, so only differences within a class count
@@ -60,35 +65,41 @@ def _plain_binary_variance(ranks: Ranks, weight: float) -> float:
     return total
 
 
+def auc_variance(sample: Sample, formula: AreaUnderRoc) -> float:
+    p, labels = sample.predictions, sample.tally.ranked_classes(formula.only)
+    if sample.is_plain and len(labels) == 1:
+        return _plain_binary_variance(sample.tally.ranking(labels[0]).ranks, 1 if p.weight is None else p.weight[0])
+    return variance(sample, influence(sample, formula))
+
+
 def auc_interval(sample: Sample, formula: AreaUnderRoc, auc: float) -> Estimate:
-    p, units = sample.predictions, sample.units
+    units = sample.units
     if sample.is_uninformed:
         return Estimate(auc, auc, auc, 0.0, "exact, as every row has the same score")
-    if sample.is_plain and p.positive is not None:
-        spread = _plain_binary_variance(sample.tally.ranking(p.positive).ranks, 1 if p.weight is None else p.weight[0])
-    else:
-        spread = variance(sample, influence(sample, formula))
-    if spread < 1e-20 or not 0 < auc < 1 or (p.positive is not None and min(_class_sizes(sample)) < 1.5):
-        return _newcombe(sample, auc)
+    spread, sizes = auc_variance(sample, formula), _class_sizes(sample, formula)
+    if spread < 1e-20 or not 0 < auc < 1 or (len(sizes) == 2 and min(sizes) < 1.5):
+        return _newcombe(sample, sizes, auc)
     se = math.sqrt(spread)
     reach = critical(units.df) * se / (auc * (1 - auc))
     low, high = logistic(logit(auc) - reach), logistic(logit(auc) + reach)
     return Estimate(auc, low, high, se, units.named("DeLong, on the logit scale"))
 
 
-def _class_sizes(sample: Sample) -> list[float]:
-    """Each class's number of independent, equal units."""
-    p, of_row = sample.predictions, sample.units.of_row
+def _class_sizes(sample: Sample, formula: AreaUnderRoc) -> list[float]:
+    """The number of independent, equal units in each class or, for one class alone, in it and in the rest."""
+    p, of_row, only = sample.predictions, sample.units.of_row, formula.only
     if sample.is_plain:
-        return list(sample.tally.class_totals / (1 if p.weight is None else p.weight[0]))
+        sizes = sample.tally.class_totals / (1 if p.weight is None else p.weight[0])
+        return list(sizes) if only is None else [sizes[only], sizes.sum() - sizes[only]]
     weight = np.ones(len(p)) if sample.weight is None else sample.weight
-    members = (p.actual == label for label in range(len(p.classes)))
+    members = (
+        (p.actual == label for label in range(len(p.classes))) if only is None else (p.actual == only, p.actual != only)
+    )
     return [effective_count(weight[m] if of_row is None else np.bincount(of_row[m], weight[m])) for m in members]
 
 
-def _newcombe(sample: Sample, auc: float) -> Estimate:
+def _newcombe(sample: Sample, sizes: list[float], auc: float) -> Estimate:
     """Every AUC whose own Hanley-McNeil variance reaches the observed one: for when the rows show no spread."""
-    sizes = _class_sizes(sample)
     positives = min(sizes) if len(sizes) == 2 else float(np.mean(sizes))
     negatives = sum(sizes) - positives
     distance = np.geomspace(1e-9, 1, 4000)

@@ -4,7 +4,7 @@ import numpy as np
 
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.arrays import Floats
-from modelreview.metrics.counts import ascending
+from modelreview.metrics.counts import ascending, stretches
 from modelreview.metrics.definition import Metric, OfOutcomes, OfPredictions, OfRanks, RowMean, RowMedian, Share
 
 _ROWS_FOR_A_FUNCTION = 10_000_000  # in all the resamples of one sample
@@ -17,7 +17,7 @@ def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> 
         case OfOutcomes() | Share():
             return formula.function(sample.resampled_outcomes(stream))
         case OfRanks():
-            pairs = (sample.resampled_ranks(label) for label in sample.tally.ranked_classes)
+            pairs = (sample.resampled_ranks(label) for label in sample.tally.ranked_classes(formula.only))
             return value + np.mean([formula.function(drawn) - formula.function(seen) for seen, drawn in pairs], axis=0)
         case RowMean():
             part, whole = bundle_sums(sample, formula)
@@ -32,9 +32,8 @@ def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> 
 def bundle_sums(sample: Sample, formula: RowMean) -> tuple[Floats, Floats]:
     """The numerator and the denominator of the mean, for each bundle."""
     p = sample.predictions
-    return sample.by_bundle(formula.values(p)), sample.by_bundle(
-        formula.relative_to(p) if formula.relative_to else None
-    )
+    part = np.sum([sample.by_bundle(formula.values(p.subset(some)), some) for some in stretches(len(p))], axis=0)
+    return part, sample.by_bundle(formula.relative_to(p)) if formula.relative_to else sample.bundle_weights
 
 
 def _medians(sample: Sample, formula: RowMedian) -> Floats:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from modelreview.analysis.intervals.units import FULL, Dependence, Effort, Units
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import Outcomes, Ranks, total_by
 from modelreview.metrics.error_metrics import errors
@@ -52,15 +52,19 @@ class Sample:
         score = self.predictions.score
         return score is not None and bool((score[-1] == score[0]).all() and (score == score[0]).all())
 
-    def by_bundle(self, values: Floats | None = None) -> Floats:
-        """Each bundle's weighted sum of `values`, or its weight."""
-        weighted = values if self.weight is None else self.weight if values is None else values * self.weight
-        return total_by(self.units.bundle, self.units.bundles, weighted)
+    def by_bundle(self, values: Array, some: slice = slice(None)) -> Floats:
+        """Each bundle's weighted sum of `values`, which are for `some` of the rows."""
+        weighted = values if self.weight is None else values * self.weight[some]
+        return total_by(self.units.bundle[some], self.units.bundles, weighted)
+
+    @cached_property
+    def bundle_weights(self) -> Floats:
+        return total_by(self.units.bundle, self.units.bundles, self.weight)
 
     def by_bundle_and(self, cell: Ints, cells: int, order: Ints | slice = slice(None)) -> Floats:
         """The weight in each bundle (a row) and cell (a column). `cell` lists the rows in `order`."""
         weight = None if self.weight is None else self.weight[order]
-        place = self.units.bundle[order].astype(np.intp)
+        place = self.units.bundle[order].astype(np.int32)
         place *= cells
         place += cell
         return total_by(place, self.units.bundles * cells, weight).reshape(-1, cells)

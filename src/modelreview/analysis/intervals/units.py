@@ -73,7 +73,7 @@ class Units:
         if self.count == self.bundles:
             of_unit = np.arange(self.count)
         else:
-            of_unit = np.random.default_rng([self.seed, 1]).integers(self.bundles, size=self.count, dtype=np.int32)
+            of_unit = np.random.default_rng([self.seed, 1]).integers(self.bundles, size=self.count, dtype=np.int16)
         return of_unit if self.of_row is None else of_unit[self.of_row]
 
     @property
