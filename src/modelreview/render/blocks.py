@@ -50,6 +50,7 @@ class Table:
     caption: str = ""
     most: int = 15  # further rows are counted in the report, and listed in the workbook
     style: Literal["", "matrix"] = ""
+    anchor: str = ""
     number: int = 0
 
     @property

@@ -36,11 +36,12 @@ def warm_up(formats: Collection[Format]) -> None:
 def write_documents(result: "Result", folder: Path, formats: Collection[Format], progress: Progress) -> None:
     """Write report.html, report.pdf, report.md, report.xlsx and junit.xml, as asked."""
     if "html" in formats or "pdf" in formats:
-        for_screen, for_print = background.make(_HTML, result, "html" in formats, "pdf" in formats)
+        stored = result.to_json()
+        for_screen, for_print = background.make(_HTML, stored, "html" in formats, "pdf" in formats)
         if "html" in formats:
             (folder / "report.html").write_bytes(for_screen.encode())
         if "pdf" in formats:
-            pdf, missing = background.make(_PDF, for_print, result.to_json(), result.record.spec, result.record.created)
+            pdf, missing = background.make(_PDF, for_print, stored, result.record.spec, result.record.created)
             (folder / "report.pdf").write_bytes(pdf)
             if missing:
                 progress.warn(missing_glyphs_message(missing))

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from modelreview.core.errors import ReviewError
 from modelreview.render import typeface
+from modelreview.render.axes import LABEL_SIZE, TITLE_SIZE, Axis, frame_of
 from modelreview.render.blocks import Chart
 from modelreview.render.plot import Plot, Scale, rows_of, unit
 from modelreview.render.svg import flatten
@@ -25,15 +26,15 @@ _THEME = {
         "domainWidth": 0.75,
         "gridColor": GRID,
         "gridWidth": 0.75,
-        "labelColor": MUTED,
-        "labelFontSize": 9.5,
-        "labelLimit": 400,
+        "labelFlush": False,
+        "labelFontSize": LABEL_SIZE,
+        "labelLimit": 0,
+        "labelOverlap": False,
         "labelPadding": 5,
         "ticks": False,
         "titleColor": INK,
-        "titleFontSize": 10,
+        "titleFontSize": TITLE_SIZE,
         "titleFontWeight": 400,
-        "titlePadding": 7,
     },
     "axisY": {"domain": False},
 }
@@ -62,7 +63,12 @@ _MARKS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
         _FILL | _NOTE,
     ),
     "text": (
-        {"type": "text", "aria": False, "fontSize": 9.5, **{key: _of_datum(key) for key in ("align", "dx", "dy")}},
+        {
+            "type": "text",
+            "aria": False,
+            "fontSize": LABEL_SIZE,
+            **{key: _of_datum(key) for key in ("align", "dx", "dy")},
+        },
         {"text": {"field": "words", "type": "nominal"}, "fill": _literal("colour")},
     ),
 }
@@ -73,6 +79,7 @@ def warm() -> None:
     plot.line([(0, 0), (1, 0)], GUIDE)
     plot.rule((0, 0), (1, 0), GUIDE)
     plot.point((0, 0), GUIDE)
+    plot.box((0, 1), (0, 0), GREY)
     draw(Chart("", "", "", plot))
 
 
@@ -98,53 +105,37 @@ def _layer(kind: str) -> alt.Chart:
 
 
 def _vega_lite(plot: Plot, width: int) -> dict[str, Any]:
+    frame = frame_of(plot, width)
     used = {kind: rows for kind, rows in plot.layers.items() if rows}
+    x = _position("x", plot.x, frame.x, titleY=20)
+    y = _position("y", plot.y, frame.y, titleX=11 - frame.padding["left"])
     chart = alt.LayerChart(
         layer=[_layer(kind) for kind in used],
-        encoding={"x": _position("x", plot.x), "y": _position("y", plot.y)},
-        width=width,
-        height=plot.height,
-        autosize={"type": "fit", "contains": "padding"},
-        padding={"left": 1, "right": 4, "top": 4, "bottom": 2},
+        encoding={"x": x, "y": y},
+        width=frame.width,
+        height=frame.height,
+        autosize={"type": "none"},
+        padding=frame.padding,
     )
     # The rows join afterwards, since Altair would walk and hash every one of them.
     spec: dict[str, Any] = chart.to_dict(validate=False)
-    labels = [{"name": f"{name}labels", "value": _labels(scale)} for name, scale in (("x", plot.x), ("y", plot.y))]
+    labels = [
+        {"name": f"{name}labels", "value": {"ticks": list(axis.ticks), "names": list(axis.labels)}}
+        for name, axis in (("x", frame.x), ("y", frame.y))
+    ]
     return {**spec, "datasets": used, "params": labels, "config": _THEME}
 
 
-def _position(name: str, scale: Scale) -> dict[str, Any]:
-    axis: dict[str, Any] = {"title": scale.title or None, "grid": scale.grid, "tickCount": 4}
-    if scale.labels is not None:
-        axis |= {
-            "values": _ticks(scale),
-            "tickCount": len(scale.labels) * 10,
-            "labelExpr": f"{name}labels.names[indexof({name}labels.ticks, datum.value)]",
-            "labelFlush": False,
-            "labelOverlap": "greedy",
-            "labelSeparation": 6 if name == "x" else -2,
-        }
-        if scale.reverse:
-            axis["labelColor"] = INK
-    else:
-        axis |= {"format": _format(scale), "labelSeparation": 6}
-        if scale.ticks is not None:
-            axis |= {"values": list(scale.ticks), "tickCount": len(scale.ticks) * 10}
-    extent: dict[str, Any] = {"type": "log"} if scale.log else {"zero": scale.zero}
-    extent |= {"domain": list(scale.domain), "nice": False} if scale.domain else {"nice": 4}
-    return {"field": name, "type": "quantitative", "axis": axis, "scale": extent | {"reverse": scale.reverse}}
-
-
-def _format(scale: Scale) -> str:
-    if scale.percent:
-        return ".6~%"
-    largest = max(map(abs, scale.domain or [1]))
-    return ".6~s" if largest >= 1e6 else ".4~e" if largest < 1e-4 else ",.8~f"
-
-
-def _ticks(scale: Scale) -> list[float]:
-    return list(scale.ticks or range(len(scale.labels or [])))
-
-
-def _labels(scale: Scale) -> dict[str, Any]:
-    return {"ticks": _ticks(scale), "names": list(scale.labels or [])}
+def _position(name: str, scale: Scale, axis: Axis, **more: float) -> dict[str, Any]:
+    drawn = {
+        "title": axis.title,
+        "grid": scale.grid,
+        "values": list(axis.ticks),
+        "tickCount": len(axis.ticks) * 10,
+        "labelExpr": f"{name}labels.names[indexof({name}labels.ticks, datum.value)]",
+        "labelColor": INK if scale.reverse else MUTED,
+        **more,
+    }
+    extent = {"type": "log"} if scale.log else {"zero": False}
+    scaled = {**extent, "domain": list(scale.domain), "nice": False, "reverse": scale.reverse}
+    return {"field": name, "type": "quantitative", "axis": drawn, "scale": scaled}

@@ -14,6 +14,7 @@ from modelreview.render.numbers import (
     stated_text,
     value_text,
 )
+from modelreview.render.words import listing
 from modelreview.result.root import MetricInfo, Result
 from modelreview.result.verdict import GateResult
 
@@ -41,7 +42,7 @@ def rule_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
         rival = "the baseline" if rule["beats"] == BASELINE else f"the {rule['beats']} model"
         clauses.append(f"beats {rival} by more than chance")
     if rule.get("max_gap") is not None:
-        clauses.append(f"differs by at most {_points(rule['max_gap'], info)} by {_columns(rule['between'])}")
+        clauses.append(f"differs by at most {_points(rule['max_gap'], info)} across {_columns(rule['between'])}")
     if rule.get("max_decline") is not None:
         since = "the first review" if rule.get("since") == "first" else "the last passing review"
         clauses.append(f"has worsened by at most {_points(rule['max_decline'], info)} since {since}")
@@ -52,7 +53,8 @@ def observed_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
     """Such as "North: 48%". It is never rounded onto the other side of the gate's limit."""
     rule, value = gate.rule, gate.observed
     if value is None:
-        return "not tested" if gate.status == "skipped" else "no value"
+        where = f"{gate.where}: " if gate.where and rule.get("max_decline") is None else ""
+        return "not tested" if gate.status == "skipped" else f"{where}no value"
     info = PLAIN if rule.get("drift") else _info(rule, metrics)
     if rule.get("drift"):
         decimals = 2
@@ -78,7 +80,9 @@ def observed_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
 
 def gate_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
     """The rule, what was observed and any reason, on one line."""
-    observed = "; ".join(part for part in (observed_text(gate, metrics), gate.reason) if part)
+    others = [name for name in gate.failing if name != gate.where]
+    also = f"also {listing(others, 4)}" if others else None
+    observed = "; ".join(part for part in (observed_text(gate, metrics), gate.reason, also) if part)
     return f"{rule_text(gate, metrics)} ({observed.removesuffix('.')})"
 
 

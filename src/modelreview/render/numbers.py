@@ -101,6 +101,8 @@ def difference_text(value: float, info: MetricInfo, decimals: int | None = None)
 
 def stated_text(value: float, info: MetricInfo = PLAIN) -> str:
     """A number that the spec gave, in full."""
+    if info.highest == 1 and not info.percent and value == round(value, 2):
+        return value_text(value, info, 2)
     return f"{value * (100 if info.percent else 1):,.12g}".replace("-", "−") + ("%" if info.percent else "")
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from modelreview.core import names
 from modelreview.render.blocks import Block, Blocks, Chart, Diagram, Heading, Notice, Pair, Section, Table
-from modelreview.render.front.page_one import PageOne, page_one
+from modelreview.render.front.page_one import page_one
+from modelreview.render.front.parts import PageOne, fitted
 from modelreview.render.plot import HALF
 from modelreview.render.sections import (
     checks,
@@ -68,9 +69,9 @@ def build_report(result: Result) -> Report:
         for block in blocks:
             if isinstance(block, Chart | Diagram | Table):
                 block.number = next(tables if isinstance(block, Table) else figures)
-            elif isinstance(block, Heading | Notice) and block.anchor:
+            if isinstance(block, Heading | Notice | Table) and block.anchor:
                 anchors[block.anchor] = section
-    return Report(subject, page_one(subject, anchors), sections, charts)
+    return Report(subject, fitted(page_one(subject, anchors), result), sections, charts)
 
 
 def _side_by_side(blocks: Iterable[Block]) -> list[Block]:

@@ -18,12 +18,14 @@ from modelreview.result.root import Result
 
 def warm() -> None:
     drawing.warm()
+    Result.model_rebuild()
     for name in our_templates():
         our_environment().get_template(name)
 
 
-def make(result: Result, for_screen: bool, for_print: bool) -> tuple[str, str]:
+def make(result_json: str, for_screen: bool, for_print: bool) -> tuple[str, str]:
     """The two pages; one that is not asked for is empty."""
+    result = Result.model_validate_json(result_json)
     report = build_report(result)
     for chart in report.charts:
         chart.on_screen, chart.in_print = drawing.draw(chart)

@@ -18,10 +18,9 @@ class Scale:
     """An axis. With `labels` it is a list of names, which stand at `ticks` or else at 0, 1, 2, ..."""
 
     title: str
-    domain: tuple[float, float] | None = None
+    domain: tuple[float, float]
     percent: bool = False
     log: bool = False
-    zero: bool = False
     labels: Sequence[str] | None = None
     ticks: Sequence[float] | None = None
     grid: bool = True

@@ -110,7 +110,9 @@ class Subject:
         """The one that selects, the user's own, then those that are easiest to grasp."""
         own = [name for name, info in self.result.metrics.items() if info.custom and name != self.result.metric]
         usual = _HEADLINES[self.result.task]
-        ranked = dict.fromkeys([self.result.metric, *usual[:2], *own, *usual[2:]])
+        # Where one class is much the larger, accuracy says little.
+        uneven = ["specificity"] * (abs((self.positive_rate or 0.5) - 0.5) > 0.2)
+        ranked = dict.fromkeys([self.result.metric, *usual[:2], *own, *uneven, *usual[2:]])
         return [name for name in ranked if self.figure(name).value is not None][:most]
 
     def ranked_models(self) -> list[str]:

@@ -15,7 +15,7 @@ _FINDINGS = 10
 
 
 def summary_markdown(result: Result) -> str:
-    page = page_one(Subject(result), {}, whole=True)
+    page = page_one(Subject(result), {})
     parts = [
         f"# {_text(page.title)}",
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),

@@ -40,6 +40,9 @@ class Pen:
 
 
 GUIDE = Pen(GREY, DASHED, 1)
+MARKER = Pen(INK, DASHED, 1)
+BEST = Pen(INK, shape="diamond", hollow=True)
+EDGE = Pen(FAIL, (4, 2), 2)
 
 
 def model_pens(names: list[str], selected: str, baseline: str, accent: str) -> dict[str, Pen]:

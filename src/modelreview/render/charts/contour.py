@@ -10,12 +10,10 @@ from modelreview.render.blocks import Key
 from modelreview.render.charts.search import Parameter, Search
 from modelreview.render.numbers import setting_text, value_text
 from modelreview.render.plot import Plot
-from modelreview.render.theme import FAIL, INK, WHITE, Pen, tint
+from modelreview.render.theme import BEST, EDGE, FAIL, INK, WHITE, Pen, tint
 from modelreview.result.method import Candidate
 from modelreview.result.root import MetricInfo
 
-BEST = Pen(INK, shape="diamond", hollow=True)
-EDGE = Pen(FAIL, (4, 2), 2)
 _STEPS = {
     "start": ("Tried", Pen(INK)),
     "expand": ("Added by expanding", Pen(INK, shape="triangle-up", hollow=True)),

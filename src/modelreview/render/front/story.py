@@ -63,7 +63,7 @@ def _binary(subject: Subject) -> Markup:
         if precision.value is None:
             return sentences(caught, f"It flags no {subject.noun} at all at this threshold.")
         chance = "" if rate is None else f"; picking {subject.noun} at random would find {per_hundred(rate)}"
-        return sentences(caught, f"Of every 100 that it flags, it is right about {_bare(precision)}{chance}.")
+        return sentences(caught, f"Of every 100 that it flags, {_in_a_hundred(precision)} are right{chance}.")
     if area.value is not None:
         text = "Given 100 pairs of {noun}, one {kind} and one not, {model} puts {right} in the right order; "
         ranked = say(text + "a coin would get 50.", right=_in_a_hundred(area), **words)
@@ -73,10 +73,6 @@ def _binary(subject: Subject) -> Markup:
         return sentences(ranked, f"The tenth that it ranks highest holds {found} of all those {subject.positives}.")
     absent = say("None of these {noun} is one {kind}, so how many such {model} would find is unknown.", **words)
     return sentences(absent, _right_answers(subject))
-
-
-def _bare(figure: Estimate) -> str:
-    return _in_a_hundred(figure).removeprefix("about ")
 
 
 def _right_answers(subject: Subject) -> Markup | None:

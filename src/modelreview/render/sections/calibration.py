@@ -15,7 +15,7 @@ _COEFFICIENT = PLAIN.model_copy(update={"highest": 1.0})
 def blocks(subject: Subject) -> Blocks:
     if calibration := subject.charts.calibration:
         yield Heading("Can the probabilities be believed?", "calibration")
-        yield Text(sentences(_on_average(subject, calibration), *_coefficients(calibration), _brier(subject)))
+        yield Text(sentences(_on_average(subject, calibration), *_coefficients(subject, calibration), _brier(subject)))
         yield _reliability(subject, calibration)
 
 
@@ -26,7 +26,8 @@ def _on_average(subject: Subject, calibration: Calibration) -> str:
     return f"On average the model is {said} sure of the class that it names, and is right {seen} of the time."
 
 
-def _coefficients(calibration: Calibration) -> list[str]:
+def _coefficients(subject: Subject, calibration: Calibration) -> list[str]:
+    slight = all(finding.code != "miscalibrated" for finding in subject.result.findings)
     told = []
     for name, figure, ideal, below, above in (
         ("slope", calibration.slope, 1, "too extreme", "too cautious"),
@@ -36,7 +37,9 @@ def _coefficients(calibration: Calibration) -> list[str]:
             told.append(f"The calibration {name} has no value: {figure.reason}.")
             continue
         fault = below if figure.high < ideal else above if figure.low > ideal else None
-        reading = f"so the probabilities run {fault}" if fault else "which this data does not rule out"
+        reading = (
+            f"so the probabilities run {'somewhat ' * slight}{fault}" if fault else "which this data does not rule out"
+        )
         told.append(
             f"The calibration {name} is {figure_text(figure, _COEFFICIENT)} against an ideal {ideal}, {reading}."
         )
@@ -64,8 +67,8 @@ def _reliability(subject: Subject, calibration: Calibration) -> Chart:
         note = f"Predicted {share_text(said)}, observed {figure_text(seen, SHARE)}"
         plot.point((said, seen.value or 0), subject.pen, note, 24)
     caption = (
-        f"Each dot is a group of {subject.noun} with similar probabilities, and its band a 95% interval. On the diagonal, "
-        "things happen as often as the model says. Below it the model overstates, and above it understates."
+        f"Each dot is a group of {subject.noun} with similar probabilities, and its band a 95% interval. On the "
+        "diagonal, things happen as often as the model says. Below it the model overstates, and above it understates."
     )
     alt = f"Observed against predicted probability. The mean gap is {share_text(calibration.error)}."
     return Chart("Calibration: predicted against observed", caption, alt, plot, alone=True)

@@ -16,7 +16,7 @@ _SEVERITIES = {
     "info": Cell("Note", tone="muted"),
 }
 _OUTCOMES = {
-    "found": Cell("! Found", tone="warning"),
+    "found": Cell("! Fault found", tone="warning"),
     "waived": Cell("Waived", tone="muted"),
     "passed": Cell("✓ Passed", tone="pass"),
     "not_applicable": Cell("Not applicable", tone="muted"),
@@ -47,7 +47,11 @@ def blocks(subject: Subject) -> Blocks:
             [_OUTCOMES[check.status], Cell(check.title), Cell(sentence(check.reason or check.detection), tone="small")]
             for check in checks
         ]
-        columns = [Column("Outcome", 15), Column("Check", 27), Column("How it is detected, or why it does not apply")]
+        columns = [
+            Column("Outcome", 15),
+            Column("Check", 33),
+            Column("What counts as a fault, or why the check does not apply"),
+        ]
         yield Table("Every check and its outcome", columns, rows, most=len(rows))
 
 
@@ -57,7 +61,7 @@ def requirements_table(subject: Subject) -> Table:
         [STATUS[gate.status], Cell(rule_text(gate, metrics), note=_remarks(gate)), Cell(observed_text(gate, metrics))]
         for gate in gates
     ]
-    columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=26)]
+    columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=30)]
     caption = (
         "A requirement that cannot be computed fails. One is skipped only while there is no earlier review for it."
     )

@@ -2,12 +2,11 @@
 
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.render.cells import count_cell, numeric, share_cell, value_cell
-from modelreview.render.charts.contour import BEST
 from modelreview.render.front.story import separation
 from modelreview.render.numbers import counted, figure_text, share_text, value_text
 from modelreview.render.plot import Plot, Scale, rows_of, span
 from modelreview.render.subject import Subject
-from modelreview.render.theme import DASHED, GREY, INK, Pen, cluster_pens, tint
+from modelreview.render.theme import BEST, GREY, MARKER, Pen, cluster_pens, tint
 from modelreview.render.words import sentences, shorten
 from modelreview.result.clusters import Cluster, Clustering, Trait
 
@@ -110,7 +109,7 @@ def _silhouettes(subject: Subject, clusters: list[Cluster], pens: dict[str, Pen]
         plot.area([[(0, row - 0.42), *outline, (0, row + 0.42)]], tint(pens[cluster.name].colour, 0.7), note=note)
     mean, legend = subject.figure("silhouette").value, []
     if mean is not None:
-        legend = [Key("Mean of all", Pen(INK, DASHED, 1))]
+        legend = [Key("Mean of all", MARKER)]
         plot.rule((mean, -0.6), (mean, len(clusters) - 0.4), legend[0].pen)
     caption = "Each shape runs from a cluster's best-placed member to its worst. Below 0, another cluster is nearer."
     return Chart("Silhouette of each cluster", caption, "The spread of silhouettes in each cluster.", plot, legend)

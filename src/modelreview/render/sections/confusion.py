@@ -1,6 +1,5 @@
 """The confusion matrix, and the figures of each class."""
 
-from modelreview.metrics.table import METRICS
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.render.cells import count_cell, figure_cells, numeric, share_cell
 from modelreview.render.numbers import count_text, share_text
@@ -72,8 +71,8 @@ def _matrix(subject: Subject, confusion: Confusion) -> Table:
     columns += numeric("Total", "Accuracy", width=12 if roomy else 9.5)
     counted = "sums of weights" if subject.weighted else "counts"
     caption = (
-        f"A row is the actual class and a column the predicted one, so the right answers lie on the diagonal. Cells are "
-        f"{counted}, shaded by their share of the row. Accuracy is the share of the row's class that the model gets right."
+        f"A row is the actual class and a column the predicted one, so the right answers lie on the diagonal. "
+        f"Cells are {counted}, shaded by their share of the row. Accuracy is the share of each class that is right."
     )
     return Table("Confusion matrix", columns, rows, caption, style="matrix")
 
@@ -116,6 +115,8 @@ def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
 
 
 def _classes(subject: Subject) -> Table:
+    from modelreview.metrics.table import METRICS  # it brings NumPy, which most reports do without
+
     classes = subject.model.classes
     infos = {
         metric: MetricInfo.model_validate(METRICS[metric], from_attributes=True)

@@ -43,7 +43,8 @@ def _facts(subject: Subject) -> list[tuple[str, str]]:
         kinds = Counter(column.kind for column in data.columns.values())
         mix = listing(counted(n, kind, "categories" if kind == "category" else "") for kind, n in kinds.items())
         names = listing((shorten(name, 40) for name in data.features), 14)
-        facts.append(("Inputs", f"{capital(mix)}: {names}." if mix else f"{names}."))
+        known = any(model.origin.source in ("trained", "file") for model in subject.result.models.values())
+        facts.append(("Inputs" if known else "Other columns", f"{capital(mix)}: {names}." if mix else f"{names}."))
     if data.dropped:
         facts.append(("Rows left out", " ".join(sentence(f"{item.rows:,}: {item.reason}") for item in data.dropped)))
     if data.unmatched_labels:

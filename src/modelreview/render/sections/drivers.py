@@ -39,7 +39,7 @@ def blocks(subject: Subject) -> Blocks:
         dot_with_interval(plot, row, spread, subject.pen, note)
     rest = len(drivers.columns) - len(shown)
     caption = sentences(
-        "A dot is the mean over the shuffles, and its band runs from the least to the most. Further right matters more.",
+        "A dot is the mean over the shuffles, and its band runs from the least to the most. Rightmost matters most.",
         f"{counted(rest, 'lesser input is', 'lesser inputs are')} left out." if rest else None,
         f"{counted(drivers.not_measured, 'input was', 'inputs were')} not measured." if drivers.not_measured else None,
     )

@@ -32,9 +32,10 @@ def blocks(subject: Subject) -> Blocks:
         yield _overview(subject, names)
         drawn = [name for name in names if subject.figure(result.metric, name).value is not None][:_MODELS_DRAWN]
         stages = [part for part in _STAGES if subject.figure(result.metric, part=part).value is not None]
+        drawn, aside = _without_distant_baseline(subject, drawn)
         if len(drawn) > 1:
-            yield _intervals(subject, drawn)
-        if len(stages) > 1:
+            yield _intervals(subject, drawn, aside)
+        if drawn and len(stages) > 1:
             yield _by_stage(subject, drawn, stages)
     yield from _leads(subject)
     yield Heading(f"All figures for {subject.name}", "figures")
@@ -65,7 +66,21 @@ def _overview(subject: Subject, names: list[str]) -> Table:
     return Table(f"Each model on the {subject.shown_rows}", columns, rows, caption, most=_MODELS_DRAWN)
 
 
-def _intervals(subject: Subject, names: list[str]) -> Chart:
+def _without_distant_baseline(subject: Subject, names: list[str]) -> tuple[list[str], str]:
+    """A baseline that lies far off would squeeze the models into one corner, so the caption gives it."""
+    models = [name for name in names if name != BASELINE]
+    if len(models) < 2 or models == names or subject.result.selected == BASELINE:
+        return names, ""
+    (low, high), (lowest, highest) = (
+        ends_of([subject.figure(subject.result.metric, name) for name in each]) for each in (models, names)
+    )
+    if highest - lowest < 2.5 * (high - low):
+        return names, ""
+    baseline = value_text(subject.figure(subject.result.metric, BASELINE).value, subject.info)
+    return models, f" The baseline, at {baseline}, is off the scale."
+
+
+def _intervals(subject: Subject, names: list[str], aside: str) -> Chart:
     info, figures = subject.info, [subject.figure(subject.result.metric, name) for name in names]
     plot = named_rows(metric_scale(info, ends_of(figures)), "Model", names)
     notes = [f"{name}: {figure_text(figure, info)}" for name, figure in zip(names, figures, strict=True)]
@@ -74,7 +89,9 @@ def _intervals(subject: Subject, names: list[str]) -> Chart:
     reading = (
         "A dot is the figure, and its band the 95% interval" if figures[0].low is not None else "A dot is the figure"
     )
-    return Chart(f"{shorten(info.label, 26)} of each model", f"{reading}; {direction(info)}.", "; ".join(notes), plot)
+    return Chart(
+        f"{shorten(info.label, 26)} of each model", f"{reading}; {direction(info)}.{aside}", "; ".join(notes), plot
+    )
 
 
 def _by_stage(subject: Subject, names: list[str], stages: list[str]) -> Chart:
@@ -85,6 +102,8 @@ def _by_stage(subject: Subject, names: list[str], stages: list[str]) -> Chart:
     for row, name in enumerate(names):
         known = {part: value for part, value in figures[name].items() if value is not None}
         colour = subject.pens[name].colour
+        if not known:
+            continue
         plot.rule((min(known.values()), row), (max(known.values()), row), Pen(colour, width=0.8))
         for part, value in known.items():
             note = f"{name}, {PART_NAMES[part].lower()}: {value_text(value, info)}"

@@ -1,13 +1,13 @@
 """How well the scores put the classes in order, whatever the threshold."""
 
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table
-from modelreview.render.cells import numeric, share_cell
+from modelreview.render.cells import figure_cells, numeric, share_cell
 from modelreview.render.charts.common import draw_bars
-from modelreview.render.numbers import point_text, share_text, value_text
+from modelreview.render.numbers import share_text, value_text
 from modelreview.render.plot import Plot, Scale, unit
 from modelreview.render.sections.threshold import CHOSEN, score_scale, score_sign
 from modelreview.render.subject import Subject
-from modelreview.render.theme import GUIDE, INK, PALE, Pen, class_pens
+from modelreview.render.theme import GUIDE, MARKER, PALE, Pen, class_pens
 from modelreview.render.words import listing, quote, short_names, shorten
 from modelreview.result.charts import Curve, Histogram
 
@@ -39,9 +39,10 @@ def _curves(subject: Subject, kind: str) -> tuple[Curves, str]:
         metric = "roc_auc" if kind == "roc" else "average_precision"
         drawn = {name: getattr(result.models[name].charts, kind, None) for name in subject.ranked_models()}
         names = [name for name, curves in drawn.items() if curves]
+        areas = figure_cells([subject.figure(metric, name) for name in names], result.metrics[metric])
         found = [
-            (f"{label} ({point_text(subject.figure(metric, name), result.metrics[metric])})", curve, subject.pens[name])
-            for name, label in zip(names[:_MODELS_DRAWN], short_names(names, 22), strict=False)
+            (f"{label} ({area.text})", curve, subject.pens[name])
+            for name, label, area in zip(names[:_MODELS_DRAWN], short_names(names, 22), areas, strict=False)
             for curve in (drawn[name] or {}).values()
         ]
         return found, f" {_MODELS_DRAWN} of the {len(names)} models are drawn." if len(names) > _MODELS_DRAWN else ""
@@ -122,8 +123,8 @@ def _scores(subject: Subject, histogram: Histogram) -> Chart:
             legend.append(Key(shorten(label, 24), _OTHER_CLASSES, "box"))
     threshold = subject.model.threshold
     if threshold is not None and min(edges) <= threshold <= max(edges):
-        plot.rule((threshold, 0), (threshold, top), Pen(INK, GUIDE.dash, 1))
-        legend.append(Key("Threshold", Pen(INK, GUIDE.dash, 1)))
+        plot.rule((threshold, 0), (threshold, top), MARKER)
+        legend.append(Key("Threshold", MARKER))
     caption = "The less the two classes overlap, the better any threshold can part them."
     alt = f"How the scores are spread for {listing(map(quote, histogram.shares))}."
     return Chart("Scores of each class", caption, alt, plot, legend)

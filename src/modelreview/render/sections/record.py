@@ -59,8 +59,8 @@ def _glossary(subject: Subject) -> dict[str, str]:
     terms = [
         (
             "Confidence interval",
-            "The range in which the true figure is likely to lie. Such ranges hold it 95 times in 100. It allows for the "
-            "luck of which rows were tested, not for a changing world.",
+            "The range in which the true figure is likely to lie. Such ranges hold it 95 times in 100. It "
+            "allows for the luck of which rows were tested, not for a changing world.",
             subject.measured,
         ),
         (

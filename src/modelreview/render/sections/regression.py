@@ -8,11 +8,10 @@ from modelreview.render.numbers import PLAIN, figure_text, shared_decimals, valu
 from modelreview.render.plot import Plot, Scale, span
 from modelreview.render.sections.classification import worst_errors
 from modelreview.render.subject import Subject
-from modelreview.render.theme import DASHED, GUIDE, INK, Pen, tint
+from modelreview.render.theme import GUIDE, MARKER, Pen, tint
 from modelreview.render.words import sentences, shorten
 from modelreview.result.charts import Curve, Density, Histogram
 
-_IDEAL = Pen(INK, DASHED, 1)
 _TREND = Pen("#d55e00", width=2)
 _RESIDUAL = "Residual (predicted − actual)"
 
@@ -50,7 +49,7 @@ def _predicted_against_actual(subject: Subject, density: Density) -> Chart:
     ends = _reach(density.x + density.y, density.width)
     plot = Plot(Scale(f"Actual {target}", ends), Scale(f"Predicted {target}", ends), height=225)
     legend = draw_density(plot, density, subject.accent, subject.noun)
-    plot.rule((ends[0], ends[0]), (ends[1], ends[1]), _IDEAL)
+    plot.rule((ends[0], ends[0]), (ends[1], ends[1]), MARKER)
     caption = f"Perfect predictions would lie on the diagonal. A cell's shade is the number of {subject.noun} in it."
     return Chart("Predicted against actual", caption, f"Predicted against actual {target}.", plot, legend)
 
@@ -60,7 +59,7 @@ def _residuals(subject: Subject, density: Density) -> Chart:
     ends = _reach(density.x, density.width)
     plot = Plot(Scale(f"Predicted {target}", ends), Scale(_RESIDUAL, _reach(density.y, density.height, 0)), height=225)
     legend = draw_density(plot, density, subject.accent, subject.noun)
-    plot.rule((ends[0], 0), (ends[1], 0), _IDEAL)
+    plot.rule((ends[0], 0), (ends[1], 0), MARKER)
     if (trend := subject.charts.residual_trend) and len(trend.x) > 1:
         plot.line(zip(trend.x, trend.y, strict=True), _TREND, "Mean residual")
         legend.append(Key("Mean", _TREND))
@@ -74,7 +73,7 @@ def _histogram(subject: Subject, histogram: Histogram) -> Chart:
     y = Scale(f"Share of {shorten(subject.noun, 16)}", (0, top), percent=True)
     plot = Plot(Scale(_RESIDUAL, span([0, *histogram.edges], 0.02), grid=False), y, height=175)
     draw_bars(plot, histogram.edges, shares, tint(subject.accent, 0.75), "Residual")
-    plot.rule((0, 0), (0, top), _IDEAL)
+    plot.rule((0, 0), (0, top), MARKER)
     alt = f"Residuals range from {value_text(histogram.edges[0])} to {value_text(histogram.edges[-1])}."
     return Chart(
         "Histogram of the residuals", "One narrow peak at zero is best. A long tail means rare large misses.", alt, plot

@@ -31,19 +31,17 @@ def blocks(subject: Subject) -> Blocks:
     more = len(model.slices) - _SLICINGS_SHOWN
     yield Text(
         sentences(
-            f"A model that is good on average can fail one group. Each table divides the {subject.shown_rows} and puts "
-            f"the weakest slice first. Under each figure is its 95% interval. The drawing shows the first figure, with a "
+            f"A model that is good on average can fail one group. Each table divides the {subject.shown_rows}, "
+            "weakest slice first. Under each figure is its 95% interval. The drawing shows the first figure, with a "
             f"tick at its value for all {subject.noun}: a band that crosses the tick may differ by chance alone.",
-            f"{counted(more, 'further way')} of slicing are in the workbook and in result.json." if more > 0 else None,
+            f"{counted(more, 'further way')} of slicing can be found in the xlsx format and in result.json."
+            if more > 0
+            else None,
         )
     )
     for name, slices in list(model.slices.items())[:_SLICINGS_SHOWN]:
         skipped = _skipped(subject, model.slice_summary.get(name))
-        yield Heading(f"By {shorten(name, 80)}", slices_anchor(subject, name))
-        if slices:
-            yield _table(subject, name, slices, skipped)
-        else:
-            yield Text(skipped or "There are no slices.", "note")
+        yield _table(subject, name, slices, skipped) if slices else Text(f"By {shorten(name, 80)}: {skipped}", "note")
     yield from _gaps(subject)
 
 
@@ -80,7 +78,9 @@ def slice_columns(
 
 
 def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) -> Table:
-    metrics = list(dict.fromkeys([*_gated(subject, name), *subject.headline_metrics()]))[:3]
+    # An average over classes falls in a small slice just because some classes are scarce there.
+    steadier = ["accuracy"] * subject.result.metric.endswith("_macro")
+    metrics = list(dict.fromkeys([*_gated(subject, name), *steadier, *subject.headline_metrics()]))[:3]
     info = subject.result.metrics[metrics[0]]
 
     def strength(label: str) -> tuple[bool, float]:
@@ -97,7 +97,14 @@ def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) 
         columns = [*columns[:2], *numeric(*(column.heading for column in columns[2:]), "Share flagged", width=13.5)]
         cells.append(figure_cells([slices[label].selection_rate for label in labels], SHARE))
     rows = list(zip(names, *cells, strict=True))
-    return Table(f"Figures by {shorten(name, 60)}", [Column("Slice"), *columns], rows, caption, most=_SLICES_SHOWN)
+    return Table(
+        f"Figures by {shorten(name, 60)}",
+        [Column("Slice"), *columns],
+        rows,
+        caption,
+        _SLICES_SHOWN,
+        anchor=slices_anchor(subject, name),
+    )
 
 
 def _gaps(subject: Subject) -> Blocks:

@@ -4,17 +4,16 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.metrics.custom import OUTCOMES
 from modelreview.render.blocks import Blocks, Chart, Heading, Key, Slider, Text
 from modelreview.render.numbers import count_text, setting_text, share_text, stated_text, value_text
 from modelreview.render.plot import Plot, Scale, span, unit
 from modelreview.render.subject import Subject
-from modelreview.render.theme import DASHED, INK, Pen, class_pens
+from modelreview.render.theme import INK, MARKER, Pen, class_pens
 from modelreview.render.words import capital, in_sentence, listing, shorten
 from modelreview.result.charts import Sweep
 
+OUTCOMES = ("true_positive", "false_positive", "false_negative", "true_negative")
 CHOSEN = Pen(INK, hollow=True)
-_CHOSEN_LINE = Pen(INK, DASHED, 1)
 
 
 @dataclass(frozen=True)
@@ -107,11 +106,11 @@ def _in_use(sweep: Sweep, steps: list[_Step]) -> list[_Step]:
 
 
 def _mark_chosen(plot: Plot, sweep: Sweep, steps: list[_Step]) -> list[Key]:
-    if sweep.chosen is None or plot.y.domain is None:
+    if sweep.chosen is None:
         return []
     at = steps[sweep.chosen].threshold
-    plot.rule((at, plot.y.domain[0]), (at, plot.y.domain[1]), _CHOSEN_LINE)
-    return [Key("Threshold in use", _CHOSEN_LINE)]
+    plot.rule((at, plot.y.domain[0]), (at, plot.y.domain[1]), MARKER)
+    return [Key("Threshold in use", MARKER)]
 
 
 def _trade_off(subject: Subject, sweep: Sweep, steps: list[_Step]) -> Chart:

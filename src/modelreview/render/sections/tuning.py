@@ -3,13 +3,12 @@
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Mark, Table, Text
 from modelreview.render.cells import count_cell, numeric, value_cell
 from modelreview.render.charts.common import metric_scale
-from modelreview.render.charts.contour import BEST, EDGE, surface
 from modelreview.render.charts.search import Parameter, Search
 from modelreview.render.numbers import counted, setting_text, value_text
 from modelreview.render.plot import Plot, Scale, span
 from modelreview.render.sections.method import settings
 from modelreview.render.subject import PART_NAMES, Subject, direction
-from modelreview.render.theme import DASHED, GREY, Pen
+from modelreview.render.theme import BEST, DASHED, EDGE, GREY, Pen
 from modelreview.render.words import in_sentence, listing, sentences, shorten
 
 _METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian"}
@@ -105,7 +104,7 @@ def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
         caption += " Where both are poor the model is too simple; where only training is good, it overfits."
     if search.tuning.method == "halving":
         caption += " Scores are from the first round, on part of the data."
-    if parameter.edge and plot.y.domain:
+    if parameter.edge:
         side = parameter.unplaced(parameter.ends[parameter.edge == "high"])
         plot.rule((side, plot.y.domain[0]), (side, plot.y.domain[1]), EDGE)
         legend.append(Key("Edge of the search", EDGE))
@@ -115,6 +114,8 @@ def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
 
 
 def _contour(subject: Subject, name: str, search: Search) -> Chart:
+    from modelreview.render.charts.contour import surface  # it brings NumPy, which most reports do without
+
     numbers = [each for each in search.parameters if each.numeric]
     x, y = (numbers if len(numbers) > 1 else search.parameters)[:2]
     plot, legend = surface(search, x, y, subject.pens[name].colour)
