@@ -10,6 +10,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import polars as pl
 import pytest
 from commands import call, run, runs_in
 from helpers import COMMAND, ROOT
@@ -102,3 +103,24 @@ def test_the_github_recipe_keeps_a_failed_run_for_the_next_checkout(project):
     assert call("verify", folder).returncode == 0
     assert "<failure" in (folder / "junit.xml").read_text(encoding="utf-8")
     assert (folder.parent / "latest.pdf").read_bytes() == (folder / "report.pdf").read_bytes()
+
+
+def test_bikes_of_2012_by_a_model_of_2011(shared_data, tmp_path):
+    """Demand grew and the weather did not change, so the model is too low in every month."""
+    hours = pl.read_csv(shared_data / "bike-hour.csv")
+    for year in (0, 1):
+        hours.filter(yr=year).write_csv(tmp_path / f"{2011 + year}.csv")
+    (tmp_path / "bikes.yaml").write_text(
+        "task: regression\n"
+        "data: {path: 2011.csv, target: cnt, time: dteday, period: month, features: [hr, workingday, temp, hum]}\n"
+        "split: {test_path: 2012.csv}\n"
+        "reference: {path: 2011.csv}\n"
+        "models: {tree: {type: decision_tree, params: {min_samples_leaf: 20}}}\n"
+        "gates: [{metric: bias, max: 20}, {drift: psi, max: 0.25}]\n"
+    )
+    _, result, _ = run(tmp_path / "bikes.yaml")
+    months = result["models"]["tree"]["periods"]
+    assert list(months) == [f"2012-{month:02}" for month in range(1, 13)]
+    assert all(month["metrics"]["bias"]["high"] < 0 for month in months.values())
+    assert [gate["status"] for gate in result["gates"]] == ["fail", "pass"]
+    assert [name for name, drift in result["drift"].items() if drift["status"] != "stable"] == ["cnt"]

@@ -132,7 +132,9 @@ def test_a_signal_while_writing(project, number):
     assert not list(out.glob(".work/*/run"))
 
 
-def test_a_full_disk(project):
+def test_a_full_disk(project, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the cap would leave truncated .pyc files behind
+
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 

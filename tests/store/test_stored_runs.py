@@ -1,4 +1,4 @@
-"""Runs that were stored in format 1 must always open. Never make tests/store/format-1 again: add a folder beside it."""
+"""A run that a released version stored must always open. For a new format, add a folder beside format-1."""
 
 import json
 import os

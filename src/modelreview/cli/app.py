@@ -129,8 +129,8 @@ def check(
 
     from modelreview.cli.plan import show_plan
 
-    stated = {"--data": [data], "--set": overrides or [], "--as-of": [as_of]}
-    again = [word for option, values in stated.items() for value in values if value for word in (option, str(value))]
+    stated = [("--data", data), *(("--set", override) for override in overrides or []), ("--as-of", as_of)]
+    again = [word for option, value in stated if value for word in (option, str(value))]
     show_plan(plan, ["modelreview", "run", str(spec), *again])
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.names import CROSSED
 from modelreview.gates.outcome import at_most, not_computable, outcome
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
@@ -89,8 +88,7 @@ def beats_gate(gate: Gate, result: Result) -> GateResult:
 
 
 def _slice_figures(gate: Gate, result: Result) -> tuple[dict[str, Estimate], int]:
-    columns = gate.each or gate.between or []
-    name = columns if isinstance(columns, str) else CROSSED.join(columns)
+    name = gate.slicing or ""
     slices, summary = result.model.slices.get(name, {}), result.model.slice_summary.get(name)
     figures = {value: part.metrics.get(gate.metric or "", _ABSENT) for value, part in slices.items()}
     return figures, summary.skipped if summary else 0

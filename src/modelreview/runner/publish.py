@@ -37,6 +37,7 @@ def publish(
     check_writable(out)
     for name in result.history.damaged:
         progress.warn(f"The run {name} is damaged and is left out of the history. See: modelreview verify {out / name}")
+    progress.stage("Writing the run")
     stop = threading.Event()
 
     def save_predictions(path: Path) -> str:
@@ -53,7 +54,6 @@ def publish(
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
                 write_spec(spec, draft / SPEC, seen_from=out.resolve() / "run")
                 render.write_documents(result, draft, formats, progress)
-                progress.stage("Saving the run")
                 known = {PREDICTIONS: saved.result()}
                 (draft / RESULT).write_bytes(result.to_json().encode())
                 write_manifest(draft, known)
