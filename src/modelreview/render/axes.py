@@ -88,7 +88,7 @@ def _round_ticks(low: float, high: float, most: int) -> list[float]:
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     options = (
         [count * step for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
-        for step in (power, 2 * power, 5 * power, 10 * power)
+        for step in (power, 2 * power, 2.5 * power, 5 * power, 10 * power)
     )
     chosen: list[float] = []
     for ticks in options:

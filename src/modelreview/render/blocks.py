@@ -57,6 +57,12 @@ class Table:
     def left_out(self) -> int:
         return max(len(self.rows) - self.most, 0)
 
+    @property
+    def names_above(self) -> bool:
+        """Whether names are so long that each is better on a line of its own than wrapped in a narrow column."""
+        room = self.columns[0].width or 100 - sum(column.width for column in self.columns)
+        return room < 35 and any(breadth(row[0].text) > 2.4 * max(room, 15) for row in self.rows[: self.most])
+
 
 @dataclass(frozen=True)
 class Key:

@@ -8,6 +8,8 @@ from modelreview.render.numbers import (
     NO_VALUE,
     clear_of_bounds,
     count_text,
+    decimals_for,
+    difference_text,
     figure_text,
     interval_text,
     share_text,
@@ -45,15 +47,24 @@ def value_cell(value: float | None, info: MetricInfo, decimals: int | None = Non
     )
 
 
-def figure_cells(figures: Sequence[Estimate | None], info: MetricInfo) -> list[Cell]:
-    """A column of figures over their intervals, all to the same digits."""
-    decimals = shared_decimals(figures, info)
+def figure_cells(figures: Sequence[Estimate | None], info: MetricInfo, like: Estimate | None = None) -> list[Cell]:
+    """A column of figures over their intervals, all to the same digits: those of `like`, if it is given."""
+    decimals = shared_decimals([like] if like else figures, info)
     return [
         Cell(value_cell(figure.value, info, decimals).text, figure, interval_text(figure, info, decimals))
         if figure and figure.value is not None
         else value_cell(None, info)
         for figure in figures
     ]
+
+
+def difference_cell(difference: Estimate | None, info: MetricInfo) -> Cell:
+    """Percentages differ by points, and a small difference is not rounded to none."""
+    if difference is None or difference.value is None:
+        return value_cell(None, info)
+    decimals = decimals_for(difference, info.model_copy(update={"lowest": 0.0}))
+    interval = interval_text(difference, info, decimals).replace("%", "")
+    return Cell(difference_text(difference.value, info, decimals), difference, interval)
 
 
 def ends_of(figures: Sequence[Estimate], *others: float | None) -> tuple[float, float]:

@@ -45,7 +45,7 @@ def rule_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
         clauses.append(f"differs by at most {_points(rule['max_gap'], info)} across {_columns(rule['between'])}")
     if rule.get("max_decline") is not None:
         since = "the first review" if rule.get("since") == "first" else "the last passing review"
-        clauses.append(f"has worsened by at most {_points(rule['max_decline'], info)} since {since}")
+        clauses.append(f"is at most {_points(rule['max_decline'], info)} worse than in {since}")
     return f"{info.label} {' and '.join(clauses)}"
 
 

@@ -1,7 +1,7 @@
 """The one step from raw values to text. It imports nothing heavy, because the terminal uses it too."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -59,11 +59,12 @@ def shared_decimals(figures: Iterable[Estimate | None], info: MetricInfo) -> int
     known = [figure for figure in figures if figure and figure.value is not None]
     with_interval = [figure for figure in known if figure.low is not None]
     places = sorted(decimals_for(figure, info) for figure in with_interval or known)
-    return places[len(places) // 2] if places else 0
+    return places[(len(places) - 1) // 2] if places else 0
 
 
 def clear_of_bounds(value: float | None, info: MetricInfo, decimals: int) -> int:
-    """Nearly perfect must not read as perfect."""
+    """Nearly perfect must not read as perfect, and a whole number keeps three digits."""
+    decimals = max(decimals, min(_decimals_to_show(value or 0, 3), 0))
     for bound in (info.lowest, info.highest):
         if bound is not None and value is not None:
             decimals = decimals_to_tell(value, bound, info, decimals, most=decimals + 3)
@@ -128,6 +129,15 @@ def p_text(p: float) -> str:
 
 def date_text(day: date) -> str:
     return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def short_dates(days: Sequence[date]) -> list[str]:
+    """For an axis: as little as tells them apart."""
+    one_year = len({day.year for day in days}) == 1
+    by_month = len({(day.year, day.month) for day in days}) == len(set(days)) > 1
+    return [
+        f"{day.day} " * (not by_month) + _MONTHS[day.month - 1][:3] + f" {day.year}" * (not one_year) for day in days
+    ]
 
 
 def setting_text(value: Any) -> str:

@@ -71,7 +71,7 @@ def build_report(result: Result) -> Report:
                 block.number = next(tables if isinstance(block, Table) else figures)
             if isinstance(block, Heading | Notice | Table) and block.anchor:
                 anchors[block.anchor] = section
-    return Report(subject, fitted(page_one(subject, anchors), result), sections, charts)
+    return Report(subject, fitted(page_one(subject, anchors), result, len(sections)), sections, charts)
 
 
 def _side_by_side(blocks: Iterable[Block]) -> list[Block]:

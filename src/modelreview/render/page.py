@@ -12,13 +12,14 @@ from modelreview.render.outline import Report, build_report
 from modelreview.render.sections.method import segment_colours
 from modelreview.render.templating import fill, our_environment, our_templates
 from modelreview.render.theme import tint
-from modelreview.render.words import printable, shorten
+from modelreview.render.words import from_markdown, printable, shorten
 from modelreview.result.root import Result
 
 
 def warm() -> None:
     drawing.warm()
     Result.model_rebuild()
+    from_markdown("a")
     for name in our_templates():
         our_environment().get_template(name)
 

@@ -69,13 +69,17 @@ class Subject:
     def many(self, count: int) -> str:
         return f"{count:,} {self.noun}" if count != 1 else "1 row"
 
+    def class_name(self, label: str) -> str:
+        """A bare label, such as "yes", says little without its column."""
+        target = self.result.data.target
+        return f"{shorten(target, 16)}: {shorten(label, 8)}" if _is_bare(label) and target else shorten(label, 24)
+
     @property
     def positives(self) -> str:
         """What follows the noun, such as "marked “fraud”", or "where defaulted is “yes”" for a bare label."""
         data = self.result.data
         label = data.positive or ""
-        bare = label.casefold() in _BARE_LABELS or not any(map(str.isalpha, label))
-        if bare and data.target:
+        if _is_bare(label) and data.target:
             return f"where {shorten(data.target, 40)} is {quote(label, 40)}"
         return f"marked {quote(label, 40)}"
 
@@ -122,6 +126,10 @@ class Subject:
         return list(dict.fromkeys([self.result.selected, *others, *[BASELINE] * (BASELINE in self.result.models)]))
 
 
+def _is_bare(label: str) -> bool:
+    return label.casefold() in _BARE_LABELS or label.lstrip("-").replace(".", "").isdigit()
+
+
 def merit(value: float | None, info: MetricInfo) -> float:
     """The value turned so that larger is better; no value is the worst."""
     if value is None:
@@ -133,7 +141,16 @@ def direction(info: MetricInfo) -> str:
     return {"higher": "higher is better", "lower": "lower is better", "zero": "nearer to 0 is better"}[info.better]
 
 
+def plain_name(info: MetricInfo) -> str:
+    """Without the detail after a comma, which the label beside it gives."""
+    return info.plain if info.custom else info.plain.partition(",")[0]
+
+
 def in_plain_words(info: MetricInfo) -> str:
     """Such as "ranking quality (ROC AUC)"."""
     label = in_sentence(info.label)
-    return label if info.percent or info.plain == info.label else f"{in_sentence(info.plain)} ({label})"
+    return (
+        label
+        if info.percent or info.better == "zero" or info.plain == info.label
+        else f"{in_sentence(plain_name(info))} ({label})"
+    )

@@ -5,6 +5,7 @@ WeasyPrint pays for every element and every group, so neighbours that look alike
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -15,6 +16,7 @@ from modelreview.render.plot import UNSEEN
 
 _STYLE = ("fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "font-size", "text-anchor")
 _TRANSLATE = re.compile(r"translate\(([^,]+),([^)]+)\)")
+_ANCHORS = {"end": ("right", -300), "middle": ("center", -150)}  # in a box 300 pixels wide
 _COMMAND = re.compile(r"([MLAChvZ])([^MLAChvZ]*)")
 
 
@@ -40,11 +42,29 @@ def flatten(svg: str, description: str) -> tuple[Markup, Markup]:
         raise ValueError("a mark has no position")
     size = f'viewBox="{root.get("viewBox")}" width="{root.get("width")}" height="{root.get("height")}"'
     start = f'<svg class="chart" {size} font-family="Inter, sans-serif" fill="none" role="img"'
-    printed = [shape._replace(note="") for shape in shapes if shape.seen]
+    printed = [shape._replace(note="") for shape in shapes if shape.seen and not _needs_shaping(shape)]
+    shaped = "".join(_as_html(shape) for shape in shapes if _needs_shaping(shape))
     return (
         Markup(f'{start} aria-label="{escape(description)}">{_elements(shapes)}</svg>'),
-        Markup(f"{start}><title>{escape(description)}</title>{_elements(printed)}</svg>"),
+        Markup(f"{shaped}{start}><title>{escape(description)}</title>{_elements(printed)}</svg>"),
     )
+
+
+def _needs_shaping(shape: _Shape) -> bool:
+    """WeasyPrint sets an SVG's text one letter at a time, which garbles Arabic, Hebrew, Thai and Indic scripts."""
+    return any(
+        unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter) in ("Mn", "Mc", "Cf")
+        for letter in shape.text or ""
+    )
+
+
+def _as_html(shape: _Shape) -> str:
+    """The text laid over the chart, from the same corner."""
+    moves = _TRANSLATE.sub(r"translate(\1px,\2px) ", shape.outline.split('"')[1])
+    moves = re.sub(r"rotate\(([^)]+)\)", r"rotate(\1deg) ", moves)
+    side, back = next((pair for anchor, pair in _ANCHORS.items() if f'"{anchor}"' in shape.style), ("left", 0))
+    style = f"text-align:{side};transform:{moves}translate({back}px,-10px)"
+    return f'<span class="shaped" style="{style}">{escape(shape.text)}</span>'
 
 
 def _elements(shapes: list[_Shape]) -> str:

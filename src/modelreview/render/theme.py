@@ -22,7 +22,7 @@ _DASHES = (DASHED, DOTTED, (7, 2.5, 1.5, 2.5), (10, 3), (3, 3))
 # From Okabe and Ito's and Paul Tol's palettes for colour blindness. Classes do not borrow the models' colours.
 _FOR_MODELS = (
     *("#d55e00", "#009e73", "#cc79a7", "#56a0d9", "#c99000", "#7b4ea3"),
-    *("#882255", "#6b7d1f", "#3aa6b0", "#8c5a2b", "#e0607e", "#332288"),
+    *("#882255", "#6b7d1f", "#3aa6b0", "#8c5a2b", "#e0607e", "#332288", "#004d40", "#a50f15"),
 )
 _FOR_CLASSES = ("#b8860b", "#117733", "#aa4499", "#44aa99", "#cc6677")
 _SHAPES = ("circle", "square", "triangle-up", "diamond")
@@ -61,7 +61,7 @@ def class_pens(accent: str) -> list[Pen]:
 
 
 def cluster_pens(accent: str) -> Iterator[Pen]:
-    colours = itertools.cycle([accent, *_apart_from(accent, _FOR_MODELS)])
+    colours = itertools.cycle([accent, *_apart_from(accent, _FOR_CLASSES + _FOR_MODELS[3:])])
     return (Pen(colour, shape=shape) for colour, shape in zip(colours, itertools.cycle(_SHAPES), strict=True))
 
 

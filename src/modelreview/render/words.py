@@ -29,7 +29,9 @@ def capital(text: str) -> str:
 
 
 def in_sentence(label: str) -> str:
-    """A metric's label in mid-sentence: "recall", but "ROC AUC" and "Brier score"."""
+    """A metric's label in mid-sentence: "recall" and "macro recall", but "ROC AUC" and "Brier score"."""
+    if averaged := re.fullmatch(r"(.+) \((.+)\)", label):
+        return f"{averaged[2]} {in_sentence(averaged[1])}"
     first = label.partition(" ")[0]
     proper = first.startswith(("Brier", "Cohen", "Matthews", "Davies", "Calinski", "Kolmogorov"))
     return label[:1].lower() + label[1:] if first.isalpha() and first.istitle() and not proper else label

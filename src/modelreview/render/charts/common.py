@@ -45,7 +45,7 @@ def series_plot(
     title: str, labels: Sequence[str], figures: Sequence[Estimate], pens: Sequence[Pen], colour: str, info: MetricInfo
 ) -> Plot:
     """Figures in order, over their intervals. The line breaks at a hollow point and where a figure is missing."""
-    step = math.ceil(len(labels) / max(30 // max(map(len, labels)), 2))
+    step = math.ceil(len(labels) / max(40 // (max(map(len, labels)) + 1), 2))
     shown = range((len(labels) - 1) % step, len(labels), step)
     room = max(0.5, len(labels) * 0.07)
     x = Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)

@@ -10,7 +10,7 @@ from modelreview.render.blocks import Key
 from modelreview.render.charts.search import Parameter, Search
 from modelreview.render.numbers import setting_text, value_text
 from modelreview.render.plot import Plot
-from modelreview.render.theme import BEST, EDGE, FAIL, INK, WHITE, Pen, tint
+from modelreview.render.theme import BEST, EDGE, FAIL, INK, WHITE, Pen, text_on, tint
 from modelreview.result.method import Candidate
 from modelreview.result.root import MetricInfo
 
@@ -31,11 +31,14 @@ Scores = Mapping[tuple[float, ...], float]
 def surface(search: Search, x: Parameter, y: Parameter, colour: str) -> tuple[Plot, list[Key]]:
     scores = {place: best.value for place, best in search.best_by(x, y).items() if best.value is not None}
     levels = _levels(list(scores.values()))
-    shades = [tint(colour, 0.08 + 0.64 * band / max(len(levels) - 2, 1)) for band in range(len(levels) - 1)]
+    shades = [
+        tint(colour, 0.08 + (0.64 if text_on(colour) == WHITE else 0.92) * band / max(len(levels) - 2, 1))
+        for band in range(len(levels) - 1)
+    ]
     if search.info.better == "lower" or (search.info.better == "zero" and sum(levels) > 0):
         shades.reverse()
     labels = _band_labels(levels, search.info)
-    plot = Plot(x.scale(), y.scale(), height=215)
+    plot = Plot(x.scale(), y.scale(), height=190)
     if x.numeric and y.numeric:
         _contours(plot, x, y, scores, levels, shades, labels)
     else:
@@ -51,7 +54,7 @@ def _levels(scores: list[float]) -> list[float]:
         return [low - 1e-9 - abs(low) * 1e-9, high + 1e-9 + abs(high) * 1e-9]
     levels = [low]
     for level in np.quantile(np.unique(scores), np.arange(1, _BANDS) / _BANDS).tolist():
-        if min(level - levels[-1], high - level) > (high - low) / 500:
+        if min(level - levels[-1], high - level) > (high - low) / 200:
             levels.append(level)
     return [low - (high - low) * 1e-9, *levels[1:], high + (high - low) * 1e-9]
 
@@ -61,7 +64,7 @@ def _band_labels(levels: list[float], info: MetricInfo) -> list[str]:
         return [value_text(sum(levels) / 2, info)]
     decimals = 0
     scale = 100 if info.percent else 1
-    while decimals < 8 and any(round((high - low) * scale, decimals) < 10**-decimals for low, high in pairwise(levels)):
+    while decimals < 8 and len({round(level * scale, decimals) for level in levels}) < len(levels):
         decimals += 1
     decimals = max(decimals, 1 if info.percent else 2 if info.highest == 1 else 0)
     return [
@@ -82,6 +85,20 @@ def _contours(
             outline = [(x.unplaced(across), y.unplaced(up)) for across, up in np.asarray(points).tolist()]
             rings = [outline[start:end] for start, end in pairwise(np.asarray(offsets).tolist())]
             plot.area(rings, shade, WHITE, label)
+    if len(grid[0]) * len(grid[1]) > len(scores):
+        _blank_the_untried(plot, x, y, np.array(list(scores)))
+
+
+def _blank_the_untried(plot: Plot, x: Parameter, y: Parameter, points: Floats) -> None:
+    """Covers all that lies outside the points, where a contour would be a guess."""
+    from scipy.spatial import ConvexHull
+
+    (left, bottom), (right, top) = points.min(0).tolist(), points.max(0).tolist()
+    clockwise = [(left, bottom), (left, top), (right, top), (right, bottom), (left, bottom)]
+    hull = points[ConvexHull((points - points.min(0)) / np.ptp(points, axis=0)).vertices].tolist()
+    plot.area(
+        [[(x.unplaced(a), y.unplaced(b)) for a, b in ring] for ring in (clockwise, hull + hull[:1])], WHITE, WHITE
+    )
 
 
 def _on_a_grid(scores: Scores) -> tuple[Floats, Floats, Floats] | None:
@@ -96,7 +113,11 @@ def _on_a_grid(scores: Scores) -> tuple[Floats, Floats, Floats] | None:
     from scipy.interpolate import griddata
 
     steps = np.linspace(0, 1, _FINE)
-    heights = griddata(unit, list(scores.values()), tuple(np.meshgrid(steps, steps)))
+    between, nearest = (
+        griddata(unit, list(scores.values()), tuple(np.meshgrid(steps, steps)), method)
+        for method in ("linear", "nearest")
+    )
+    heights = np.where(np.isnan(between), nearest, between)
     return across[0] + steps * np.ptp(across), up[0] + steps * np.ptp(up), heights
 
 
@@ -113,17 +134,17 @@ def _cells(plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[
 
 def _points(plot: Plot, search: Search, x: Parameter, y: Parameter) -> list[Key]:
     def note(candidate: Candidate) -> str:
-        where = ", ".join(f"{each.name} = {setting_text(candidate.params[each.name])}" for each in (x, y))
+        where = ", ".join(f"{each.name}={setting_text(candidate.params[each.name])}" for each in (x, y))
         return f"{where}: {value_text(candidate.value, search.info)}"
 
     best = search.best_by(x, y)
     first: dict[tuple[float, ...], Candidate] = {}
-    for candidate in search.candidates[:: -1 if search.tuning.method == "halving" else 1]:
+    for candidate in search.candidates:
         first.setdefault((x.place(candidate), y.place(candidate)), candidate)
     legend = {}
     for place, candidate in list(first.items())[:: -(-len(first) // _MOST_POINTS)]:
         step = search.tuning.steps[candidate.step]
-        label, pen = _STEPS[step] if place in best else ("Failed", _FAILED)
+        label, pen = _STEPS[step] if place in best else ("No score", _FAILED)
         legend[label] = Key(label, pen, "point")
         size = 6 if label == "Tried" else 20
         plot.point((x.at(candidate), y.at(candidate)), pen, note(best.get(place, candidate)), size)

@@ -72,9 +72,7 @@ class Search:
         self.tuning, self.info = model.tuning, info
         self.best = model.candidates[model.tuning.best]
         self.candidates = [each for each in model.candidates if each.params.keys() >= self.best.params.keys()]
-        # Later rounds of halving use more rows, so their scores cannot be set beside the first round's.
-        halving = model.tuning.method == "halving"
-        self.scored = [each for each in self.candidates if each.value is not None and not (halving and each.step)]
+        self.scored = [each for each in self.candidates if each.value is not None]
         parameters = [Parameter(name, axis, self.candidates) for name, axis in model.tuning.axes.items()]
         varied = [each for each in parameters if each.name in self.best.params and len(self.best_by(each)) > 1]
         self.parameters = sorted(varied, key=self._influence, reverse=True)

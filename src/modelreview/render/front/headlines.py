@@ -6,7 +6,7 @@ from modelreview.core.names import BASELINE
 from modelreview.render.blocks import Gauge
 from modelreview.render.cells import ends_of, gauge
 from modelreview.render.numbers import decimals_for, interval_text, point_text, share_text, value_text
-from modelreview.render.subject import Subject, direction
+from modelreview.render.subject import Subject, direction, plain_name
 from modelreview.render.words import capital, shorten
 from modelreview.result.root import MetricInfo
 
@@ -28,10 +28,11 @@ def headline(subject: Subject, metric: str) -> Headline:
         beside = f"At random {share_text(tick)}"
     else:
         tick = subject.figure(metric, BASELINE).value
-        beside = "" if tick is None else f"Baseline {value_text(tick, info, decimals_for(figure, info))}"
+        unscaled = capital(direction(info)) if subject.result.task == "clustering" else ""
+        beside = unscaled if tick is None else f"Baseline {value_text(tick, info, decimals_for(figure, info))}"
     drawn = gauge(figure, info, tick, ends_of([figure], tick, 0, 1 if info.highest == 1 else None))
     value, interval = point_text(figure, info), interval_text(figure, info)
-    return Headline(metric, shorten(info.plain, 32), _label(info), value, drawn, interval, beside)
+    return Headline(metric, shorten(plain_name(info), 44), _label(info), value, drawn, interval, beside)
 
 
 def _at_random(subject: Subject) -> dict[str, float]:

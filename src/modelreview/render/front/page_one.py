@@ -16,7 +16,7 @@ from modelreview.render.numbers import date_text
 from modelreview.render.sections.checks import finding_anchor, severity_cell
 from modelreview.render.sections.slices import slices_anchor
 from modelreview.render.subject import Subject
-from modelreview.render.words import shorten
+from modelreview.render.words import from_markdown, plain, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
 
@@ -43,8 +43,10 @@ def page_one(subject: Subject, anchors: Mapping[str, Section]) -> PageOne:
         title=result.title,
         byline=_byline(subject),
         banner=banner(subject),
+        purpose=_if_brief(result.about.objective),
         story=story(subject),
         next_step=next_step(subject),
+        conclusion=_if_brief(result.about.conclusion),
         headlines=[headline(subject, metric) for metric in subject.headline_metrics()],
         picture=picture(subject),
         requirements=[_requirement(subject, gate, anchors) for gate in gates],
@@ -52,6 +54,11 @@ def page_one(subject: Subject, anchors: Mapping[str, Section]) -> PageOne:
         further_findings=len(result.findings) - len(attention),
         checks=Counter(check.status for check in result.checks),
     )
+
+
+def _if_brief(written: str | None) -> str:
+    """People's words are never cut: a longer text is left to the Purpose section."""
+    return plain(from_markdown(written)) if written and len(written) < 300 and "\n" not in written.strip() else ""
 
 
 def _byline(subject: Subject) -> str:

@@ -47,8 +47,10 @@ class PageOne:
     title: str
     byline: str
     banner: Banner
+    purpose: str
     story: Sequence[str]
     next_step: str
+    conclusion: str  # the reviewer's own
     headlines: Sequence[Headline]
     picture: Picture | None
     requirements: Sequence[Requirement]  # the failed ones first
@@ -56,11 +58,17 @@ class PageOne:
     further_findings: int
     checks: Counter[str]  # by status
     further_requirements: Sequence[Requirement] = ()
+    has_room_for_contents: bool = False
 
     @property
     def title_size(self) -> str:
         letters = breadth(self.title)
         return "short" if letters <= 30 else "medium" if letters <= 76 else "long"
+
+    @property
+    def long_headlines(self) -> bool:
+        """Whether to leave two lines for every name, so that the figures stand level."""
+        return any(breadth(headline.plain) > 24 for headline in self.headlines)
 
     @property
     def headline_note(self) -> str:
@@ -87,23 +95,25 @@ class PageOne:
         return f"{told}." if told else ""
 
 
-def fitted(page: PageOne, result: Result) -> PageOne:
+def fitted(page: PageOne, result: Result, sections: int) -> PageOne:
     room = _PAGE[result.report.paper] - 24 * bool(result.report.logo)
     for cut in _ever_shorter(page):
-        if _height(cut, narrowed=bool(result.report.logo)) <= room:
+        if (spare := room - _height(cut, narrowed=bool(result.report.logo))) >= 0:
             break
-    return cut
+    return replace(cut, has_room_for_contents=spare > 50 + 23.5 * math.ceil(sections / 2))
 
 
 def _ever_shorter(page: PageOne) -> Iterator[PageOne]:
-    """Gives up, in turn: the picture, later findings' evidence, later findings, all evidence, and later rules."""
+    """Gives up, in turn: the picture, people's words, later findings' evidence, later findings, later rules."""
 
     def with_findings(shown: int, in_full: int) -> PageOne:
         kept = [item if at < in_full else replace(item, message="") for at, item in enumerate(page.attention[:shown])]
         further = page.further_findings + len(page.attention) - len(kept)
-        return replace(page, picture=None, attention=kept, further_findings=further)
+        return replace(page, picture=None, purpose="", conclusion="", attention=kept, further_findings=further)
 
-    yield replace(with_findings(_MOST_FINDINGS, _MOST_FINDINGS), picture=page.picture)
+    whole = with_findings(_MOST_FINDINGS, _MOST_FINDINGS)
+    yield replace(whole, picture=page.picture, purpose=page.purpose, conclusion=page.conclusion)
+    yield replace(whole, purpose=page.purpose, conclusion=page.conclusion)
     yield from (with_findings(_MOST_FINDINGS, in_full) for in_full in range(_MOST_FINDINGS, 0, -1))
     yield from (with_findings(shown, 1) for shown in range(_MOST_FINDINGS - 1, 2, -1))
     for shown in range(len(page.requirements), -1, -1):
@@ -120,10 +130,11 @@ def _height(page: PageOne, *, narrowed: bool) -> float:
     letters, line = _TITLES[page.title_size]
     height = 205 + lines(page.title, letters * beside_logo) * line + lines(page.byline, 110 * beside_logo) * 17
     height += lines(page.banner.detail, 92) * _LINE
-    height += sum(lines(text, 98) * _LINE + 8 for text in (*page.story, f"What to do next. {page.next_step}"))
+    height += sum(lines(text, 98) * _LINE + 8 for text in page.story)
+    labelled = filter(None, (page.purpose, page.next_step, page.conclusion))
+    height += sum(math.ceil((breadth(text) + 20) / 98) * _LINE + 8 for text in labelled)
     if page.headlines:
-        wrapped = any(breadth(each.plain) > 24 or breadth(each.label) > 26 for each in page.headlines)
-        height += 166 + 32 * wrapped
+        height += 166 + 17 * page.long_headlines
     if page.picture:
         height += 48 + 23 * len(page.picture.bars)
     if page.requirements:

@@ -46,7 +46,7 @@ def _by_class(subject: Subject) -> Picture:
         shares = counts[at] / total, (total - counts[at]) / total
         amounts = map(share_text, shares) if subject.weighted else map(count_text, (counts[at], total - counts[at]))
         note = ", ".join(f"{amount} {word}" for amount, word in zip(amounts, (right, wrong), strict=True))
-        bars.append(Bar(f"Actually “{shorten(label, 14)}”", *shares, note))
+        bars.append(Bar(subject.class_name(label), *shares, note))
     if positive is not None and confusion.labels[0] != positive:
         bars.reverse()
     if len(bars) > _MOST_BARS:

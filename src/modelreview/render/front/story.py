@@ -4,11 +4,11 @@ from markupsafe import Markup
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
+from modelreview.render.cells import difference_cell
 from modelreview.render.numbers import (
     SHARE,
     counted,
     date_text,
-    difference_text,
     figure_text,
     interval_text,
     point_text,
@@ -26,7 +26,7 @@ def story(subject: Subject) -> list[Markup]:
         return [sentences(_not_measured(subject), drift_sentence(subject))]
     tell = {"binary": _binary, "multiclass": _multiclass, "regression": _regression, "clustering": _clustering}
     moved = shown_over_time(subject) and any(drift.status == "large" for drift in result.drift.values())
-    standing = [_against_baseline(subject), against_rival(subject), _since_last_review(subject)]
+    standing = [_against_baseline(subject), _against_rival(subject), since_last_review(subject)]
     standing += [drift_sentence(subject) if moved else None]
     told = [part for part in standing if part][: 3 - bool(caveat := _caveat(subject))]
     return [paragraph for paragraph in (tell[result.task](subject), sentences(*told, caveat)) if paragraph]
@@ -113,16 +113,24 @@ def _regression(subject: Subject) -> Markup:
         else f"; guessing the mean would miss by {point_text(guessed, metrics['mae'])}",
     )
     half = f"For half of the {subject.noun}, the miss is {point_text(middle, metrics['median_ae'])} or less."
+    bias = subject.figure("bias")
+    # A lean is told when it is both beyond chance and a good part of the miss.
+    if bias.value and bias.low and bias.high and bias.low * bias.high > 0 and abs(bias.value) > (miss.value or 0) / 4:
+        size = point_text(bias, metrics["bias"]).lstrip("−")
+        return sentences(
+            typical, f"Its predictions run too {'high' if bias.value > 0 else 'low'}, by {size} on average."
+        )
     return sentences(typical, half if middle.value is not None else None)
 
 
 def separation(silhouette: Estimate) -> str:
-    """Kaufman and Rousseeuw's bands, read at the interval's lower end."""
-    least = silhouette.value if silhouette.low is None else silhouette.low
-    if least is None:
+    """Kaufman and Rousseeuw's bands, read at both ends of the interval."""
+    if silhouette.value is None:
         return "not measurably separated"
-    bands = ((0.7, "clearly separated"), (0.5, "fairly well separated"), (0.25, "only weakly separated"))
-    return next((words for floor, words in bands if least > floor), "not shown to be separate")
+    bands = ((0.7, "clearly"), (0.5, "fairly well"), (0.25, "weakly"), (-2, "hardly"))
+    ends = [end for end in (silhouette.low, silhouette.value, silhouette.high) if end is not None]
+    least, most = (next(words for floor, words in bands if end > floor) for end in (ends[0], ends[-1]))
+    return f"{least} separated" if least == most else f"{least} to {most} separated"
 
 
 def _clustering(subject: Subject) -> Markup:
@@ -158,7 +166,7 @@ def _against_baseline(subject: Subject) -> str | None:
     return f"In {measure}, it is clearly {'worse' if compared.winner == BASELINE else 'better'} than {guess}."
 
 
-def against_rival(subject: Subject) -> Markup | None:
+def _against_rival(subject: Subject) -> Markup | None:
     """Against the best of the other models or, where there is one, a model that is clearly better."""
     result, info = subject.result, subject.info
     rivals = [name for name in subject.ranked_models() if name not in (result.selected, BASELINE)]
@@ -166,7 +174,7 @@ def against_rival(subject: Subject) -> Markup | None:
     if not compared:
         return None
     item = next((item for item in compared if item.winner == item.b), compared[0])
-    gap = f"{difference_text(abs(item.difference), info)} in {in_sentence(info.label)}"
+    gap = f"{difference_cell(Estimate(item.difference, item.low, item.high), info).text.lstrip('−')} in {in_sentence(info.label)}"
     if item.winner == item.a:
         text = "Its lead over {which}<b>{rival}</b> ({gap}) is more than chance."
     elif item.winner:
@@ -181,7 +189,7 @@ def against_rival(subject: Subject) -> Markup | None:
     return say(text, rival=shorten(item.b, 48), gap=gap, noun=subject.noun, which=which)
 
 
-def _since_last_review(subject: Subject) -> str | None:
+def since_last_review(subject: Subject) -> str | None:
     metric, info = subject.result.metric, subject.info
     now = subject.model.test.get(metric)
     earlier = [run for run in subject.result.history.runs if not run.not_comparable and metric in run.figures]

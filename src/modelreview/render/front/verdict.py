@@ -35,8 +35,10 @@ def banner(subject: Subject) -> Banner:
             return Banner("fail", stated, doubt)
         return Banner("fail", "These figures cannot be trusted yet", f"{critical[0].headline} {stated}.")
     if failed:
-        # What was measured and missed comes before what could not be measured.
-        reasons = dict.fromkeys(_why(subject, gate) for gate in sorted(failed, key=lambda g: g.observed is None))
+        # The first fault in the figures, then the drift that may explain it; last what could not be measured.
+        failed.sort(key=lambda gate: (gate.observed is None, bool(gate.rule.get("drift"))))
+        failed[1:] = sorted(failed[1:], key=lambda gate: not gate.rule.get("drift"))
+        reasons = dict.fromkeys(_why(subject, gate) for gate in failed)
         return Banner("fail", stated, " ".join(list(reasons)[:2]))
     if result.verdict == "pass":
         return Banner("pass", stated, _how_firmly(subject))
@@ -94,7 +96,11 @@ def _tested_figures(subject: Subject, gate: GateResult) -> list[Estimate]:
 
 
 def _why(subject: Subject, gate: GateResult) -> str:
-    rule, metrics, where = gate.rule, subject.result.metrics, shorten(gate.where or "", 40)
+    rule, metrics, where = (
+        gate.rule,
+        subject.result.metrics,
+        shorten(gate.where or "", 170 if gate.rule.get("between") else 48),
+    )
     if gate.observed is None:
         if rule.get("metric") and not subject.measured:
             return "Requirements on performance cannot pass until the outcomes are known."
@@ -105,7 +111,7 @@ def _why(subject: Subject, gate: GateResult) -> str:
         moved = listing((shorten(name, 30) for name in gate.failing), 3)
         return f"The data has shifted further than is allowed in {moved}."
     info = metrics[rule["metric"]]
-    measure = capital(in_plain_words(info))
+    measure = capital("the size of the " * (info.better == "zero") + in_plain_words(info))
     if rule.get("beats"):
         rival = "the baseline" if rule["beats"] == BASELINE else shorten(rule["beats"], 40)
         return f"The model is not shown to beat {rival} in {in_plain_words(info)}."

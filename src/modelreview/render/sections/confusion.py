@@ -1,5 +1,7 @@
 """The confusion matrix, and the figures of each class."""
 
+from dataclasses import replace
+
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.render.cells import count_cell, figure_cells, numeric, share_cell
 from modelreview.render.numbers import count_text, share_text
@@ -11,7 +13,8 @@ from modelreview.result.models import Confusion
 from modelreview.result.root import MetricInfo
 
 _MOST_IN_A_TABLE = 12
-_MOST_DRAWN = 40
+_MOST_NAMED = 24
+_MOST_DRAWN = 60
 _SHADES = ((0.05, "Under 5%", 0.18), (0.25, "5% to 25%", 0.42), (0.6, "25% to 60%", 0.68), (2, "60% and over", 1.0))
 _BY_CLASS = {"recall": "Accuracy (recall)", "precision": "Precision", "f1": "F1", "roc_auc": "ROC AUC"}
 
@@ -88,12 +91,19 @@ def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
     counts, totals = confusion.counts, [sum(row) for row in confusion.counts]
     weakest = sorted(range(len(totals)), key=lambda at: counts[at][at] / totals[at] if totals[at] else 2)
     shown = sorted(weakest[:_MOST_DRAWN])
-    names = [f"{name} ({at + 1})" for at, name in enumerate(short_names([confusion.labels[i] for i in shown], 16))]
-    ticks = range(0, len(shown), 1 if len(shown) <= 16 else 3)
-    x = Scale(
-        "Predicted class, by its number", (-0.5, len(shown) - 0.5), labels=[str(at + 1) for at in ticks], ticks=ticks
+    names = [
+        f"{name} ({at + 1})"
+        for at, name in zip(shown, short_names([confusion.labels[i] for i in shown], 16), strict=True)
+    ]
+    ticks = range(0, len(shown), 1 if len(shown) <= 16 else -(-len(shown) // 14))
+    numbers = [str(shown[at] + 1) for at in ticks]
+    x = Scale("Predicted class, by its number", (-0.5, len(shown) - 0.5), labels=numbers, ticks=ticks, grid=False)
+    named = len(shown) <= _MOST_NAMED
+    plot = Plot(
+        x,
+        rows_of("Actual class", names) if named else replace(x, title="Actual class, by its number", reverse=True),
+        300,
     )
-    plot = Plot(x, rows_of("Actual class", names), height=max(50 + 11 * len(shown), 300))
     marks = [
         (counts[actual][given] / totals[actual], column, row, actual, given)
         for row, actual in enumerate(shown)
@@ -107,6 +117,7 @@ def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
     if not marks:
         plot.text((len(shown) / 2, len(shown) / 2), "All were taken for other classes")
     caption = "Each cell is shaded by its share of the actual class, so the right answers lie on the diagonal."
+    caption += "" if named else " The table of classes gives each one's number."
     if len(shown) < len(totals):
         caption += f" The weakest {len(shown)} of the {len(totals):,} classes are drawn."
     legend = [Key(label, Pen(tint(subject.accent, strength)), "box") for _, label, strength in _SHADES]
@@ -125,7 +136,11 @@ def _classes(subject: Subject) -> Table:
     }
     lead = next(iter(infos), "")
     labels = sorted(classes, key=lambda label: merit(classes[label].metrics[lead].value, infos[lead]) if lead else 0)
-    cells = [[Cell(label) for label in labels], [count_cell(classes[label].rows) for label in labels]]
+    numbers = {label: f"number {at}" for at, label in enumerate(classes, start=1) if len(classes) > _MOST_NAMED}
+    cells = [
+        [Cell(label, note=numbers.get(label, "")) for label in labels],
+        [count_cell(classes[label].rows) for label in labels],
+    ]
     cells += [
         figure_cells([classes[label].metrics[metric] for label in labels], info) for metric, info in infos.items()
     ]

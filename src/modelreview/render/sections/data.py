@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from modelreview.render.blocks import Blocks, Cell, Column, Facts, Heading, Table, Text
 from modelreview.render.cells import count_cell, numeric, value_cell
-from modelreview.render.numbers import PLAIN, counted, setting_text, share_text
+from modelreview.render.numbers import PLAIN, counted, share_text
 from modelreview.render.sections.drift import drift_sentence, shown_over_time
 from modelreview.render.sections.purpose import written
 from modelreview.render.subject import PART_NAMES, Subject
@@ -12,7 +12,7 @@ from modelreview.render.words import capital, listing, quote, sentence, sentence
 from modelreview.result.root import Records
 
 _ROLES = {"id": "Identifier", "group": "Group", "time": "Time", "weight": "Weight", "split": "Split"}
-_COLUMNS_ABREAST = 6
+_COLUMNS_ABREAST = 6  # or half as many, where names are long
 
 
 def blocks(subject: Subject) -> Blocks:
@@ -35,14 +35,14 @@ def _facts(subject: Subject) -> list[tuple[str, str]]:
         term = "Source" if source.role == "data" else capital(source.role)
         facts.append((term, f"{source.name}: {counted(source.rows, 'row')}; {source.read_as}"))
     if data.target:
-        classes = f", with the classes {listing(quote(name, 30) for name in data.classes)}" if data.classes else ""
+        classes = f", with the classes {_some([quote(name, 48) for name in data.classes])}" if data.classes else ""
         positive = f". The positive class is {quote(data.positive)}" if data.positive else ""
-        facts.append(("Target", f"{data.target}{classes}{positive}."))
+        facts.append(("Target", f"{data.target}{classes}{positive}" + "." * bool(classes)))
     facts += [(f"{_ROLES.get(role, capital(role))} column", column) for role, column in data.roles.items()]
     if data.features:
         kinds = Counter(column.kind for column in data.columns.values())
         mix = listing(counted(n, kind, "categories" if kind == "category" else "") for kind, n in kinds.items())
-        names = listing((shorten(name, 40) for name in data.features), 14)
+        names = _some([shorten(name, 48) for name in data.features])
         known = any(model.origin.source in ("trained", "file") for model in subject.result.models.values())
         facts.append(("Inputs" if known else "Other columns", f"{capital(mix)}: {names}." if mix else f"{names}."))
     if data.dropped:
@@ -53,10 +53,18 @@ def _facts(subject: Subject) -> list[tuple[str, str]]:
     for item in data.left_out:
         by_reason[item.reason.rstrip(".")].append(shorten(item.column, 40))
     if by_reason:
-        told = [f"{listing(names, 12)} ({reason})" for reason, names in by_reason.items()]
+        told = [
+            f"{listing(names, 12)} ({'in each case, ' * (len(names) > 1)}{reason})"
+            for reason, names in by_reason.items()
+        ]
         more = f"; and others, for {counted(len(told) - 12, 'more reason')}" if len(told) > 12 else ""
         facts.append(("Columns left out", f"{'; '.join(told[:12])}{more}."))
     return facts
+
+
+def _some(names: list[str]) -> str:
+    """As many as fill about three lines."""
+    return listing(names, max(240 * len(names[:30]) // sum(len(name) + 2 for name in names[:30]), 3))
 
 
 def _parts(subject: Subject) -> Blocks:
@@ -100,8 +108,10 @@ def _inputs(subject: Subject) -> Blocks:
 
 def record_tables(title: str, records: Records) -> Blocks:
     """A wide table as several, each of which begins with the row's number."""
-    for start in range(1, len(records.columns), _COLUMNS_ABREAST):
-        shown = [0, *range(start, min(start + _COLUMNS_ABREAST, len(records.columns)))]
+    texts = [*records.columns, *(value for row in records.rows for value in row if isinstance(value, str))]
+    abreast = _COLUMNS_ABREAST // (2 if max(map(len, texts)) > 40 else 1)
+    for start in range(1, len(records.columns), abreast):
+        shown = [0, *range(start, min(start + abreast, len(records.columns)))]
         columns = [
             Column(records.columns[at], 0 if at else 9, all(not isinstance(row[at], str) for row in records.rows))
             for at in shown
@@ -113,4 +123,4 @@ def record_tables(title: str, records: Records) -> Blocks:
 def _record_cell(value: str | float | None) -> Cell:
     if isinstance(value, str):
         return Cell(shorten(value, 80))
-    return Cell("") if value is None else Cell(setting_text(value), value)
+    return Cell("") if value is None else Cell(f"{value:,.8g}".replace("-", "−"), value)

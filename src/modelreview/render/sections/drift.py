@@ -60,7 +60,7 @@ def blocks(subject: Subject) -> Blocks:
     if not basis or not shown_over_time(subject):
         return
     yield Heading("Drift in the data", "drift")
-    sizes = f"This sets {subject.many(basis.current_rows)} against {basis.reference_rows:,}."
+    sizes = f"The comparison is of {subject.many(basis.current_rows)} now with {basis.reference_rows:,} before."
     yield Text(sentences(drift_sentence(subject), sizes))
     columns = [Column("Column"), Column("Shift", 24), *numeric("Stability index", "By chance", "Distance", width=13)]
     distances = listing(sorted({d.distance_name for d in subject.result.drift.values() if d.distance_name}))

@@ -33,18 +33,26 @@ def blocks(subject: Subject) -> Blocks:
         yield _diagram(subject)
     if choices := _choices(subject):
         yield Text(choices)
+    prepared = [model.origin.preprocessing for model in result.models.values() if model.origin.source == "trained"]
+    shared = [step for step in prepared[0] if all(step in steps for steps in prepared)] if len(prepared) > 1 else []
     rows = [
-        [Cell(name, pen=subject.pens[name]), Cell(sentences(*_made(model))), Cell(settings(model.params))]
+        [Cell(name, pen=subject.pens[name]), Cell(_made(model, shared)), Cell(settings(model.params))]
         for name, model in result.models.items()
     ]
-    columns = [Column("Model", 22), Column("What it is"), Column("Settings", 28)]
+    columns = [Column("Model", 22), Column("What it is"), Column("Settings", 30)]
     if not any(model.params for model in result.models.values()):
         columns, rows = columns[:2], [row[:2] for row in rows]
-    yield Table("How each model was made", columns, rows, most=20)
+    yield Table(
+        "How each model was made",
+        columns,
+        rows,
+        sentences("For every trained model:", *map(sentence, shared)) if shared else "",
+        most=20,
+    )
 
 
 def settings(params: dict[str, object], most: int = 10) -> str:
-    stated = [f"{name} = {shorten(setting_text(value), 40)}" for name, value in params.items()]
+    stated = [f"{name}={shorten(setting_text(value), 40)}" for name, value in params.items()]
     return ", ".join(stated[:most]) + (f" and {len(stated) - most} more" if len(stated) > most else "")
 
 
@@ -107,15 +115,13 @@ def _choices(subject: Subject) -> str:
     return sentences(*told)
 
 
-def _made(model: ModelResult) -> list[str]:
+def _made(model: ModelResult, told_once: list[str]) -> str:
     origin = model.origin
-    told = [sentence(origin.description)]
-    if origin.preprocessing:
-        told.append(sentence("; ".join(origin.preprocessing)))
+    told = [origin.description, *(step for step in origin.preprocessing if step not in told_once)]
     if origin.source == "file":
         checked = origin.training_overlap == "checked"
         told.append(f"Overlap of its training data with the test set {'was checked' if checked else 'is unknown'}.")
-    return [*told, *map(sentence, origin.notes)]
+    return " ".join(map(sentence, [*told, *origin.notes]))
 
 
 def _diagram(subject: Subject) -> Diagram:
@@ -148,4 +154,4 @@ def _diagram(subject: Subject) -> Diagram:
 
 
 def segment_colours(accent: str) -> dict[str, str]:
-    return {"train": tint(accent, 0.22), "held": tint(accent, 0.62), "test": INK, "unused": tint(GRID, 0.5)}
+    return {"train": tint(accent, 0.22), "held": tint(accent, 0.62), "test": INK, "unused": GRID}

@@ -6,12 +6,12 @@ from dataclasses import replace
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
-from modelreview.render.cells import ends_of, figure_cells, numeric, value_cell
+from modelreview.render.cells import difference_cell, ends_of, figure_cells, numeric, value_cell
 from modelreview.render.charts.common import dot_with_interval, metric_scale, named_rows
 from modelreview.render.numbers import decimals_for, figure_text, interval_text, p_text, point_text, value_text
 from modelreview.render.subject import PART_NAMES, Subject, direction
 from modelreview.render.theme import INK, Pen
-from modelreview.render.words import capital, in_sentence, listing, sentence, sentences, shorten
+from modelreview.render.words import in_sentence, listing, sentence, sentences, shorten
 from modelreview.result.models import Comparison
 
 _MODELS_DRAWN = 20
@@ -59,7 +59,10 @@ def _overview(subject: Subject, names: list[str]) -> Table:
     result, metrics = subject.result, subject.headline_metrics()
     columns = [Column("Model", 28), *numeric(*(result.metrics[metric].label for metric in metrics))]
     cells = [[Cell(name, note="selected" * (name == result.selected), pen=subject.pens[name]) for name in names]]
-    cells += [figure_cells([subject.figure(m, name) for name in names], result.metrics[m]) for m in metrics]
+    cells += [
+        figure_cells([subject.figure(m, name) for name in names], result.metrics[m], like=subject.figure(m))
+        for m in metrics
+    ]
     rows = [list(row) for row in zip(*cells, strict=True)]
     rows[0] = [replace(cell, tone="strong") for cell in rows[0]]
     caption = "Under each figure is its 95% confidence interval." * any(cell.note for cell in rows[0][1:])
@@ -120,36 +123,41 @@ def _by_stage(subject: Subject, names: list[str], stages: list[str]) -> Chart:
 
 def _leads(subject: Subject) -> Blocks:
     result = subject.result
-    gated = [gate.rule["metric"] for gate in result.gates if gate.rule.get("beats")]
-    shown = [c for c in result.comparisons if c.metric == result.metric or (c.metric in gated and c.part == "test")]
-    if not shown:
+    pairs = [(result.metric, rival) for rival in subject.ranked_models()]
+    pairs += [(gate.rule["metric"], gate.rule["beats"]) for gate in result.gates if gate.rule.get("beats")]
+    found = {(item.metric, item.b, item.part): item for item in result.comparisons}
+    keys = [(*pair, subject.part) for pair in dict.fromkeys(pairs)]
+    if not (shown := [found[key] for key in keys if key in found]):
         return
-    yield Heading("Is the lead real?", "lead")
-    columns = [Column("Against", 21), Column("Measured", 29), *numeric("Difference", width=19)]
-    columns += [*numeric("Adjusted p", width=11), Column("Conclusion")]
+    in_folds = [found.get((item.metric, item.b, "cv")) if subject.part != "cv" else None for item in shown]
+    rows = [
+        [Cell(item.b, pen=subject.pens[item.b]), Cell(result.metrics[item.metric].label), *_lead(subject, item)]
+        for item in shown
+    ]
+    columns = [Column("Against"), Column("Metric", 15), *numeric("Difference", width=17), Column("Conclusion", 20)]
+    if any(in_folds):
+        columns += [*numeric("In the folds", width=14), Column("Conclusion", 20)]
+        columns[1:3] = [Column("Metric", 12), *numeric("Difference", width=14)]
+        for row, item in zip(rows, in_folds, strict=True):
+            row += _lead(subject, item) if item else [Cell(""), Cell("")]
+    methods = "; ".join(dict.fromkeys(item.method for item in (*shown, *in_folds) if item))
     caption = (
-        f"The difference is {subject.name} minus the other model, on the same {subject.noun}, over its 95% interval. "
-        "A lead counts as real when the p-value, adjusted by Holm's method for the number of models, is under 0.05."
+        f"A difference is {subject.name} minus the other model on the same {subject.shown_rows}, over its 95% interval. "
+        f"A lead is real when p, adjusted by Holm's method for the number of models, is under 0.05. Tests: {methods}."
     )
-    rows = [_lead(subject, item) for item in shown]
-    yield Table(f"Paired comparisons of {subject.name} with the others", columns, rows, caption, most=16)
+    yield Heading("Is the lead real?", "lead")
+    yield Table("Paired comparisons with the other models", columns, rows, caption, most=16)
 
 
 def _lead(subject: Subject, item: Comparison) -> list[Cell]:
-    info = subject.result.metrics[item.metric].model_copy(update={"lowest": None})
-    difference = figure_cells([Estimate(item.difference, item.low, item.high)], info)[0]
-    if item.winner is None:
-        conclusion = Cell("Too close to call", tone="muted")
-    else:
-        conclusion = (
-            Cell("Clearly better", tone="strong") if item.winner == item.a else Cell("Clearly worse", tone="fail")
-        )
+    info = subject.result.metrics[item.metric]
+    p = p_text(item.p_adjusted)
+    words, tone = {None: ("Too close to call", "muted"), item.a: ("Clearly better", "strong")}.get(
+        item.winner, ("Clearly worse", "fail")
+    )
     return [
-        Cell(shorten(item.b, 44), pen=subject.pens[item.b]),
-        Cell(f"{info.label}, {PART_NAMES[item.part].lower()}", note=capital(item.method)),
-        replace(difference, text=difference.text.replace("%", " points"), note=difference.note.replace("%", "")),
-        Cell(p_text(item.p_adjusted), item.p_adjusted),
-        conclusion,
+        difference_cell(Estimate(item.difference, item.low, item.high), info),
+        Cell(words, note=f"p {p}" if p.startswith("<") else f"p = {p}", tone=tone),
     ]
 
 
@@ -178,9 +186,14 @@ def _all_figures(subject: Subject) -> Blocks:
     heading = "Value" if result.task == "clustering" else PART_NAMES[subject.part]
     columns = [Column("Metric", 25), *numeric(heading), *numeric("95% interval", width=24)]
     columns += numeric(*(label for label, _, _ in beside))
-    how = "; ".join(f"{method} for {listing(labels, 20)}" for method, labels in methods.items())
+    if not methods:
+        del columns[2]
+        rows = [row[:2] + row[3:] for row in rows]
+    how = "; ".join(f"{method} ({listing(labels, 20)})" for method, labels in methods.items())
     caption = sentences(
-        "“Folds” is the mean over the folds of cross-validation." if any(p == "cv" for *_, p in beside) else None,
+        "“Folds” is the mean over the folds of cross-validation."
+        if any(column.heading == "Folds" for column in columns)
+        else None,
         f"Intervals: {how}." if how else None,
         *(
             sentence(f"{listing(labels, 20)} {'has' if len(labels) == 1 else 'have'} {why}")

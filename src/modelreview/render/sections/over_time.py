@@ -5,7 +5,8 @@ from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.render.cells import STATUS, count_cell, figure_cells, numeric
 from modelreview.render.charts.common import series_plot
-from modelreview.render.numbers import counted, date_text, figure_text, value_text
+from modelreview.render.front.story import since_last_review
+from modelreview.render.numbers import counted, date_text, figure_text, short_dates, value_text
 from modelreview.render.sections import drift
 from modelreview.render.sections.slices import slice_columns
 from modelreview.render.subject import Subject, direction, merit
@@ -42,6 +43,7 @@ def _history(subject: Subject) -> Blocks:
     yield Text(
         sentences(
             f"This review follows {counted(len(history.runs) + history.left_out, 'earlier one')}.",
+            since_last_review(subject),
             f"The latest {len(history.runs)} are drawn." if history.left_out else None,
             f"{apart:,} cannot be compared with it, and so no line joins {'it' if apart == 1 else 'them'}."
             if apart
@@ -73,7 +75,7 @@ def _of(run: PastRun, metric: str) -> Estimate:
 def _trend(subject: Subject, runs: list[PastRun], metric: str) -> Chart:
     info, figures = subject.result.metrics[metric], [_of(run, metric) for run in runs]
     pens = [_APART if run.not_comparable else _FAILED if run.verdict == "fail" else subject.pen for run in runs]
-    labels = [run.as_of.isoformat() for run in runs]
+    labels = short_dates([run.as_of for run in runs])
     names = {subject.pen: "Review", _FAILED: "Failed review", _APART: "Not comparable"}
     return Chart(
         f"{shorten(info.label, 24)} in each review",
@@ -124,6 +126,9 @@ def _change(subject: Subject, change: Change) -> list[Cell]:
 
 def _periods(subject: Subject) -> Blocks:
     periods, metrics = subject.model.periods, subject.headline_metrics(3)
+    if subject.result.task == "regression":
+        # The lean shows a change of level, which the sizes of the errors hide.
+        metrics = list(dict.fromkeys([*metrics[:1], "bias", *metrics[1:]]))[: len(metrics)]
     skipped = subject.model.periods_skipped
     if not metrics or not (periods or skipped):
         return

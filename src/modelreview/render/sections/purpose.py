@@ -4,12 +4,12 @@ from markupsafe import Markup
 
 from modelreview.render.blocks import Blocks, Facts, Text
 from modelreview.render.subject import Subject, direction
-from modelreview.render.words import from_markdown
+from modelreview.render.words import from_markdown, in_sentence
 
 
 def blocks(subject: Subject) -> Blocks:
     about, info = subject.result.about, subject.info
-    measure = f"The main metric is {info.label} ({direction(info)}). {info.description}"
+    measure = f"The main metric is {in_sentence(info.label)}, for which {direction(info)}. {info.description}"
     entries = {
         "Objective": about.objective,
         "Context": about.context,

@@ -39,7 +39,9 @@ def _curves(subject: Subject, kind: str) -> tuple[Curves, str]:
         metric = "roc_auc" if kind == "roc" else "average_precision"
         drawn = {name: getattr(result.models[name].charts, kind, None) for name in subject.ranked_models()}
         names = [name for name, curves in drawn.items() if curves]
-        areas = figure_cells([subject.figure(metric, name) for name in names], result.metrics[metric])
+        areas = figure_cells(
+            [subject.figure(metric, name) for name in names], result.metrics[metric], subject.figure(metric)
+        )
         found = [
             (f"{label} ({area.text})", curve, subject.pens[name])
             for name, label, area in zip(names[:_MODELS_DRAWN], short_names(names, 22), areas, strict=False)
@@ -117,10 +119,10 @@ def _scores(subject: Subject, histogram: Histogram) -> Chart:
         if label == subject.result.data.positive:
             steps = [(edge, share) for at, share in enumerate(shares) for edge in edges[at : at + 2]]
             plot.line([(edges[0], 0), *steps, (edges[-1], 0)], subject.pen, label)
-            legend.append(Key(shorten(label, 24), subject.pen))
+            legend.append(Key(subject.class_name(label), subject.pen))
         else:
-            draw_bars(plot, edges[::sign], shares[::sign], PALE, shorten(label, 24))
-            legend.append(Key(shorten(label, 24), _OTHER_CLASSES, "box"))
+            draw_bars(plot, edges[::sign], shares[::sign], PALE, subject.class_name(label))
+            legend.append(Key(subject.class_name(label), _OTHER_CLASSES, "box"))
     threshold = subject.model.threshold
     if threshold is not None and min(edges) <= threshold <= max(edges):
         plot.rule((threshold, 0), (threshold, top), MARKER)

@@ -4,7 +4,7 @@ from modelreview.core.estimate import Estimate
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.render.cells import count_cell, numeric, value_cell
 from modelreview.render.charts.common import draw_bars, draw_density
-from modelreview.render.numbers import PLAIN, figure_text, shared_decimals, value_text
+from modelreview.render.numbers import PLAIN, figure_text, setting_text, shared_decimals, value_text
 from modelreview.render.plot import Plot, Scale, span
 from modelreview.render.sections.classification import worst_errors
 from modelreview.render.subject import Subject
@@ -99,7 +99,7 @@ def _by_size(subject: Subject) -> Table:
     decimals = shared_decimals([Estimate(band.mae) for band in bands], PLAIN)
     rows = [
         [
-            Cell(f"{value_text(band.low)} to {value_text(band.high)}"),
+            Cell(f"{setting_text(band.low)} to {setting_text(band.high)}".replace("-", "−")),
             count_cell(band.rows),
             *(value_cell(value, PLAIN, decimals) for value in (band.mae, band.bias)),
         ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.render.blocks import Blocks, Cell, Column, Heading, Table, Text
-from modelreview.render.cells import count_cell, ends_of, figure_cells, gauge, numeric
+from modelreview.render.cells import count_cell, difference_cell, ends_of, figure_cells, gauge, numeric
 from modelreview.render.gate_words import sliced_by
 from modelreview.render.numbers import PLAIN, SHARE, counted
 from modelreview.render.subject import Subject, merit
@@ -136,5 +136,4 @@ def _gaps(subject: Subject) -> Blocks:
 
 
 def _gap(gap: Gap | None, info: MetricInfo) -> Cell:
-    cell = figure_cells([gap.figure if gap else None], info)[0]
-    return Cell(cell.text.replace("%", " points"), cell.raw, cell.note.replace("%", ""), cell.tone)
+    return difference_cell(gap.figure if gap else None, info)

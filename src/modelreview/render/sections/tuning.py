@@ -3,7 +3,7 @@
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Key, Mark, Table, Text
 from modelreview.render.cells import count_cell, numeric, value_cell
 from modelreview.render.charts.common import metric_scale
-from modelreview.render.charts.search import Parameter, Search
+from modelreview.render.charts.search import Search
 from modelreview.render.numbers import counted, setting_text, value_text
 from modelreview.render.plot import Plot, Scale, span
 from modelreview.render.sections.method import settings
@@ -13,6 +13,7 @@ from modelreview.render.words import in_sentence, listing, sentences, shorten
 
 _METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian"}
 _TRAINING = Pen(GREY, DASHED, 1.4, "square", hollow=True)
+_HALVED = "Candidates that dropped out early were scored with less data."
 _MODELS_DRAWN = 6
 _MOST_MARKED = 25
 
@@ -25,7 +26,8 @@ def blocks(subject: Subject) -> Blocks:
     if searches:
         yield Text(_introduction(subject, searches))
         yield _table(subject, searches)
-    for name, search in list(searches.items())[:_MODELS_DRAWN]:
+    # Those with two charts come first, so that each model's stand side by side.
+    for name, search in sorted(list(searches.items())[:_MODELS_DRAWN], key=lambda item: len(item[1].parameters) < 2):
         if search.parameters:
             yield _validation_curve(subject, name, search)
         if len(search.parameters) > 1:
@@ -63,17 +65,17 @@ def _table(subject: Subject, searches: dict[str, Search]) -> Table:
             [
                 Cell(name, pen=subject.pens[name]),
                 Cell(_METHODS[search.tuning.method], note=", ".join(how)),
-                Cell(count_cell(len(candidates)).text, len(candidates), f"{failed:,} failed" if failed else ""),
+                Cell(count_cell(len(candidates)).text, len(candidates), f"{failed:,} no score" if failed else ""),
                 Cell(settings(search.best.params), note=listing(edges)),
                 value_cell(search.best.value, subject.info),
             ]
         )
-    columns = [Column("Model", 20), Column("Search", 15), *numeric("Tried", width=9), Column("Best settings")]
+    columns = [Column("Model", 18), Column("Search", 13), *numeric("Tried", width=11), Column("Best settings")]
     return Table("What each search found", [*columns, *numeric(subject.info.label, width=14)], rows)
 
 
 def _two_series(subject: Subject, x: Scale, held: Series, trained: Series, pen: Pen, *, joined: bool = True) -> Plot:
-    plot = Plot(x, metric_scale(subject.info, span([*held.values(), *trained.values()], 0.1)), height=215)
+    plot = Plot(x, metric_scale(subject.info, span([*held.values(), *trained.values()], 0.1)), height=190)
     for series, style, label in ((trained, _TRAINING, "Training"), (held, pen, "Held out")):
         points = [(at, value) for at, value in series.items() if value is not None]
         if joined and len(points) > 1:
@@ -84,9 +86,9 @@ def _two_series(subject: Subject, x: Scale, held: Series, trained: Series, pen: 
 
 
 def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
-    parameter: Parameter = search.parameters[0]
+    parameter = next((each for each in search.parameters if len(each.values) > 2), search.parameters[0])
     along = list(search.best_by(parameter).values())
-    scattered = search.tuning.method != "grid" and len(search.parameters) > 1
+    scattered = search.tuning.method in ("random", "bayes") and len(search.parameters) > 1
     along = along[:: -(-len(along) // 200)]
     held = {parameter.at(each): each.value for each in along}
     trained = {parameter.at(each): each.train for each in along}
@@ -103,12 +105,12 @@ def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
         legend.insert(0, Key("Training", _TRAINING, mark))
         caption += " Where both are poor the model is too simple; where only training is good, it overfits."
     if search.tuning.method == "halving":
-        caption += " Scores are from the first round, on part of the data."
+        caption += f" {_HALVED}"
     if parameter.edge:
         side = parameter.unplaced(parameter.ends[parameter.edge == "high"])
         plot.rule((side, plot.y.domain[0]), (side, plot.y.domain[1]), EDGE)
         legend.append(Key("Edge of the search", EDGE))
-    best = f"{parameter.name} = {setting_text(search.best.params[parameter.name])}"
+    best = f"{parameter.name}={setting_text(search.best.params[parameter.name])}"
     alt = f"{subject.info.label} of {name} against {parameter.name}. The best is at {best}."
     return Chart(f"Validation curve of {shorten(name, 22)}", caption, alt, plot, legend)
 
@@ -124,6 +126,7 @@ def _contour(subject: Subject, name: str, search: Search) -> Chart:
         f"Darker is a better {in_sentence(subject.info.label)}.",
         "Between the points that were tried, the contours are interpolated." if contoured else None,
         "Each point has the best of the other settings." if len(search.parameters) > 2 else None,
+        _HALVED if search.tuning.method == "halving" else None,
         "A dotted box is the grid before it grew." if "expand" in search.tuning.steps else None,
     )
     alt = f"{subject.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
