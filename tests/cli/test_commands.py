@@ -176,5 +176,15 @@ def test_list(what, name):
     assert f"\n{name} " in call("list", what).stdout
 
 
+def test_a_list_is_wrapped_only_on_a_terminal(monkeypatch):
+    piped = call("list", "checks").stdout
+    monkeypatch.setattr("modelreview.cli.terminal.is_terminal", lambda stream: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("NO_COLOR", "1")
+    shown = call("list", "checks").stdout
+    assert max(map(len, shown.splitlines())) <= 80 < max(map(len, piped.splitlines()))
+    assert "".join(shown.split()) == "".join(piped.split())
+
+
 def test_schema():
     assert json.loads(call("schema").stdout)["required"] == ["task", "data", "models"]

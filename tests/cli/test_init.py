@@ -73,7 +73,7 @@ def test_an_example_never_overwrites_a_table_of_the_same_name(project):
 
 @pytest.mark.parametrize("name", [path.stem for path in sorted((ROOT / "specs").glob("*.yaml"))])
 def test_every_example_is_copied_with_all_that_it_needs(project, name):
-    assert call("init", "--example", name).returncode == 0
-    assert [path.name for path in project.rglob("*.yaml")] == [f"{name}.yaml"]
-    done = call("check", f"{name}.yaml")
+    assert call("init", "--example", name, "--output", "new/").returncode == 0
+    assert list(project.rglob("*.yaml")) == [project / "new" / f"{name}.yaml"]
+    done = call("check", f"new/{name}.yaml")
     assert (done.returncode, "--trust" in done.stdout) == (0, False), done.stderr

@@ -146,6 +146,15 @@ def test_a_rerun_runs_code_only_with_trust_and_only_if_it_is_unchanged(tmp_path)
     assert (done.returncode, "own.py" in done.stdout) == (1, True)
 
 
+@pytest.mark.parametrize("name", ["index.html", "latest.pdf"])
+def test_a_users_own_file_is_never_replaced(project, name):
+    (project / name).write_text("mine")
+    before = contents(project)
+    done = call("run", project / "scores.yaml", "--format", "json", "--out", project)
+    assert (done.returncode, name in done.stderr) == (2, True)
+    assert contents(project) == before
+
+
 def test_nothing_is_written_inside_a_run(project, folder):
     before = sorted(folder.rglob("*"))
     for arguments in (["run", project / "scores.yaml", "--format", "json"], ["render", folder, "--format", "md"]):

@@ -139,7 +139,8 @@ def init(
     data: Annotated[Path | None, Argument(metavar="DATA", help="Your table.")] = None,
     target: Annotated[str | None, Option("--target", metavar="COLUMN", help="The column to predict.")] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="SPEC", help="The spec to write. [default: <table's name>.yaml]")
+        str | None,
+        Option("--output", "-o", metavar="SPEC", help="The spec, or its folder. [default: <table's name>.yaml]"),
     ] = None,
     example: Annotated[
         str | None, Option("--example", metavar="NAME", help="Copy an example from 'modelreview list examples'.")

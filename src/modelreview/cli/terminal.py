@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Literal, TextIO
 
 Colour = Literal["red", "green", "yellow", "bold"]
 _CODES: dict[Colour, str] = {"red": "1;31", "green": "1;32", "yellow": "1;33", "bold": "1"}
+_NARROWEST_WRAP = 24
 # Control characters, line separators and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -44,11 +47,14 @@ def say_json(text: str) -> None:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], numbers: Collection[int] = ()) -> None:
-    """Columns whose position is in `numbers` align right. No cell is cut or wrapped, so each can be copied."""
+    """Columns whose position is in `numbers` align right. Only a terminal's last column is ever wrapped."""
     from rich.cells import cell_len
 
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    room = shutil.get_terminal_size().columns - sum(widths[:-1]) - 2 * len(widths)
+    if is_terminal(sys.stdout) and len(widths) - 1 not in numbers and _NARROWEST_WRAP <= room < widths[-1]:
+        cells = [line for row in cells for line in _wrapped(row, room)]
     lines = []
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
@@ -57,3 +63,8 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], numbers: Collect
     say(label=lines[0])
     for line in lines[1:]:
         say(line)
+
+
+def _wrapped(row: list[str], width: int) -> list[list[str]]:
+    first, *further = textwrap.wrap(row[-1], width) or [""]
+    return [[*row[:-1], first], *([*[""] * (len(row) - 1), line] for line in further)]

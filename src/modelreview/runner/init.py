@@ -32,7 +32,7 @@ def examples() -> dict[str, Path]:
 def draft(
     data: Path,
     target: str | None,
-    output: Path | None,
+    place: str | None,
     *,
     positive: str | None,
     task: str | None,
@@ -42,7 +42,7 @@ def draft(
     if task is not None and task not in _TASKS:
         raise InputError(Problem(f"there is no task '{task}'. {did_you_mean(task, _TASKS)}", place="--task"))
     stem = re.sub(r"[*?\[\]]", "", Path(data.name.removesuffix(".gz")).stem).strip("-_. ") or "review"
-    output = output or Path(f"{stem}.yaml")
+    output = _spec_path(place, f"{stem}.yaml")
     _refuse_existing([output])
     reading = _reading(overrides)
     positive = positive if positive is not None else reading.pop("positive", None)
@@ -53,18 +53,24 @@ def draft(
     return _write({output: _with_schema_line(text)})
 
 
+def _spec_path(place: str | None, name: str) -> Path:
+    """In a folder, the spec gets its usual name."""
+    path = Path(place or ".")
+    return path / name if path.is_dir() or (place or "").endswith(("/", os.sep)) else path
+
+
 def _with_schema_line(text: str) -> bytes:
     text = re.sub(r"\A# yaml-language-server:.*\n", "", text)
     return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}".encode()
 
 
-def copy_example(name: str, output: Path | None) -> list[Path]:
+def copy_example(name: str, place: str | None) -> list[Path]:
     """With the files that it names, and the folder of its own name. Returns what was written, the spec first."""
     known = examples()
     source = known.get(name.removesuffix(".yaml"))
     if source is None:
         raise InputError(Problem(f"there is no example '{name}'. {did_you_mean(name, known)}", place="--example"))
-    output = output or Path(source.name)
+    output = _spec_path(place, source.name)
     spec = load_spec(source).spec
     code = [spec.folder / metric.python.rpartition(":")[0] for metric in spec.custom_metrics if metric.python]
     files = [*_files_in(spec), *code, *_files_in(source.with_suffix(""))]

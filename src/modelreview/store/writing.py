@@ -30,6 +30,9 @@ def check_writable(out: Path) -> None:
         raise InputError(Problem(f"{nearest} is a file, so nothing can be written in it. Choose a folder with --out."))
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(Problem(f"{nearest} cannot be written to. Choose another folder with --out."))
+    taken = [out / name for name in (INDEX, *LATEST) if (out / name).exists()]
+    if taken and not (out / _WORK).exists() and not list_runs(out):
+        raise InputError(Problem(f"{taken[0]} is not from a review, and a run would replace it. Choose another --out."))
 
 
 @contextmanager
