@@ -13,6 +13,7 @@ from modelreview.analysis.distributions import chi_square_limit, critical, holm
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample, standard_order
 from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.metrics.definition import OfPredictions
 from modelreview.metrics.table import METRICS
 
 TASKS = ["binary", "multiclass", "regression"]
@@ -107,6 +108,15 @@ def test_the_standard_error_is_that_of_a_plain_bootstrap(task, name, oracle):
     p, generator = predictions_for(task, 3000), np.random.default_rng(0)
     drawn = [oracle(p.subset(generator.integers(3000, size=3000))) for _ in range(100)]
     assert estimate(sample(p), METRICS[name]).se == pytest.approx(np.std(drawn), rel=0.22)
+
+
+@pytest.mark.parametrize("rows", [300, 30_000])
+@pytest.mark.parametrize("summary", [np.mean, np.sum])
+def test_a_users_rate_or_total_gets_its_standard_error(rows, summary):
+    p = predictions_for("regression", rows)
+    metric = replace(METRICS["bias"], formula=OfPredictions(lambda some: summary(some.predicted - some.actual)))
+    expected = stats.sem(p.predicted - p.actual) * (rows if summary is np.sum else 1)
+    assert estimate(sample(p), metric).se == pytest.approx(expected, rel=0.15)
 
 
 def test_mcnemar_is_the_exact_test():

@@ -54,7 +54,8 @@ def paired(a: Sample, b: Sample, metric: Metric) -> Difference | None:
                 se = math.sqrt(delong.variance(a, delong.influence(a, formula) - delong.influence(b, formula)))
         else:
             method, df = "paired bootstrap", min(df, units.count - 1)
-            drawn = size(resampled(a, metric, value_a)) - size(resampled(b, metric, value_b, stream=1))
+            of_a, of_b = size(resampled(a, metric, value_a)), size(resampled(b, metric, value_b, stream=1))
+            drawn = of_a[: len(of_b)] - of_b[: len(of_a)]
             if not np.isfinite(drawn).any():
                 return None
             se = float(drawn[np.isfinite(drawn)].std()) * small_sample_factor(units) * _RESAMPLING_ERROR

@@ -2,13 +2,11 @@
 
 import numpy as np
 
+from modelreview.analysis.intervals.functions import function_resamples
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.arrays import Floats
 from modelreview.metrics.counts import ascending, stretches
 from modelreview.metrics.definition import Metric, OfOutcomes, OfPredictions, OfRanks, RowMean, RowMedian, Share
-
-_ROWS_FOR_A_FUNCTION = 10_000_000  # in all the resamples of one sample
-_FEWEST_CALLS = 100
 
 
 def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> Floats:
@@ -25,7 +23,7 @@ def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> 
         case RowMedian():
             return _medians(sample, formula)
         case OfPredictions():
-            return _calls(sample, formula)
+            return function_resamples(sample, formula, value)
     raise TypeError(f"{metric.name} is not a metric of predictions")
 
 
@@ -49,16 +47,3 @@ def _medians(sample: Sample, formula: RowMedian) -> Floats:
     reached = np.cumsum(sample.units.draws @ totals, axis=1)
     medians = values[first_rows + sizes // 2][(reached < reached[:, -1:] / 2).sum(1)]
     return np.where(reached[:, -1] > 0, medians, np.nan)
-
-
-def _calls(sample: Sample, formula: OfPredictions) -> Floats:
-    """Draws exactly as many units as there are, because the function may be a total."""
-    p, units = sample.predictions, sample.units
-    calls = int(np.clip(_ROWS_FOR_A_FUNCTION // len(p), _FEWEST_CALLS, units.effort.resamples // 2))
-    generator = np.random.default_rng([units.seed, 3])
-    positions = np.arange(len(p), dtype=np.int32)
-    values = np.empty(calls)
-    for call in range(calls):
-        drawn = np.bincount(generator.integers(units.bundles, size=units.bundles), minlength=units.bundles)
-        values[call] = formula.function(p.subset(np.repeat(positions, drawn[units.bundle])))
-    return values
