@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 
 from modelreview.spec.loader import load_spec
 from modelreview.store.manifest import write_manifest
+from modelreview.store.reading import read_result
 
 FILES = ["manifest.json", "predictions.parquet", "result.json", "spec.yaml"]
 
@@ -51,6 +52,11 @@ def test_the_spec_is_stored_as_resolved(folder, version):
     spec = yaml.load(folder / "spec.yaml")
     assert (spec["title"], spec["seed"], spec["data"]["positive"]) == ("007", 0, "yes")
     assert spec["data"]["path"] == "../../scores.csv"
+
+
+def test_the_result_reads_back_to_the_same_bytes(tmp_path):
+    *_, folder = run(write_review(tmp_path, "slices: [region, x]\n"))
+    assert read_result(folder).to_json().encode() == (folder / "result.json").read_bytes()
 
 
 def test_verify_says_what_it_does_not_prove(folder):

@@ -38,13 +38,15 @@ def publish(
     for name in result.history.damaged:
         progress.warn(f"The run {name} is damaged and is left out of the history. See: modelreview verify {out / name}")
     progress.stage("Writing the run")
+    # The documents come from the result as it reads back, so that `render` gives the same bytes.
+    result = Result.model_validate_json(result.to_json())
     stop = threading.Event()
 
     def save_predictions(path: Path) -> str:
         try:
             write_predictions(path, dataset, predictions, stop)
         except PolarsError as error:  # how Polars reports a full disk
-            raise OSError(str(error)) from error
+            raise OSError(f"the disk may be full, as {PREDICTIONS} could not be written ({error})") from error
         flush(path)
         return file_sha256(path)
 
