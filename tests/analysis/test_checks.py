@@ -176,7 +176,7 @@ def test_high_probabilities_of_a_common_class_are_not_inverted(findings):
 def test_miscalibrated(findings, distort, words):
     table = scored_table()
     p = 1 / (1 + np.exp(-distort(np.log(table["p"] / (1 - table["p"])))))
-    assert words in named(findings(scored_spec(), table | {"p": p}), "miscalibrated")[0]["message"]
+    assert words in named(findings(scored_spec(), table | {"p": p}), "miscalibrated")[0]["headline"]
 
 
 def test_a_useless_model(findings):

@@ -128,3 +128,18 @@ def test_a_random_split_shows_no_drift_in_a_models_score(tmp_path, model):
     drift = review(spec, scored_table(5000), out=tmp_path)[0]["drift"]
     assert drift["score"]["role"] == "score"
     assert {d["status"] for d in drift.values()} == {"stable"}
+
+
+def test_training_rows_do_not_dilute_a_shift_in_later_rows(against):
+    before, later = scored_table(), scored_table(500, seed=1)
+    later["other"] += 1
+    both = {name: np.concatenate([before[name], later[name]]) for name in before} | {
+        "part": ["train"] * 2000 + ["test"] * 500
+    }
+    other = against(before, both, split={"column": "part"})["drift"]["other"]
+    assert (other["status"], other["mean_current"]) == ("large", pytest.approx(later["other"].mean()))
+
+
+def test_an_input_that_is_gone_from_the_file_has_become_empty(against):
+    now = {name: values for name, values in scored_table(seed=1).items() if name != "other"}
+    assert against(scored_table(), now)["drift"]["other"]["became_empty"]

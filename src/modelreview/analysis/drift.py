@@ -63,10 +63,13 @@ class _Sides:
     def __init__(self, dataset: Dataset, plan: SplitPlan) -> None:
         self._dataset, self._plan = dataset, plan
         reference, waiting = dataset.reference, dataset.unlabelled
+        # A random holdout is as current as the rest. One by time, file or column is what the review is about.
+        ordered = dataset.time is not None or dataset.stated_part is not None
+        self._only_test = 0 < len(plan.test) < len(dataset) and (reference is None or ordered)
         self.basis = DriftBasis(
             against="train" if reference is None else "reference",
             reference_rows=len(plan.train if reference is None else reference.table),
-            current_rows=len(plan.test if reference is None else dataset.row) + (len(waiting.table) if waiting else 0),
+            current_rows=len(plan.test if self._only_test else dataset.row) + (len(waiting.table) if waiting else 0),
         )
 
     def _pair(
@@ -77,9 +80,9 @@ class _Sides:
         reference: pl.Series | None,
         waiting: pl.Series | None,
     ) -> _Pair:
-        current = own
+        current = own.gather(self._plan.test) if self._only_test else own
         if self._dataset.reference is None:
-            reference, current = own.gather(self._plan.train), own.gather(self._plan.test)
+            reference = own.gather(self._plan.train)
         return _Pair(name, role, reference, current if waiting is None else pl.concat([current, waiting]), own)
 
     def features(self) -> Iterator[_Pair]:

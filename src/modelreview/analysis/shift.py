@@ -42,6 +42,8 @@ def _of_numbers(reference: pl.Series, current: pl.Series) -> _Binned:
     points = np.concatenate([values[evenly(len(values), _POINTS_FOR_DISTANCE)] for values in (before, now)])
     below = [np.searchsorted(values, points, side="right") / len(values) for values in (before, now)]
     fields = {"distance": np.abs(below[0] - below[1]).max(), "distance_name": "Kolmogorov-Smirnov"}
+    if min(len(before), len(now)) >= SMALLEST_SHOWN:
+        fields |= {"mean_reference": before.mean(), "mean_current": now.mean()}
     return _Binned(labels, counts[0], counts[1], fields)
 
 

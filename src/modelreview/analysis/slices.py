@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,13 +44,24 @@ class Members:
 
 
 def slice_figures(p: Predictions, metrics: Mapping[str, Metric], dependence: Dependence, seed: int) -> Slice:
-    sample = Sample(p, dependence, seed, LIGHT)
+    rows, sample = len(p), Sample(p, dependence, seed, LIGHT)
     figures = {name: estimate(sample, metric) for name, metric in metrics.items()}
-    if p.positive is None or not len(sample.predictions):
-        return Slice(rows=len(p), metrics=figures)
-    totals = sample.tally.class_totals
-    flagged = None if p.predicted is None else estimate(sample, SELECTION_RATE)
-    return Slice(rows=len(p), metrics=figures, selection_rate=flagged, positive_rate=totals[p.positive] / totals.sum())
+    p = sample.predictions
+    fields: dict[str, Any] = {}
+    if len(p) and p.task == "regression" and p.predicted is not None:
+        fields = {
+            "mean_actual": np.average(p.actual, weights=p.weight),
+            "mean_predicted": np.average(p.predicted, weights=p.weight),
+        }
+    elif len(p) and p.positive is not None:
+        fields = {
+            "positive_rate": sample.tally.class_totals[p.positive] / sample.tally.class_totals.sum(),
+            "selection_rate": None if p.predicted is None else estimate(sample, SELECTION_RATE),
+            "mean_predicted": np.average(p.score, weights=p.weight)
+            if p.is_probability and p.score is not None
+            else None,
+        }
+    return Slice(rows=rows, metrics=figures, **fields)
 
 
 def _for_class(metric: Metric, label: int) -> Metric:

@@ -18,6 +18,8 @@ class Drift(Record):
     noise: float | None = None  # the PSI that sampling alone could give at these sizes
     distance: float | None = None
     distance_name: str | None = None
+    mean_reference: float | None = None  # of a number
+    mean_current: float | None = None
     missing_reference: float
     missing_current: float
     became_empty: bool = False

@@ -19,6 +19,8 @@ class Slice(Record):
     metrics: dict[str, Figure]
     selection_rate: Figure | None = None  # two classes: the share that is flagged
     positive_rate: float | None = None  # two classes: the share that is positive
+    mean_actual: float | None = None  # regression
+    mean_predicted: float | None = None  # regression, or the positive class's probability
 
 
 class Gap(Record):

@@ -173,11 +173,14 @@ def _evaluate(
 def _provenance(spec: Spec, *, trust: bool, frame: bool) -> Provenance:
     from importlib.metadata import packages_distributions, version
 
+    from pydantic_core import to_json
+
     from modelreview.core.version import VERSION
     from modelreview.result.root import Provenance
     from modelreview.runner.review_metrics import code_hashes
 
-    resolved = spec.model_dump(mode="json", exclude_unset=True) | {"seed": spec.seed}
+    stated = spec.model_dump(exclude_unset=True) | {"seed": spec.seed}
+    resolved = json.loads(to_json(stated, inf_nan_mode="strings"))  # a parameter may be .inf
     imported = {model.type.partition(".")[0] for model in spec.models.values() if model.type and "." in model.type}
     owners = packages_distributions() if imported - {"sklearn"} else {}
     libraries = [*_LIBRARIES, *(owner for package in sorted(imported) for owner in owners.get(package, []))]

@@ -93,7 +93,7 @@ class Spec(Keys):
         """Every column that the spec names, with the key that names it."""
         named: list[tuple[Key, Any]] = [
             (("data", role), getattr(self.data, role))
-            for role in ("target", "id", "group", "time", "weight", "features", "exclude", "categorical")
+            for role in ("target", "id", "group", "time", "weight", "features", "exclude", "categorical", "numeric")
         ]
         named.append((("data", "labels", "key"), self.data.labels and self.data.labels.key))
         named.append((("split", "column"), self.split and self.split.column))

@@ -106,13 +106,14 @@ def miscalibrated(e: Evidence) -> Iterator[Found]:
     require(c.intercept.value is not None, "every row has the same outcome")
     if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
         return
+    subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
     faults = []
     if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
         direction = "high" if (c.intercept.value or 0) < 0 else "low"
         faults.append(
             (
                 f"too {direction}",
-                f"They average {percent(c.mean_predicted)}, against an observed {percent(c.mean_observed)}.",
+                f"The {subject} average {percent(c.mean_predicted)}, but {percent(c.mean_observed)} came true.",
             )
         )
     if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
@@ -125,9 +126,7 @@ def miscalibrated(e: Evidence) -> Iterator[Found]:
         )
     if faults:
         kinds, sentences = zip(*faults, strict=True)
-        subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
-        message = " ".join([f"The {subject} from {e.selected} are {listed(kinds)}.", *sentences])
-        yield Found(headline=f"The probabilities are {listed(kinds)}.", message=message, model=e.selected)
+        yield Found(headline=f"The probabilities are {listed(kinds)}.", message=" ".join(sentences), model=e.selected)
 
 
 def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:

@@ -16,6 +16,7 @@ from modelreview.result.drift import Drift
 from modelreview.result.models import Comparison, ModelResult
 from modelreview.spec.root import Spec
 
+NOT_TRAINED = "no model was trained here and judged on held-out rows"
 ROWS_OF = {"test": "test rows", "validation": "validation rows", "cv": "cross-validated rows"}
 
 

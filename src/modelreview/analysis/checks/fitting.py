@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.evidence import NOT_TRAINED, Evidence
 from modelreview.analysis.checks.wording import counted, listed, percent, value_of
 from modelreview.core.names import BASELINE
 from modelreview.result.models import ModelResult
@@ -30,7 +30,7 @@ def _held_out_values(model: ModelResult, metric: str) -> list[float]:
 def overfit(e: Evidence) -> Iterator[Found]:
     metric = e.metric
     floor = _held_out_values(e.models[BASELINE], metric.name) if e.trained else []
-    require(floor, "no model was trained here and judged on held-out rows")
+    require(floor, NOT_TRAINED)
     for name in e.trained:
         model = e.models[name]
         trained, values = model.train.get(metric.name), _held_out_values(model, metric.name)

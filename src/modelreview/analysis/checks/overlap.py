@@ -7,7 +7,7 @@ import polars as pl
 
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks
 from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import ROWS_OF, Evidence
+from modelreview.analysis.checks.evidence import NOT_TRAINED, ROWS_OF, Evidence
 from modelreview.analysis.checks.wording import percent, value_of, with_interval
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
@@ -15,7 +15,6 @@ from modelreview.analysis.intervals.units import Dependence
 from modelreview.core.arrays import Array, Bools, Ints
 from modelreview.core.dataset import Dataset, SideTable
 
-_NOTHING_TRAINED = "no model was trained here"
 _FEWEST_DATES = 50
 
 
@@ -55,7 +54,7 @@ def _numbered(keys: Array) -> Ints:
 def duplicate_leak(e: Evidence) -> Iterator[Found]:
     d = e.dataset
     trained = e.trained[:1] if d.features and (e.holdout or e.plan.folds) else []
-    require(e.supervised and (trained or d.trained_on), "the models' training rows are not known")
+    require(e.supervised and (trained or d.trained_on), "there are no training rows to set beside held-out ones")
     shuffle = np.random.default_rng([e.spec.seed, 5])
     for name in trained:
         content = _content(d, d.features, target=True)
@@ -94,10 +93,11 @@ def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
         message += (
             f" {metric.label} is {value_of(metric, fresh.value)} without them, against {with_interval(metric, whole)}."
         )
+    flattering = matters and (fresh.value is None or metric.merit(fresh.value) < metric.merit(whole.value or 0))
     slight = not matters and count < max(5, len(p) / 100)
     yield Found(
         severity="critical" if matters and model == e.selected else "info" if slight else "warning",
-        headline=f"{share.capitalize()} of the {ROWS_OF[part]} repeat a training row.",
+        headline="Repeated rows flatter the model." if flattering else "Some rows are repeats.",
         message=message,
         model=model,
         figure=fresh,
@@ -128,7 +128,7 @@ def _target_follows(e: Evidence, column: Array, known: Bools, share: float) -> b
 )
 def group_leak(e: Evidence) -> Iterator[Found]:
     d, data = e.dataset, e.spec.data
-    require(e.trained and (e.holdout or e.plan.folds), _NOTHING_TRAINED)
+    require(e.trained and (e.holdout or e.plan.folds), NOT_TRAINED)
     # Testing on later rows of known individuals is a sound protocol, and stating a group settles which one matters.
     suspects = {} if data.group or data.time else dict(d.repeated_ids)
     if data.group and d.group is not None:
@@ -158,7 +158,7 @@ def group_leak(e: Evidence) -> Iterator[Found]:
 )
 def time_leak(e: Evidence) -> Iterator[Found]:
     d, name = e.dataset, e.spec.data.time
-    require(e.trained and (e.holdout or e.plan.folds), _NOTHING_TRAINED)
+    require(e.trained and (e.holdout or e.plan.folds), NOT_TRAINED)
     if name and d.time is not None:
         if e.holdout and (late := int((d.time[e.holdout.train] > d.time[e.holdout.held_out].min()).sum())):
             message = (

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.evidence import NOT_TRAINED, Evidence
 from modelreview.analysis.checks.wording import counted, listed, number, percent
 from modelreview.analysis.shift import LARGE, MODERATE
 from modelreview.core.arrays import Ints
 from modelreview.core.dataset import Dataset
+from modelreview.result.drift import Drift
 
 _FEW_ROWS = 100
 _FEW_OF_A_CLASS = 20
@@ -93,7 +94,7 @@ def _levels(d: Dataset, name: str) -> Ints | None:
 )
 def unseen_category(e: Evidence) -> Iterator[Found]:
     d = e.dataset
-    require(e.trained and (e.holdout or e.plan.folds), "no model was trained here")
+    require(e.trained and (e.holdout or e.plan.folds), NOT_TRAINED)
     levels = {name: level for name in d.features if (level := _levels(d, name)) is not None}
     require(levels, "no input is a category")
     ways = {"held-out": e.in_training} if e.holdout else {}
@@ -121,6 +122,16 @@ def unseen_category(e: Evidence) -> Iterator[Found]:
         )
 
 
+def _movement(name: str, moved: Drift) -> str:
+    before, now, gaps = moved.mean_reference, moved.mean_current, (moved.missing_reference, moved.missing_current)
+    what = "has shifted"
+    if abs(gaps[0] - gaps[1]) >= 0.1:
+        what = f"went from {percent(gaps[0])} to {percent(gaps[1])} missing"
+    elif before is not None and now is not None and number(before) != number(now):
+        what = f"{'rose' if now > before else 'fell'} from a mean of {number(before)} to {number(now)}"
+    return f"{name} {what} (PSI {number(moved.psi or 0)})"
+
+
 @check(
     "drift",
     "warning",
@@ -143,10 +154,10 @@ def drift(e: Evidence) -> Iterator[Found]:
             yield Found(headline=f"No values are left in {listed(empty)}.", message=message, columns=empty)
         for status, degree in (("large", "far"), ("moderate", "somewhat")):
             if shifted := [name for name in names if e.drift[name].status == status]:
-                sizes = [f"{number(e.drift[name].psi or 0)} for {name}" for name in shifted]
+                sizes = [_movement(name, e.drift[name]) for name in shifted]
                 yield Found(
                     severity="warning" if status == "large" else "info",
                     headline=f"The values of {listed(shifted, most=3)} have moved {degree} from {against}.",
-                    message=f"Against {against}, the PSI is {listed(sizes, most=8)}.",
+                    message=f"Against {against}: {listed(sizes, most=5)}.",
                     columns=shifted,
                 )

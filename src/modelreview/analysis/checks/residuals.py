@@ -50,7 +50,14 @@ def residual_pattern(e: Evidence) -> Iterator[Found]:
     if explained >= 0.1 and any(_clear_of_zero(bias, widening) for bias in biases):
         averages = listed([number(mean) for mean in means], most=5)
         message = f"From the lowest predictions to the highest, predicted minus actual averages {averages}."
-        yield Found(headline="The model is too high or too low in a pattern.", message=message, model=e.selected)
+        side = (
+            "too high"
+            if means.min() > 0
+            else "too low"
+            if means.max() < 0
+            else "too high in places and too low in others"
+        )
+        yield Found(headline=f"The predictions are {side}.", message=message, model=e.selected)
     elif dependence.kind == "rows" and (columns := _inputs_that_tell_errors(e, p)):
         message = (
             f"Rows with a similar {listed(columns)} have similar errors, so the model has not used all that is there."
