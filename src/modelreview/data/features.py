@@ -42,19 +42,23 @@ def why_idle(column: pl.Series) -> str | None:
     return CONSTANT if not gaps and values[0] == values[-1] and values.min() == values.max() else None
 
 
-def why_not_a_category(name: str, rows: int, distinct: int) -> str | None:
-    if is_repeated_id(name, rows, distinct):
+def why_not_a_category(name: str, rows: int, distinct: int, column: pl.Series) -> str | None:
+    if is_repeated_id(name, rows, distinct, column):
         return REPEATED_ID
     if distinct >= 0.95 * rows and (rows >= _FEWEST_ROWS or names_an_id(name)):
         return ID
     return MANY_VALUES if 2 * distinct > rows and distinct >= 2 * _FEWEST_ROWS else None
 
 
-def is_repeated_id(name: str, rows: int, distinct: int) -> bool:
+def is_repeated_id(name: str, rows: int, distinct: int, column: pl.Series) -> bool:
     """By name as well as shape, since by shape alone a patient looks like a postcode."""
     if distinct >= 0.95 * rows or distinct < _FEWEST_ENTITIES or not names_an_id(name):
         return False
-    return names_an_entity(name) or distinct > _MOST_NUMBERED_CATEGORIES or (distinct >= 20 and rows <= 20 * distinct)
+    if distinct > _MOST_NUMBERED_CATEGORIES:
+        return True
+    # A `subject` may be history or physics.
+    are_codes = column.head(100).cast(pl.String).str.contains("[0-9]").all()
+    return bool(are_codes) and (names_an_entity(name) or (distinct >= 20 and rows <= 20 * distinct))
 
 
 def _of_category(name: str, column: pl.Series, labels: pl.Series) -> str | None:
@@ -63,7 +67,7 @@ def _of_category(name: str, column: pl.Series, labels: pl.Series) -> str | None:
         return None
     counts = np.bincount(column.to_physical().drop_nulls().to_numpy(), minlength=len(labels))
     used = labels.filter(counts > 0)
-    reason = why_not_a_category(name, rows, len(used))
+    reason = why_not_a_category(name, rows, len(used), column)
     words = float(np.mean(used.str.count_matches(r"\S+").to_numpy()))
     one_offs = np.count_nonzero(counts == 1)
     if reason in (ID, MANY_VALUES):
@@ -89,12 +93,16 @@ def _of_number(name: str, column: pl.Series, unnamed: bool) -> str | None:
     counts_on = max(np.count_nonzero(steps == 1), np.count_nonzero(steps == -1)) >= 0.95 * len(steps)
     if counts_on and 3 * distinct >= rows >= _FEWEST_ROWS:
         return COUNTER
-    if is_id and (reason := why_not_a_category(name, rows, distinct)) != MANY_VALUES:
+    if is_id and (reason := why_not_a_category(name, rows, distinct, column)) != MANY_VALUES:
         return reason
     if distinct < 0.99 * rows:
         return None
-    if unnamed or names_a_serial(name):
+    rises = bool((steps > 0).all())
+    same_length = len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    if unnamed or (names_a_serial(name) and (rises or same_length)):
         return ID
+    if rises and same_length and values.min() >= 10_000 and rows >= 5 * _FEWEST_ROWS:
+        return COUNTER
     # So many measurements in so narrow a range would have many ties; shuffled or filtered row numbers have none.
     expected_ties = rows**2 / 2 / (values.max() - values.min() + 1)
     return COUNTER if expected_ties >= 10 * (1 + rows - distinct) else None

@@ -40,14 +40,16 @@ def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[Needs, list[Source
     sources = [source for source in opened if source.names]
     if not sources:
         raise empty_error(opened[0])
-    needs = find_needs(spec, sources[0])
-    expected = tuple(dict.fromkeys([*request.expected, *needs.names]))
+    expected = tuple(dict.fromkeys([*request.expected, *sources[0].names]))
     if spec.split and spec.split.test_path:
         test = replace(request, role="test", key=("split", "test_path"), expected=expected)
         sources += open_files(spec.split.test_path, test)
+    reference = []
     if spec.reference:
-        reference = side_request(spec, spec.reference, "reference", ("reference",), expected)
-        sources += open_sources(spec.reference, reference, as_of)
+        side = side_request(spec, spec.reference, "reference", ("reference",), expected)
+        reference = open_sources(spec.reference, side, as_of)
+    needs = find_needs(spec, sources[0], next(iter(reference), None))
+    sources += reference
     for name, model in spec.models.items():
         if model.trained_on:
             training = side_request(spec, SideFile(), training_role(name), ("data",), expected)
@@ -75,7 +77,7 @@ def read_tables(spec: Spec, needs: Needs, sources: Sequence[Source]) -> Tables:
     require_columns(labels, pair)
     for part in (*stack.parts, *labels.parts):
         refuse_labelled_totals(part)
-        if len(part) and not part.columns and needs.read:
+        if len(part) and needs.read and not part.columns.keys() - set(needs.vanished):
             raise part.request.error(
                 f"{part.source.name} has none of the columns that the review uses, such as {quoted(needs.read[:3])}. "
                 f"Its own are {quoted(part.source.names)}."
@@ -113,7 +115,7 @@ def _judge_hashed(stack: Stack, bulky: Collection[str], needs: Needs) -> dict[st
     reasons = {}
     for name in bulky:
         hashes = pl.concat([part.columns[name] for part in stack.only(*OWN).parts if name in part.columns]).drop_nulls()
-        reason = why_not_a_category(name, len(hashes), distinct_count(hashes.to_numpy()))
+        reason = why_not_a_category(name, len(hashes), distinct_count(hashes.to_numpy()), hashes)
         if reason or name not in needs.candidates:
             reasons[name] = reason or ""
     if again := [name for name in bulky if name not in reasons]:

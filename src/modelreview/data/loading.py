@@ -58,6 +58,11 @@ def _left_out(spec: Spec, tables: Tables, typed: Typed, rows: UsedRows) -> dict[
                 reason = features.why_left_out(name, column, unnamed=name in needs.unnamed)
         if reason:
             reasons[name] = reason
+    for name in needs.vanished:
+        if name in typed.columns and not features.why_left_out(
+            name, typed.columns[name][tables.stack.span("reference")]
+        ):
+            reasons[name] = features.EMPTY
     return reasons
 
 
@@ -150,8 +155,7 @@ def _repeated_ids(spec: Spec, tables: Tables, rows: UsedRows) -> dict[str, Ints]
             continue
         known = keys.drop_nulls().to_numpy()
         is_whole = not keys.dtype.is_float() or bool((known == np.floor(known)).all())
-        if is_whole and features.is_repeated_id(
-            "id" if name == spec.data.id else name, len(known), features.distinct_count(known)
-        ):
+        distinct, raw = features.distinct_count(known), rows.stack.parts[0].column(name)
+        if is_whole and features.is_repeated_id("id" if name == spec.data.id else name, len(known), distinct, raw):
             repeated[name] = numbered(keys)
     return repeated

@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from modelreview.core.errors import Problem, ReviewError, closest, did_you_mean
+from modelreview.core.errors import Key, Problem, ReviewError, did_you_mean
 from modelreview.data.sources.files import find_files
-from modelreview.data.sources.opening import data_request, open_file, open_sources, target_name
+from modelreview.data.sources.opening import data_request, open_file, open_sources
 from modelreview.data.sources.source import Source
 from modelreview.data.words import fold, is_numbered_name
 from modelreview.spec.root import Spec
@@ -45,16 +45,21 @@ def no_such_column(name: str, source: Source) -> str:
     return message
 
 
-def unknown_columns(spec: Spec, source: Source) -> list[Problem]:
+def unknown_columns(spec: Spec, source: Source, in_reference: Sequence[str]) -> list[Problem]:
+    """A target that is yet to arrive, and an excluded column, may be in the reference alone."""
     named = spec.named_columns()
     found = match_names((name for _, name in named), source.names)
-    target = target_name(spec)
-    # The target may arrive later, or in a file of its own.
-    awaited = spec.data.labels or (spec.reference and target and not spec.trains and not closest(target, source.names))
+    elsewhere = match_names((name for _, name in named), in_reference)
+
+    def is_known(key: Key, name: str) -> bool:
+        if name == spec.data.target:
+            return bool(spec.data.labels) or (name in elsewhere and not spec.trains)
+        return name in elsewhere and key[:2] == ("data", "exclude")
+
     return [
         Problem(no_such_column(name, source), key)
         for key, name in named
-        if name not in found and not (awaited and name == target)
+        if name not in found and not is_known(key, name)
     ]
 
 
@@ -71,5 +76,6 @@ def column_problems(spec: Spec, frame: Any = None) -> list[Problem]:
             source = open_file(path, request)
         else:
             return []
-        return unknown_columns(spec, source) if source.names else []
+        unopened = [name for _, name in spec.named_columns()] if spec.reference else []
+        return unknown_columns(spec, source, unopened) if source.names else []
     return []

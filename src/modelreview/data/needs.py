@@ -22,6 +22,7 @@ class Needs:
     predictions: dict[str, str]  # a column, to the first model that reads it
     candidates: list[str]  # for features
     carried: list[str]  # in the table for a slice, a metric or a period
+    vanished: list[str]  # the reference has them and the data has not, which drift must show
     spare: list[str]  # in the table, if they can be read, since a saved model may ask for any
     ids: list[str]  # these may repeat, whether or not they are features
     wanted: dict[str, Wanted]
@@ -30,7 +31,15 @@ class Needs:
     @property
     def read(self) -> list[str]:
         single = [name for name in (self.target, self.key) if name is not None]
-        several = (self.roles.values(), self.predictions, self.candidates, self.carried, self.spare, self.ids)
+        several = (
+            self.roles.values(),
+            self.predictions,
+            self.candidates,
+            self.carried,
+            self.vanished,
+            self.spare,
+            self.ids,
+        )
         return list(dict.fromkeys([*single, *(name for names in several for name in names)]))
 
     @property
@@ -39,11 +48,11 @@ class Needs:
         return keys | {name for name, wanted in self.wanted.items() if wanted == "category"}
 
 
-def find_needs(spec: Spec, source: Source) -> Needs:
+def find_needs(spec: Spec, source: Source, reference: Source | None) -> Needs:
     data, target = spec.data, target_name(spec)
     spelling: dict[str, str] = {}
     found = match_names((name for _, name in spec.named_columns()), source.names)
-    problems = unknown_columns(spec, source)
+    problems = unknown_columns(spec, source, reference.names if reference else ())
     for key, name in spec.named_columns():
         if name in found and spelling.setdefault(found[name], name) != name:
             problems.append(Problem(f"this column is also spelt '{spelling[found[name]]}'. Keep to one spelling.", key))
@@ -71,11 +80,20 @@ def find_needs(spec: Spec, source: Source) -> Needs:
         predictions=predictions,
         candidates=candidates,
         carried=list(dict.fromkeys(carried)),
+        vanished=_vanished(spec, names, reference) if reference else [],
         spare=[name for name in names if name != target] if has_saved else [],
         ids=[n for n in names if (n == data.id or names_an_id(n)) and n not in (target, data.group, join_key)],
         wanted=_wanted(spec, target, roles),
         key=join_key,
     )
+
+
+def _vanished(spec: Spec, names: list[str], reference: Source) -> list[str]:
+    if spec.trains or spec.data.features is not None:
+        return []
+    known = set(match_names([*names, *(name for _, name in spec.named_columns())], reference.names).values())
+    own = (name for position, name in enumerate(reference.names) if position not in reference.unnamed)
+    return [name for name in dict.fromkeys(own) if name not in known]
 
 
 def _wanted(spec: Spec, target: str | None, roles: dict[str, str]) -> dict[str, Wanted]:

@@ -128,4 +128,4 @@ class OutputReader:
         rounded = ~(off <= _FLOAT_NOISE)  # a row with a gap becomes all gaps
         matrix[rounded] /= sums[rounded, None]
         if (off > _FLOAT_NOISE).any():
-            self.stack.parts[0].remarks.add("rounded probabilities scaled to add up to 1")
+            self.stack.parts[0].source.remarks.add("rounded probabilities scaled to add up to 1")

@@ -20,7 +20,6 @@ class Part:
     rows: Rows
     columns: dict[str, pl.Series]  # as they were read, under the review's names
     clashes: dict[str, list[int]]  # names that head several columns which differ, to their positions
-    remarks: set[str] = field(default_factory=set)  # what typing found out about the file
     column_remarks: set[tuple[Literal["joined", "codes"], str]] = field(default_factory=set)
 
     def __len__(self) -> int:

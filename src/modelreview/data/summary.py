@@ -58,7 +58,7 @@ def summarise(
 def _source(part: Part, sha256: str) -> SourceFile:
     reading = part.request.reading
     skipped = {"below the header": reading.skip_after_header, "at the end": reading.skip_footer}
-    read_as = [*part.source.read_as, *sorted(part.remarks)]
+    read_as = [*part.source.read_as, *sorted(part.source.remarks)]
     read_as += [f"{rows} row{'s' * (rows > 1)} {where} skipped" for where, rows in skipped.items() if rows]
     if reading.missing:
         read_as.append(f"{quoted(reading.missing)} as missing")
@@ -100,6 +100,8 @@ def _notes(spec: Spec, tables: Tables, dataset: Dataset, parts: list[Part]) -> I
     for source in (part.source for part in tables.stack.parts[1:]):
         known = set(match_names([*needs.names, *needs.read], source.names).values())
         unread |= {name: None for at, name in enumerate(source.names) if name not in known and at not in source.unnamed}
+    if vanished := [name for name in needs.vanished if name in dataset.idle]:
+        yield f"The reference has {quoted(vanished)}, which the data lacks; drift treats that as empty."
     if unread:
         yield f"Columns that {parts[0].source.name} lacks were not read from the other tables: {quoted(unread)}."
     if dataset.reference and (lacking := [name for name in dataset.features if name not in dataset.reference.table]):

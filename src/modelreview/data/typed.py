@@ -39,7 +39,7 @@ def type_columns(spec: Spec, tables: Tables) -> Typed:
     # Where nothing depends on the features, one that cannot be read is no reason to stop.
     if spec.reference or any(m.source != "column" for m in spec.models.values()) or any(g.drift for g in spec.gates):
         required.update(name for name in needs.candidates if _is_plain(stack, name))
-    optional = {*needs.candidates, *needs.spare}
+    optional = {*needs.candidates, *needs.vanished, *needs.spare}
     as_keys = {*needs.ids, *needs.roles.values(), needs.key, needs.target}
     kept = [label.strip().lower() for label in (*(data.classes or ()), data.positive) if label and label.strip()]
     typed = Typed()

@@ -24,7 +24,7 @@ _KINDS = "type|kind|category|class|status|level|grade|region|country|state|city|
 _KIND = re.compile(rf"\b({_KINDS})\b")
 _MEASURES = (
     "age|year|month|week|day|hour|minute|second|time|rank|size|count|amount|price|cost|income|salary|score|weight|"
-    "height|length|area|distance|duration|dose|value|balance|temperature"
+    "height|length|area|distance|duration|dose|value|timestamp|epoch|balance|temperature"
 )
 _MEASURE = re.compile(rf"\b({_MEASURES})s?\b")
 _REMARK = re.compile(r"\b(comment|note|remark|description|text|message|review)s?\b")

@@ -37,6 +37,9 @@ class Delimited(Source):
         request = file.request
         self.file = file
         self.head = _head(file)
+        last_lines = [line for line in self.head if line.strip()][-3:] or [""]
+        # Before any line is split, which at such a width would itself take long.
+        request.check_width(file.name, 1 + max(min(line.count(sign) for line in last_lines) for sign in ",;\t"))
         self.separator = _stated_separator(file) or _likeliest_separator(self.head, file)
         # A row a line, so that a quotation mark in a title cannot swallow the header.
         rows = [next(records([line], self.separator), []) for line in self.head]

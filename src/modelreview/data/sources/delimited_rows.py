@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -18,11 +18,8 @@ from modelreview.data.sources.delimited import Delimited, records
 from modelreview.data.sources.files import CHUNK_BYTES, as_stream
 from modelreview.data.sources.frames import filled_rows, hashed, own_categories
 from modelreview.data.sources.header import used_width
+from modelreview.data.sources.plain_columns import plain_columns, strictly_parsed
 from modelreview.data.sources.source import Rows, Selection
-from modelreview.data.words import GAPS_AMONG_NUMBERS, SURE_DECIMALS
-
-_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[+-]?[0-9]+)?")
-_WIDE = 50
 
 
 def read_rows(source: Delimited, selection: Selection) -> Rows:
@@ -34,28 +31,6 @@ def read_rows(source: Delimited, selection: Selection) -> Rows:
     content, lines, last = _rewritten(source)
     frame = _collect(source, content, 1, selection)
     return Rows(dict(zip(selection.positions, frame, strict=True)), len(lines), lines, last)
-
-
-def _plainly_numeric(source: Delimited, selection: Selection) -> set[int]:
-    """Columns whose head shows that parsing them at once gives what reading their text would."""
-    width, large = len(source.names), source.is_large
-    columns = list(zip(*(row for row in source.sample if len(row) >= width), strict=False))
-    points_in_doubt = "," in (source.request.reading.decimal, *source.decimal_marks) or (
-        source.separator == ";" and not source.decimal_marks
-    )
-
-    def plain(position: int) -> bool:
-        cells = {cell.strip().lower() for cell in set(columns[position])} - GAPS_AMONG_NUMBERS
-        if not cells or not all(map(_PLAIN.fullmatch, cells)):
-            return False
-        if any(map(SURE_DECIMALS["."].fullmatch, cells)):
-            return True
-        # Whole numbers may be followed by codes such as 02134, so they are read as text where that costs little.
-        costly = width > _WIDE or (large and 2 * len(cells) > len(columns[position]) and set(map(len, cells)) != {5})
-        return costly and not points_in_doubt
-
-    free = set(selection.positions).difference(selection.as_text, selection.hashed)
-    return set(filter(plain, free)) if columns else set()
 
 
 def _starts_regularly(source: Delimited) -> bool:
@@ -84,31 +59,29 @@ def _scan(source: Delimited, content: Path | bytes, skip: int, types: dict[int, 
 
 
 def _collect(source: Delimited, content: Path | bytes, skip: int, selection: Selection) -> pl.DataFrame:
-    numeric = _plainly_numeric(source, selection)
-
-    def attempt(number_type: pl.DataType | None, number: Callable[[pl.Expr], pl.Expr] = lambda x: x) -> pl.DataFrame:
-        types, columns = {}, []
+    def attempt(plain: Mapping[int, str], *, among_gaps: bool = False) -> pl.DataFrame:
+        types: dict[int, pl.DataType] = {}
+        columns = []
         for at in selection.positions:
             column = pl.col(str(at))
             if at in selection.hashed:
                 column = hashed(column)
-            elif number_type is not None and at in numeric:
-                types[at], column = number_type, number(column)
-            else:
+            elif at not in plain:
                 types[at] = own_categories()
+            elif plain[at] == "." and not among_gaps:
+                types[at] = pl.Float64()
+            else:
+                column = strictly_parsed(column, plain[at], among_gaps=among_gaps)
             columns.append(column)
         return _scan(source, content, skip, types).select(columns).collect()
 
-    def among_gaps(column: pl.Expr) -> pl.Expr:
-        text = column.str.strip_chars()
-        return pl.when(~text.str.to_lowercase().is_in(list(GAPS_AMONG_NUMBERS))).then(text).cast(pl.Float64)
-
-    if numeric:
-        with suppress(pl.exceptions.PolarsError):
-            return attempt(pl.Float64())
-        with suppress(pl.exceptions.PolarsError):
-            return attempt(pl.String(), among_gaps)
-    return attempt(None)
+    if plain := plain_columns(source, selection):
+        for among_gaps in (False, True):
+            with suppress(pl.exceptions.PolarsError):
+                frame = attempt(plain, among_gaps=among_gaps)
+                source.remarks.update(["decimal commas"] * ("," in plain.values()))
+                return frame
+    return attempt({})
 
 
 def _read_regular(source: Delimited, content: Path | bytes, selection: Selection) -> Rows | None:

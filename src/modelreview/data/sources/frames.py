@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
 
@@ -27,8 +28,12 @@ def own_categories() -> pl.DataType:
 
 
 def levels_of(column: pl.Series) -> pl.Series:
-    assert isinstance(column.dtype, pl.Categorical)
-    return column.dtype.categories.to_series()
+    """The text of each number that a column of `own_categories` holds, at that position."""
+    distinct = column.unique().drop_nulls()
+    numbers = distinct.to_physical().to_numpy()
+    position = np.zeros(numbers.max() + 1 if len(numbers) else 0, np.uint32)
+    position[numbers] = np.arange(len(numbers))
+    return distinct.cast(pl.String).gather(position)
 
 
 def hashed(column: pl.Expr) -> pl.Expr:
@@ -162,6 +167,8 @@ def from_values(values: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {int, float}:
         return pl.Series(values, dtype=pl.Float64, strict=False)
+    if kinds == {Decimal} and all(value is None or value.is_nan() or abs(value) < 10**15 for value in values):
+        return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
     if len(kinds) == 1 and kinds <= {int, float, bool, str, bytes, date, timedelta}:
         with suppress(OverflowError, TypeError):
             return pl.Series(values)

@@ -50,6 +50,7 @@ def find_header(rows: Sequence[Cells], request: Request, name: str, unit: str) -
         return Header([], len(rows), [])
     if not reading.header:
         width = max(used_width(rows[index]) for index in candidates)
+        width = max(width, min(len(reading.columns or ()), len(rows[candidates[0]])))  # a named column may be empty
         return Header(_stated_names(request, name, width), candidates[0], ["no header"])
     if reading.columns is not None:
         message = f"{request.setting('columns')} names the columns of a file without a header: add 'header: false'."

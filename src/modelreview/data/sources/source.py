@@ -43,6 +43,10 @@ class Request:
     def error(self, message: str) -> InputError:
         return InputError.at(self.key, message)
 
+    def check_width(self, name: str, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            raise self.error(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Save it with fewer.")
+
     def doubt(self, name: str, message: str, answer: Any, guess: str | None = None) -> InputError:
         return InputError(Doubt(message, (*self.section, name), answer=answer, guess=guess))
 
@@ -71,16 +75,13 @@ class Source(ABC):
 
     unit = "row"
     separator: str | None = None
-    writes_points = False  # its numbers arrive as text, always with a decimal point
 
     def __init__(self, request: Request, name: str, header: Sequence[str], read_as: Sequence[str]) -> None:
-        if len(header) > MAX_COLUMNS:
-            raise request.error(
-                f"{name} has {len(header):,} columns, and the limit is {MAX_COLUMNS:,}. Save it with fewer columns."
-            )
+        request.check_width(name, len(header))
         self.request = request
         self.name = name
         self.read_as = list(read_as)
+        self.remarks: set[str] = set()  # what reading the cells adds to `read_as`
         stripped = [cell.strip().lstrip("\ufeff") for cell in header]
         self.names = [cell or f"column_{position + 1}" for position, cell in enumerate(stripped)]
         self.unnamed = {position for position, cell in enumerate(stripped) if not cell}
@@ -98,7 +99,7 @@ class Source(ABC):
     @cached_property
     def decimal_marks(self) -> set[str]:
         """The marks that the sample, in any column, uses beyond doubt."""
-        cells = {cell.strip() for row in self.sample for cell in row} if self.separator else set()
+        cells = {cell.strip() for row in self.sample for cell in row}
         return {mark for mark, decimal in SURE_DECIMALS.items() if any(map(decimal.fullmatch, cells))}
 
     @abstractmethod

@@ -51,7 +51,7 @@ def _engine(sqlalchemy: Any, sql: Sql, request: Request) -> Any:
     except ImportError as error:
         driver = "psycopg[binary]" if error.name == "psycopg" else error.name
         raise InputError.at(key, f'this database needs a driver. Run: pip install "{driver}"') from None
-    except (sqlalchemy.exc.SQLAlchemyError, ValueError):
+    except Exception:  # each dialect has its own, and may quote the address
         message = f"{sql.url_env} does not hold an address that SQLAlchemy knows: dialect://user:password@host/name."
         raise InputError.at(key, message) from None
     # SQLite would make an empty database of a mistyped path.

@@ -3,26 +3,26 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import IO, Literal
 
 import fastexcel
 import polars as pl
 
 from modelreview.core.errors import did_you_mean, quoted
 from modelreview.core.hashing import file_sha256
-from modelreview.data.sources.files import File, as_stream, check_expansion
+from modelreview.data.sources.files import CHUNK_BYTES, File, as_stream, check_expansion
 from modelreview.data.sources.frames import Frame
 from modelreview.data.sources.header import HEAD_ROWS, find_header, name_hits
 from modelreview.data.words import fold
 
 # A sheet is held as a full rectangle, however few of its cells are filled.
-MAX_SHEET_CELLS = 100_000_000
-_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-
-
-class _Sheet(Frame):
-    writes_points = True
+MAX_SHEET_CELLS = 50_000_000
+_STATED_CORNER = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>(?!</)')
+_LIKE_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 def open_workbook(file: File) -> Frame:
@@ -31,18 +31,19 @@ def open_workbook(file: File) -> Frame:
         _check_size(file, content)
         book = fastexcel.read_excel(content)
         name, cells = _choose_sheet(file, book)
-        numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        header = find_header(_head(cells, file), request, file.name, "row")
+        cells = _exact(
+            cells, lambda dtype: book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
+        )
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise request.error(
             f"{file.name} cannot be opened as a workbook. If it is an archive, unpack it; if it is damaged or has a "
             "password, save it again as xlsx or CSV."
         ) from error
-    header = find_header(_head(cells, file), request, file.name, "row")
-    cells = _in_full_precision(cells, numbers)[header.body :, : len(header.names)]
-    return _Sheet(
+    return Frame(
         request,
         file.name,
-        cells.lazy(),
+        cells[header.body :, : len(header.names)].lazy(),
         ["Excel", f"sheet '{name}'", *header.read_as],
         header=header.names,
         digest=partial(file_sha256, file.path),
@@ -58,13 +59,32 @@ def _check_size(file: File, content: Path | bytes) -> None:
         members = archive.infolist()
         check_expansion(file.request, file.name, sum(m.file_size for m in members), file.path.stat().st_size)
         for member in members:
-            if "worksheets/" in member.filename and (corner := _LAST_CELL.search(archive.open(member).read(4096))):
-                width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
-                if width * int(corner[2]) > MAX_SHEET_CELLS:
-                    raise file.request.error(
-                        f"{file.name} has a sheet that reaches to cell {(corner[1] + corner[2]).decode()}, past the "
-                        f"limit of {MAX_SHEET_CELLS:,} cells. Delete the rows and columns outside the table."
-                    )
+            if "worksheets/" not in member.filename:
+                continue
+            # The stated corner takes in cells that have only a colour, so a far one calls for a closer look.
+            stated = _STATED_CORNER.search(archive.open(member).read(4096))
+            if stated and _column_number(stated[1]) * int(stated[2]) <= MAX_SHEET_CELLS:
+                continue
+            columns, rows = _filled_size(archive.open(member))
+            if columns * rows > MAX_SHEET_CELLS:
+                raise file.request.error(
+                    f"{file.name} has a sheet of {rows:,} rows and {columns:,} columns, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete stray cells outside the table, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _filled_size(sheet: IO[bytes]) -> tuple[int, int]:
+    columns, rows, tail = {b"A"}, 0, b""
+    while chunk := sheet.read(CHUNK_BYTES):
+        if cells := _FILLED_CELL.findall(tail + chunk):
+            columns.update(letters for letters, _ in cells)
+            rows = int(cells[-1][1])
+        tail = chunk[-200:]
+    return max(map(_column_number, columns)), rows
 
 
 def _head(cells: pl.DataFrame, file: File) -> list[tuple[str, ...]]:
@@ -92,13 +112,17 @@ def _choose_sheet(file: File, book: fastexcel.ExcelReader) -> tuple[str, pl.Data
     return likely[0], sheets[likely[0]]
 
 
-def _in_full_precision(cells: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
-    """Text keeps `007` and words among numbers, but rounds a number to nine decimals: put those digits back."""
-
-    def restored(name: str) -> pl.Expr:
-        text, number = pl.col(name), pl.col(f"{name} as number")
-        was_rounded = (text.cast(pl.Float64, strict=False) != number) & number.is_not_nan()
-        without_day_zero = text.str.strip_prefix("1899-12-31 ")  # how a time of day arrives
-        return pl.when(was_rounded).then(number.cast(pl.String)).otherwise(without_day_zero).alias(name)
-
-    return cells.hstack(numbers.rename(lambda name: f"{name} as number")).select(map(restored, cells.columns))
+def _exact(cells: pl.DataFrame, load: Callable[[Literal["float", "boolean"]], pl.DataFrame]) -> pl.DataFrame:
+    """As text a sheet keeps `007` and words among numbers, but rounds to nine decimals and hides what was a number."""
+    exact = []
+    truths = None
+    for text, number in zip(cells, load("float"), strict=True):
+        was_rounded = ((text.cast(pl.Float64, strict=False) != number) & number.is_not_nan()).fill_null(False)
+        if was_rounded.any():
+            text = number.cast(pl.String).zip_with(was_rounded, text)
+        if (doubtful := text.str.contains(_LIKE_THOUSANDS)).any() and not text.str.contains(r"^-?\d+\.\d\d?$").any():
+            # Only a cell that holds a number has a truth value. A fourth decimal puts its point beyond doubt.
+            truths = load("boolean") if truths is None else truths
+            text = (text + "0").zip_with(doubtful.fill_null(False) & truths[text.name].is_not_null(), text)
+        exact.append(text.str.strip_prefix("1899-12-31 "))  # how a time of day arrives
+    return pl.DataFrame(exact)

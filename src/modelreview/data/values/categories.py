@@ -9,6 +9,7 @@ import polars as pl
 
 from modelreview.core.arrays import Ints
 from modelreview.core.labels import label_key, sorted_labels
+from modelreview.data.sources.frames import own_categories
 from modelreview.data.stack import Stack
 from modelreview.data.values.cells import Cells, cells_of, missing_numbers
 from modelreview.data.words import GAPS_AMONG_NUMBERS
@@ -86,7 +87,7 @@ def read_keys(stack: Stack, name: str, *, any_case: bool = True) -> pl.Series:
     columns = _labelled(stack, name, ())
     text = pl.concat([cells.text for cells in columns]).str.replace(_ZERO_DECIMALS, "${1}")
     text = text.str.to_lowercase() if any_case else text
-    keys = text.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    keys = text.cast(own_categories()).to_physical()
     starts = np.cumsum([0, *(len(cells.text) for cells in columns)])
     return pl.concat(
         [cells.for_rows(keys.slice(start, len(cells.text))) for cells, start in zip(columns, starts, strict=False)]

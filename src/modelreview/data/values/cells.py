@@ -13,6 +13,7 @@ from modelreview.data.stack import Part
 from modelreview.data.words import GAPS
 
 _LONGEST_SHOWN = 60
+_FEW = 100
 _DIRECTLY_NUMBERED = 1_000
 
 
@@ -45,6 +46,8 @@ class Cells:
         return mask(self.text.str.contains(pattern))
 
     def among(self, words: Collection[str]) -> Bools:
+        if len(self.text) <= _FEW:  # thousands of columns would add up Polars' cost for each call
+            return np.array([text is not None and text.lower() in words for text in self.text.to_list()], np.bool_)
         return mask(self.text.str.to_lowercase().is_in(list(words)))
 
     def without(self, gaps: Bools) -> Self:
@@ -74,7 +77,7 @@ def cells_of(part: Part, name: str, kept: Collection[str] = ()) -> Cells:
         counts += np.bincount(codes.slice(start, 1_000_000).drop_nulls().to_numpy(), minlength=len(text))
     cells = Cells(part, name, text.str.strip_chars(), counts, codes)
     stated = [word.strip().lower() for word in part.request.reading.missing]
-    gaps = (counts == 0) | cells.among([*GAPS.difference(kept), *stated])
+    gaps = (counts == 0) | cells.among(GAPS.difference(kept).union(stated))
     if numbers := missing_numbers(part):
         gaps |= mask(cells.text.str.replace(r",(\d{1,2}|\d{4,})$", ".$1").cast(pl.Float64, strict=False).is_in(numbers))
     return cells.without(gaps)

@@ -9,12 +9,14 @@ import polars as pl
 from modelreview.data.stack import Part, Stack
 from modelreview.data.values.categories import as_categories, read_labels
 from modelreview.data.values.cells import Cells, blanked, cells_of, mask, missing_numbers
-from modelreview.data.values.dates import DATE_SHAPE, Dates
-from modelreview.data.values.numbers import Numbers
-from modelreview.data.values.strays import Tally, are_amounts, stray_error
+from modelreview.data.values.dates import DATE_SHAPE, MONTH, Dates
+from modelreview.data.values.numbers import CURRENCY, Numbers
+from modelreview.data.values.strays import Tally, refuse_amounts, stray_error
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 
 Wanted = Literal["any", "number", "category", "time"]
+_TIME_STAMP = r"^[0-9]+[-/.][0-9]+[-/.][0-9]+[ T][0-9]+:"
+_VALUE_START = rf"(?i)^\W*(?:{CURRENCY}|{MONTH})?\W*[0-9]"
 _LARGEST_EXACT = 10**15
 
 
@@ -25,23 +27,26 @@ def read_column(stack: Stack, name: str, wanted: Wanted = "any") -> pl.Series:
     column = _Column(stack, name, wanted)
     if wanted == "number":
         return column.parsed(column.attempt(Numbers), pl.Float64())
-    kinds: list[tuple[Any, pl.DataType]] = [(Numbers, pl.Float64()), (Dates, pl.Datetime("us"))]
-    if wanted == "time" and any(part.request.reading.date_format for part in stack.parts):
-        kinds.reverse()
-    if wanted == "time" or column.has_digits():
-        for kind, dtype in kinds:
-            attempts = column.attempt(kind)
-            if kind is Numbers and wanted == "any" and column.are_codes(attempts):
-                break
-            if column.tally(attempts).holds_values:
-                return column.parsed(attempts, dtype)
-        if wanted == "time":
-            return column.parsed(column.attempt(Dates), pl.Datetime("us"))
-        for cells in map(column.cells, range(len(stack.parts))):
-            if are_amounts(cells := cells.without(cells.among(GAPS_AMONG_NUMBERS))):
-                raise stray_error(cells, cells.filled, "number")
+    if wanted == "any" and not column.may_hold_values():
+        return as_categories([column.cells(index) for index in range(len(stack.parts))])
+    if column.are_all_dates():
+        return column.parsed(column.attempt(Dates), pl.Datetime("us"))
+    numbers = column.attempt(Numbers)
+    if wanted == "any" and column.are_codes(numbers):
         return read_labels(stack, name)
-    return as_categories([column.cells(index) for index in range(len(stack.parts))])
+    if wanted == "time" and any(part.request.reading.date_format for part in stack.parts):
+        dates = column.attempt(Dates)
+        if column.tally(dates).holds_values:
+            return column.parsed(dates, pl.Datetime("us"))
+    if column.tally(numbers).holds_values:
+        return column.parsed(numbers, pl.Float64())
+    dates = column.attempt(Dates)
+    if wanted == "time" or column.tally(dates).holds_values:
+        return column.parsed(dates, pl.Datetime("us"))
+    for attempt in numbers:
+        if isinstance(attempt, Numbers):
+            refuse_amounts(attempt)
+    return read_labels(stack, name)
 
 
 def may_be_values(sample: Sequence[str]) -> bool:
@@ -67,20 +72,31 @@ class _Column:
             self._cells[index] = cells_of(self.parts[index], self.name)
         return self._cells[index]
 
-    def has_digits(self) -> bool:
-        """Or nothing but gaps. Plain words need no further look."""
+    def may_hold_values(self) -> bool:
+        """True also for nothing but gaps. Plain words, and codes such as A11, need no further look."""
         filled = [index for index, raw in enumerate(self.raw) if raw.null_count() < len(raw)]
         if any(not isinstance(self.raw[index].dtype, pl.Categorical | pl.Boolean) for index in filled):
             return True
         columns = [self.cells(index) for index in filled]
-        return any(cells.matching("[0-9]").any() for cells in columns) or all(
-            (cells.among(GAPS_AMONG_NUMBERS) == cells.filled).all() for cells in columns
+        return any(
+            cells.matching("[0-9]" if cells.part.request.reading.units else _VALUE_START).any() for cells in columns
+        ) or all((cells.among(GAPS_AMONG_NUMBERS) == cells.filled).all() for cells in columns)
+
+    def are_all_dates(self) -> bool:
+        """So that a million time stamps are not first tried as numbers."""
+        filled = [index for index, raw in enumerate(self.raw) if raw.null_count() < len(raw)]
+        texts = [index for index in filled if not self.raw[index].dtype.is_temporal()]
+        if not filled or not all(isinstance(self.raw[index].dtype, pl.Categorical) for index in texts):
+            return False
+        return all(
+            self.cells(index).text.str.contains(_TIME_STAMP).all() and self.cells(index).filled.any() for index in texts
         )
 
     def attempt(self, kind: type[Numbers] | type[Dates]) -> list[Attempt]:
         attempts: list[Attempt] = []
         for index, raw in enumerate(self.raw):
-            if raw.null_count() == len(raw) or (self._is_number(raw) if kind is Numbers else raw.dtype.is_temporal()):
+            is_date = raw.dtype.is_temporal() and not self.parts[index].request.reading.missing
+            if raw.null_count() == len(raw) or (self._is_number(raw) if kind is Numbers else is_date):
                 attempts.append(raw)
             else:
                 cells = self.cells(index)
@@ -108,7 +124,8 @@ class _Column:
             return Tally(value_rows, 0, 0, 0)
         values = max([*(int(a.understood.sum()) for a in texts), *(raw.drop_nulls().n_unique() for raw in typed)])
         words = pl.concat([cells.text.filter(where) for cells, where in strays]).n_unique()
-        return Tally(value_rows, values, word_rows, words)
+        fractions = any(isinstance(a, Numbers) and a.evidence for a in texts)
+        return Tally(value_rows, values, word_rows, words, fractions)
 
     def parsed(self, attempts: Sequence[Attempt], dtype: pl.DataType) -> pl.Series:
         peers: list[Any] = [attempt for attempt in attempts if not isinstance(attempt, pl.Series)]

@@ -8,14 +8,14 @@ import polars as pl
 from modelreview.core.arrays import Bools
 from modelreview.data.values.cells import Cells, blanked, mask
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _DAYS = (
     r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
     r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}",
     r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{2}[-.][0-9]{2}[-.][0-9]{2}",
-    rf"{_DAY}[ ./-]*{_MONTH}[ ,/-]*[0-9]{{2}}(?:[0-9]{{2}})?",
-    rf"{_MONTH}[ /-](?:{_DAY}[ ,/-]+)?[0-9]{{4}}",
+    rf"{_DAY}[ ./-]*{MONTH}[ ,/-]*[0-9]{{2}}(?:[0-9]{{2}})?",
+    rf"{MONTH}[ /-](?:{_DAY}[ ,/-]+)?[0-9]{{4}}",
     r"[0-9]{4}[-/][0-9]{2}",
 )
 _CLOCK = r"(?P<clock>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?)"
@@ -106,7 +106,7 @@ class Dates:
         if not (self.fits["day"] | self.fits["month"]).any():
             return self.sure
         order = self._order(peers)
-        self.cells.part.remarks.add(f"{order}-first dates")
+        self.cells.part.source.remarks.add(f"{order}-first dates")
         return self.sure.fill_null(self.ordered[order])
 
     def _order(self, peers: Sequence["Dates"]) -> str:

@@ -11,7 +11,7 @@ from modelreview.core.arrays import Bools
 from modelreview.data.values.cells import Cells, blanked, mask
 
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
-_CURRENCY = r"(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF"
+CURRENCY = r"(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF"
 _OTHER_MARK = {".": ",", ",": "."}
 _SHORTEST_LONE_CODE = 4
 
@@ -35,7 +35,7 @@ class Numbers:
         self.cells = cells
         self.digits = cells.text
         self.percent = self.currency = np.zeros(len(cells.text), np.bool_)
-        if cells.matching(r"[^0-9.,eE+-]").any():
+        if cells.matching(r"[^0-9.,eE+-]|-$").any():
             self._take_off_signs()
         self.fits = {mark: mask(self.digits.str.contains(pattern)) for mark, pattern in _WRITTEN_WITH.items()}
         self.understood: Bools = self.fits["."] | self.fits[","]
@@ -45,12 +45,13 @@ class Numbers:
         if units := cells.part.request.reading.units:
             unit = "|".join(pl.escape_regex(unit) for unit in sorted(units, key=len, reverse=True))
             text = text.str.replace(rf"(?i)\s*(?:{unit})$", "").str.replace(rf"(?i)^(-?)(?:{unit})\s*", "${1}")
+        text = text.str.replace(r"^([^+-]*[0-9]) ?-$", "-${1}")
         if not cells.matching(r"^\(")[cells.filled].all():  # accountants' negatives, not (1), (2), (3)
             text = text.str.replace(r"^(\p{Sc}?\s*)\((.+)\)$", "-${1}${2}")
-        self.currency, self.percent = mask(text.str.contains(_CURRENCY)), mask(text.str.ends_with("%"))
-        self.signs = text.str.extract(f"({_CURRENCY})")
-        text = text.str.replace(rf"^([+\u2212-]?)\s*(?:{_CURRENCY})\s*", "${1}")
-        self.digits = text.str.replace(rf"\s*(?:%|{_CURRENCY})$", "").str.replace("^[\u2212\u2013]", "-")
+        self.currency, self.percent = mask(text.str.contains(CURRENCY)), mask(text.str.ends_with("%"))
+        self.signs = text.str.extract(f"({CURRENCY})")
+        text = text.str.replace(rf"^([+\u2212-]?)\s*(?:{CURRENCY})\s*", "${1}")
+        self.digits = text.str.replace(rf"\s*(?:%|{CURRENCY})$", "").str.replace("^[\u2212\u2013]", "-")
 
     @cached_property
     def are_codes(self) -> bool:
@@ -74,7 +75,7 @@ class Numbers:
         text = blanked(self.digits, ~self.understood).str.replace_all(f"[{_OTHER_MARK[mark]}{_SPACERS}]", "")
         if mark == ",":
             text = text.str.replace(",", ".", literal=True)
-            self.cells.part.remarks.add("decimal commas")
+            self.cells.part.source.remarks.add("decimal commas")
         self._check_currency()
         if self._percent_is_fraction():
             # Through the text, so that 12.3% is the very number 0.123.
@@ -95,8 +96,6 @@ class Numbers:
         marked = has["."] | has[","]
         if own or not marked.any():
             return next(iter(own), ".")
-        if source.writes_points and not has[","].any():
-            return "."
         if request.reading.decimal:
             return request.reading.decimal
         used = source.decimal_marks or {mark for peer in peers for mark in peer.evidence}
@@ -107,7 +106,7 @@ class Numbers:
             # Thousands are believed only beside smaller numbers, which have no mark at all.
             if not has[_OTHER_MARK[mark]].any() or (not has[mark].any() and (self.understood & ~marked).any()):
                 return mark
-        elif used and not has[","].any() and source.separator == ",":
+        elif used and not has[","].any() and source.separator == ",":  # its commas are quoted lists
             return "."
         mark = "," if "," in cells.at(cells.first_row(marked)) else "."
         raise request.doubt(
@@ -130,7 +129,7 @@ class Numbers:
                 f"to drop the signs as they are, list them in {request.setting('units')}.",
                 [*request.reading.units, *self.signs.drop_nulls().unique().sort()],
             )
-        cells.part.remarks.add("currency signs dropped")
+        cells.part.source.remarks.add("currency signs dropped")
 
     def _percent_is_fraction(self) -> bool:
         cells, request = self.cells, self.cells.part.request
@@ -145,7 +144,7 @@ class Numbers:
                 "fraction",
                 "12% is read as 0.12; 'points' reads it as 12" if (signed == self.understood).all() else None,
             )
-        cells.part.remarks.add("percentages as " + request.reading.percent.replace("fraction", "fractions"))
+        cells.part.source.remarks.add("percentages as " + request.reading.percent.replace("fraction", "fractions"))
         return request.reading.percent == "fraction"
 
 

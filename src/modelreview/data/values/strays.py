@@ -8,7 +8,7 @@ from modelreview.core.arrays import Bools
 from modelreview.core.errors import InputError
 from modelreview.data.stack import Part
 from modelreview.data.values.cells import Cells
-from modelreview.data.values.numbers import unit_of
+from modelreview.data.values.numbers import Numbers, unit_of
 from modelreview.data.words import NUMBER_LIKE
 
 _MEAN_MISSING = {"unknown", "missing", "not available", "not recorded", "no data", "unk"}
@@ -24,6 +24,7 @@ class Tally:
     values: int  # distinct
     word_rows: int
     words: int
+    has_decimals: bool = False
 
     @property
     def holds_values(self) -> bool:
@@ -31,6 +32,8 @@ class Tally:
         if not self.value_rows or not self.word_rows:
             return not self.word_rows
         rare = self.value_rows >= 19 * self.word_rows or (self.word_rows <= 2 and self.value_rows >= 3 * self.word_rows)
+        if self.has_decimals and self.values >= 10 and 3 * self.value_rows >= self.word_rows:
+            return True
         return rare or self.values >= 10 * self.words or (self.words <= 2 and self.values > 5 + 2 * self.words)
 
 
@@ -59,10 +62,12 @@ def stray_error(cells: Cells, strays: Bools, noun: str) -> InputError:
     return request.doubt("missing", message, [*reading.missing, *words.head(_MOST_LISTED)], guess)
 
 
-def are_amounts(cells: Cells) -> bool:
-    """Many numbers that all have a unit, such as 71 kg."""
-    words = cells.text.drop_nulls()
-    return len(words) >= _FEWEST_AMOUNTS and _units(words) is not None
+def refuse_amounts(numbers: Numbers) -> None:
+    """Many numbers, some or all with a unit such as kg, are no category."""
+    cells = numbers.cells
+    words = cells.filled & ~numbers.understood
+    if cells.filled.sum() >= _FEWEST_AMOUNTS and words.any() and _units(cells.text.filter(words)):
+        raise stray_error(cells, words, numbers.noun)
 
 
 def _units(words: pl.Series) -> list[str] | None:
