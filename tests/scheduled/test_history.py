@@ -6,6 +6,10 @@ import shutil
 import pytest
 from commands import call, run, runs_in, write_review, write_scores
 
+from modelreview.result.findings import Finding
+from modelreview.store.changes import changes_between
+from modelreview.store.reading import read_result
+
 
 @pytest.fixture
 def spec(tmp_path):
@@ -110,6 +114,26 @@ def test_diff_names_what_changed(spec):
     assert {("data", "data (SHA-256)"), ("verdict", "verdict")} <= changes.keys()
     assert "No change in: versions" in call("diff", before, after).stdout
     assert json.loads(call("diff", before, before, "--json").stdout) == []
+
+
+def test_diff_names_the_one_changed_file_among_several(spec):
+    folders = []
+    for seed in (1, 2):
+        write_scores(spec.with_name("scores-early.csv"), seed=seed)
+        folders.append(run(spec, "--set", "data.path=scores*.csv")[2])
+    changes = json.loads(call("diff", *folders, "--json").stdout)
+    assert [item["name"] for item in changes if item["area"] == "data"] == ["scores-early.csv (SHA-256)"]
+
+
+def test_a_finding_that_spreads_to_another_column_has_not_gone(spec):
+    result = read_result(month(spec, 1)[2])
+    before, after = (
+        result.model_copy(
+            update={"findings": [Finding(code="drift", severity="warning", columns=columns, headline="", message="")]}
+        )
+        for columns in (["x"], ["x", "p"])
+    )
+    assert [(change.name, change.after) for change in changes_between(before, after)] == [("drift (p)", "warning")]
 
 
 def test_a_result_carries_a_bounded_past(spec):

@@ -1,6 +1,7 @@
 """What changed from one run to another."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
@@ -60,8 +61,9 @@ def _data(result: Result) -> Facts:
     facts: Facts = {"rows": f"{data.rows:,}", "target": data.target, "positive class": data.positive}
     facts["rows without a label"] = f"{data.unlabelled:,}"
     facts["classes"] = ", ".join(data.classes) if data.classes else None
-    facts |= {f"{source.role} (SHA-256)": source.sha256[:12] for source in data.sources}
-    facts.setdefault("data (SHA-256)", data.sha256[:12])
+    files = Counter(source.role for source in data.sources)
+    for source in data.sources:
+        facts[f"{source.role if files[source.role] == 1 else source.name} (SHA-256)"] = source.sha256[:12]
     return facts | {f"feature {name}": column.kind for name, column in data.columns.items()}
 
 
@@ -77,10 +79,10 @@ def _figures(result: Result, same_selection: bool, every_model: bool) -> Facts:
 
 
 def _findings(result: Result) -> Facts:
+    """A column at a time, so that a finding does not seem to have gone when it has spread to another column."""
     facts: Facts = {}
     for finding in result.findings:
-        about = ", ".join(finding.columns) or finding.model
-        facts.setdefault(
-            f"{finding.code} ({about})" if about else finding.code, "waived" if finding.waived else finding.severity
-        )
+        state = "waived" if finding.waived else finding.severity
+        for about in finding.columns or [finding.model or ""]:
+            facts.setdefault(f"{finding.code} ({about})" if about else finding.code, state)
     return facts
