@@ -11,6 +11,7 @@ from modelreview.render.numbers import (
     decimals_for,
     decimals_to_tell,
     difference_text,
+    in_points,
     stated_text,
     value_text,
 )
@@ -39,7 +40,7 @@ def rule_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
         confident = ", with 95% confidence" if rule.get("confident") else ""
         clauses.append(f"is {' and '.join(bounds)}{size}{each}{confident}")
     if rule.get("beats"):
-        rival = "the baseline" if rule["beats"] == BASELINE else f"the {rule['beats']} model"
+        rival = "the baseline" if rule["beats"] == BASELINE else rule["beats"]
         clauses.append(f"beats {rival} by more than chance")
     if rule.get("max_gap") is not None:
         clauses.append(f"differs by at most {_points(rule['max_gap'], info)} across {_columns(rule['between'])}")
@@ -120,4 +121,4 @@ def _columns(stated: str | list[str]) -> str:
 
 
 def _points(limit: float, info: MetricInfo) -> str:
-    return stated_text(limit, info).replace("%", " points")
+    return in_points(stated_text(limit, info))

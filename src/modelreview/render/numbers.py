@@ -86,9 +86,8 @@ def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | No
         return NO_VALUE
     decimals = decimals_for(Estimate(value), info) if decimals is None else decimals
     shown = round(value * (100 if info.percent else 1), decimals) + 0.0
-    text = (
-        f"{shown:.2e}" if abs(shown) >= 1e13 or (decimals > 8 and shown) else f"{shown:,.{min(max(decimals, 0), 8)}f}"
-    )
+    extreme = abs(shown) >= 1e13 or 0 < abs(shown) < 1e-6
+    text = f"{shown:.2e}" if extreme else f"{shown:,.{max(decimals, 0) if shown else min(max(decimals, 0), 6)}f}"
     return text.replace("-", "−") + ("%" if info.percent else "")
 
 
@@ -97,7 +96,11 @@ def difference_text(value: float, info: MetricInfo, decimals: int | None = None)
     if decimals is None:
         decimals = _decimals_to_show(value * (100 if info.percent else 1), 2)
         decimals = min(decimals, 4) if info.highest == 1 else decimals
-    return value_text(value, info, decimals).replace("%", " points")
+    return in_points(value_text(value, info, decimals))
+
+
+def in_points(percentage: str) -> str:
+    return percentage.replace("%", " point" if percentage.lstrip("−") == "1%" else " points")
 
 
 def stated_text(value: float, info: MetricInfo = PLAIN) -> str:

@@ -69,9 +69,20 @@ def _write(page: str, attachments: list[Any]) -> bytes:
     fonts, faces = _fonts()
     written = io.BytesIO()
     weasyprint.HTML(string=page, url_fetcher=_Fetcher()).write_pdf(
-        written, font_config=fonts, stylesheets=[faces], attachments=attachments, pdf_variant="pdf/a-3a"
+        written,
+        font_config=fonts,
+        stylesheets=[faces],
+        attachments=attachments,
+        pdf_variant="pdf/a-3a",
+        finisher=_without_smoothing,
     )
     return written.getvalue()
+
+
+def _without_smoothing(_: Any, pdf: Any) -> None:
+    """WeasyPrint asks viewers to smooth a logo or a colour emoji, which PDF/A forbids."""
+    for item in pdf.objects:
+        getattr(item, "extra", {}).pop("Interpolate", None)
 
 
 @functools.cache

@@ -16,7 +16,7 @@ PART_NAMES = {"train": "Training", "cv": "Cross-validation", "validation": "Vali
 _BARE_LABELS = ("yes", "no", "true", "false", "y", "n", "t", "f")
 _HEADLINES = {
     "binary": ("recall", "precision", "accuracy", "average_precision", "roc_auc", "ks", "brier"),
-    "multiclass": ("accuracy", "f1_macro", "balanced_accuracy", "roc_auc", "mcc"),
+    "multiclass": ("accuracy", "f1_macro", "roc_auc", "mcc", "balanced_accuracy"),
     "regression": ("rmse", "mae", "r2", "bias", "median_ae"),
     "clustering": ("silhouette", "adjusted_rand", "davies_bouldin", "calinski_harabasz", "inertia"),
 }
@@ -71,8 +71,10 @@ class Subject:
 
     def class_name(self, label: str) -> str:
         """A bare label, such as "yes", says little without its column."""
-        target = self.result.data.target
-        return f"{shorten(target, 16)}: {shorten(label, 8)}" if _is_bare(label) and target else shorten(label, 24)
+        data = self.result.data
+        if not _is_bare(label):
+            return shorten(label, 24)
+        return f"{shorten(data.target, 16)}: {label[:8]}" if data.positive and data.target else f"Class {label[:18]}"
 
     @property
     def positives(self) -> str:

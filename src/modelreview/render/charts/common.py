@@ -9,7 +9,7 @@ from modelreview.render.blocks import Key
 from modelreview.render.cells import ends_of
 from modelreview.render.numbers import figure_text, share_text, value_text
 from modelreview.render.plot import Plot, Point, Scale, rows_of
-from modelreview.render.theme import Pen, tint
+from modelreview.render.theme import MARKER, Pen, tint
 from modelreview.render.words import short_names, shorten
 from modelreview.result.charts import Density
 from modelreview.result.root import MetricInfo
@@ -49,7 +49,9 @@ def series_plot(
     shown = range((len(labels) - 1) % step, len(labels), step)
     room = max(0.5, len(labels) * 0.07)
     x = Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)
-    plot = Plot(x, metric_scale(info, ends_of(figures)), height=175)
+    plot = Plot(x, metric_scale(info, ends_of(figures, 0 if info.better == "zero" else None)), height=175)
+    if info.better == "zero":
+        plot.rule((x.domain[0], 0), (x.domain[1], 0), MARKER)
     stretches: list[list[Point]] = [[]]
     for at, (label, figure, pen) in enumerate(zip(labels, figures, pens, strict=True)):
         if figure.value is None or pen.hollow:

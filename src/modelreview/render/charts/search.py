@@ -56,7 +56,9 @@ class Parameter:
             letters = max(44 // len(self.values), 7)
             return Scale(title, domain, labels=short_names(list(map(setting_text, self.values)), letters), grid=grid)
         ticks = self.values
-        if self.log and (len(ticks) > _MOST_TICKS or any(len(setting_text(tick)) > 6 for tick in ticks)):
+        if self.log and (
+            len(ticks) > _MOST_TICKS or any(not math.isclose(tick, float(f"{tick:.2g}")) for tick in ticks)
+        ):
             steps = (1,) if high - low >= 2 else (1, 2, 5)
             rounded = [step * 10.0**power for power in range(math.floor(low), math.ceil(high) + 1) for step in steps]
             inside = [tick for tick in rounded if domain[0] <= tick <= domain[1]]

@@ -14,7 +14,7 @@ from modelreview.render.numbers import (
     point_text,
     share_text,
 )
-from modelreview.render.sections.drift import drift_sentence, shown_over_time
+from modelreview.render.sections.drift import drift_sentence, shifted_far
 from modelreview.render.subject import Subject, in_plain_words, merit
 from modelreview.render.words import in_sentence, per_hundred, quote, say, sentences, shorten
 
@@ -25,10 +25,15 @@ def story(subject: Subject) -> list[Markup]:
     if not subject.measured:
         return [sentences(_not_measured(subject), drift_sentence(subject))]
     tell = {"binary": _binary, "multiclass": _multiclass, "regression": _regression, "clustering": _clustering}
-    moved = shown_over_time(subject) and any(drift.status == "large" for drift in result.drift.values())
-    standing = [_against_baseline(subject), _against_rival(subject), since_last_review(subject)]
-    standing += [drift_sentence(subject) if moved else None]
-    told = [part for part in standing if part][: 3 - bool(caveat := _caveat(subject))]
+    # The most pressing come first, since there is room for only three.
+    standing = [
+        _against_baseline(subject),
+        since_last_review(subject),
+        drift_sentence(subject) if shifted_far(subject) else None,
+        _against_rival(subject),
+    ]
+    caveat = _caveat(subject)
+    told = [part for part in standing if part][: 3 - bool(caveat)]
     return [paragraph for paragraph in (tell[result.task](subject), sentences(*told, caveat)) if paragraph]
 
 
@@ -71,7 +76,7 @@ def _binary(subject: Subject) -> Markup:
             return ranked
         found = share_text(subject.charts.gains[0].captured)
         return sentences(ranked, f"The tenth that it ranks highest holds {found} of all those {subject.positives}.")
-    absent = say("None of these {noun} is one {kind}, so how many such {model} would find is unknown.", **words)
+    absent = say("There are no {noun} {kind} here, so it is unknown how many {model} would catch.", **words)
     return sentences(absent, _right_answers(subject))
 
 

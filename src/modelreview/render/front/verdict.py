@@ -8,6 +8,7 @@ from modelreview.core.names import BASELINE
 from modelreview.render.front.story import separation
 from modelreview.render.gate_words import observed_text, sliced_by, verdict_text
 from modelreview.render.numbers import date_text, difference_text, stated_text
+from modelreview.render.sections.drift import shifted_far
 from modelreview.render.subject import Subject, in_plain_words
 from modelreview.render.words import capital, in_sentence, listing, sentence, shorten
 from modelreview.result.findings import Finding
@@ -120,6 +121,10 @@ def _why(subject: Subject, gate: GateResult) -> str:
         return f"{measure} has become {observed_text(gate, metrics)} since the review of {since}."
     if rule.get("max_gap") is not None:
         return f"{measure} differs too much between {where}, by {difference_text(gate.observed, info)}."
+    if rule["metric"] == "bias" and not (where or rule.get("confident")) and rule.get("min") is None:
+        side = "high" if (subject.figure("bias").value or 0) > 0 else "low"
+        allowed = stated_text(rule["max"], info)
+        return f"It predicts too {side} by {observed_text(gate, metrics)} on average, and at most {allowed} is allowed."
     too_low = rule.get("min") is not None and gate.observed < rule["min"]
     needed = f"at least {stated_text(rule['min'], info)}" if too_low else f"at most {stated_text(rule['max'], info)}"
     seen = observed_text(gate.model_copy(update={"where": None}), metrics)
@@ -131,14 +136,17 @@ def next_step(subject: Subject) -> str:
     result, noun = subject.result, subject.noun
     failed = [gate for gate in result.gates if gate.status == "fail"]
     missed = [gate for gate in failed if gate.observed is not None]
-    drifted = any(gate.rule.get("drift") for gate in missed)
+    drifted = any(gate.rule.get("drift") for gate in missed) or bool(missed and shifted_far(subject))
     warned = "Read the warnings below, then " if open_findings(subject, "warning") else ""
     if open_findings(subject, "critical"):
         return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
     if not subject.measured:
         return "Find out why the data has shifted. " * drifted + "Review again once the outcomes are known."
     if drifted:
-        return f"Find out why the data has shifted. If the change is real, retrain on recent {noun} and review again."
+        return (
+            "Treat the model's answers with caution, and find out why the data has shifted. "
+            f"If the change is real, retrain it on recent {noun} and review again."
+        )
     if missed:
         places = [gate for gate in missed if gate.rule.get("each")]
         action = "Do not approve the model as it stands. Have it improved, then review it again."

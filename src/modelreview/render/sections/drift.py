@@ -41,14 +41,23 @@ def shown_over_time(subject: Subject) -> bool:
     return not by_chance or bool(_moved(subject)) or any(gate.rule.get("drift") for gate in result.gates)
 
 
+def shifted_far(subject: Subject) -> bool:
+    return any(drift.status == "large" for drift in subject.result.drift.values())
+
+
 def drift_sentence(subject: Subject) -> str | None:
     basis, drifts = subject.result.drift_basis, subject.result.drift
     if not basis or not drifts:
         return None
     against = "the reference data" if basis.against == "reference" else f"the {subject.rows_of('train')}"
     if moved := _moved(subject):
-        names = listing((shorten(name, 30) for name, _ in moved), 4)
-        return f"Compared with {against}, the data has shifted in {names}."
+        names = [
+            f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
+            for name, drift in moved
+        ]
+        inputs_steady = {drift.role for drift in drifts.values() if drift.psi is not None} - {d.role for _, d in moved}
+        though = ", though in none of the inputs" if "feature" in inputs_steady else ""
+        return f"Compared with {against}, the data has shifted in {listing(names, 4)}{though}."
     if all(drift.status == "not_testable" for drift in drifts.values()):
         return f"No column could be compared with {against}."
     current = "the data shows" if basis.against == "reference" else f"the {subject.rows_of('test')} show"

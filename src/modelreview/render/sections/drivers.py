@@ -20,7 +20,10 @@ def blocks(subject: Subject) -> Blocks:
     info, shown = subject.result.metrics[drivers.metric], drivers.columns[:_INPUTS_DRAWN]
     label = in_sentence(info.label)
     leading = [shorten(each.column, 40) for each in shown[:3] if each.low > 0]
-    lean = f"It leans most on {listing(leading)}." if leading else "No single input made it worse in every shuffle."
+    among = "Of those that were measured, it" if drivers.not_measured else "It"
+    lean = (
+        f"{among} leans most on {listing(leading)}." if leading else "No single input made it worse in every shuffle."
+    )
     yield Text(
         sentences(
             f"Each input was shuffled {counted(drivers.repeats, 'time')} among {drivers.rows:,} "

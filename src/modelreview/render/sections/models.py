@@ -178,10 +178,11 @@ def _all_figures(subject: Subject) -> Blocks:
         decimals = decimals_for(figure, info) if figure.value is not None else None
         others = [value_cell(subject.figure(metric, name, part).value, info, decimals) for _, name, part in beside]
         own = Cell(point_text(figure, info), figure, tone="muted" if figure.value is None else "strong")
-        rows.append([Cell(info.label), own, Cell(interval_text(figure, info)), *others])
+        if figure.value is not None or metric == result.metric:
+            rows.append([Cell(info.label), own, Cell(interval_text(figure, info)), *others])
         if figure.method:
             methods[figure.method].append(in_sentence(info.label))
-        elif figure.reason and subject.part != "cv":
+        elif figure.reason and (subject.part != "cv" or figure.value is None):
             reasons[f"no {'value' if figure.value is None else 'interval'}: {figure.reason}"].append(info.label)
     heading = "Value" if result.task == "clustering" else PART_NAMES[subject.part]
     columns = [Column("Metric", 25), *numeric(heading), *numeric("95% interval", width=24)]
