@@ -128,6 +128,10 @@ def _dataset(
 
 
 def _frame(columns: dict[str, pl.Series], height: int) -> pl.DataFrame:
+    for name in columns:
+        if name == "*" or (name.startswith("^") and name.endswith("$")):
+            message = f"a column cannot be called '{name}', which Polars takes for a pattern. Rename it, or exclude it."
+            raise InputError.at(("data",), message)
     return pl.DataFrame(columns) if columns else pl.DataFrame(height=height)
 
 

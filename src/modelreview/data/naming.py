@@ -10,7 +10,7 @@ from modelreview.core.errors import Key, Problem, ReviewError, did_you_mean
 from modelreview.data.sources.files import find_files
 from modelreview.data.sources.opening import data_request, open_file, open_sources
 from modelreview.data.sources.source import Source
-from modelreview.data.words import fold, is_numbered_name
+from modelreview.data.words import NUMBER_LIKE, fold, is_numbered_name
 from modelreview.spec.root import Spec
 
 _QUICKLY_READ_BYTES = 2_000_000
@@ -40,7 +40,7 @@ def no_such_column(name: str, source: Source) -> str:
     message = f"{source.name} has no column '{name}'. {did_you_mean(name, source.names)}"
     if source.separator and len(source.names) == 1:
         return f"{message} It was read as one column: check {source.request.setting('separator')}."
-    if is_numbered_name(name) and source.request.reading.header:
+    if source.request.reading.header and (is_numbered_name(name) or any(map(NUMBER_LIKE.fullmatch, source.names))):
         return f"{message} If it has no header, set {source.request.setting('header')} to false."
     return message
 

@@ -29,7 +29,6 @@ _PLAIN_FORMATS = {
     r"^\d+-[a-z]+-\d{4}$": "%d-%b-%Y",
     r"^\d+-[a-z]+-\d\d$": "%d-%b-%y",
     r"^[a-z]+-\d+-\d{4}$": "%b-%d-%Y",
-    r"^[a-z]+-\d{4}$": "%b-%Y",
 }
 _ORDERS = {"day": "%d-%m", "month": "%m-%d"}
 _CLOCK_FORMATS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
@@ -89,6 +88,7 @@ class Dates:
         parts = text.str.to_lowercase().str.extract_groups(DATE_SHAPE).struct.unnest()
         day = parts["day"].str.replace(r"(\d)(st|nd|rd|th)", "${1}").str.replace(r"([a-z]{3})[a-z]*", "-${1}-")
         day, time = day.str.replace_all(r"[ ,./-]+", "-").str.strip_chars("-"), _time_of_day(parts)
+        day = day.str.replace(r"^([a-z]+-\d{4})$", "1-${1}")
         self.sure = self.sure.fill_null(_by_shape(day, _PLAIN_FORMATS) + time)
         self.short_years = day.filter(day.str.contains(r"^\d\d-\d\d-\d\d$"))
         for order, start in _ORDERS.items():
