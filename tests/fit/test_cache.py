@@ -1,5 +1,6 @@
 import errno
 import shutil
+import sys
 import zipfile
 
 import numpy as np
@@ -103,3 +104,12 @@ def test_its_size_is_bounded_and_the_latest_entries_stay(cached, jobs_run, tmp_p
     assert not jobs_run
     cached(seed=0, diagnostics={"importance": False})
     assert jobs_run
+
+
+def test_a_class_from_a_notebook_is_never_taken_from_the_cache(fitted, synthetic, tmp_path, monkeypatch):
+    keys = {"task": "regression", "trust": True, "jobs": 2, "cache": tmp_path}
+    for answer in (1.0, 2.0):
+        methods = {"fit": lambda self, rows, y: self, "predict": lambda _, rows, a=answer: np.full(len(rows), a)}
+        monkeypatch.setattr(sys.modules["__main__"], "Constant", type("Constant", (), methods), raising=False)
+        run = fitted(synthetic(classes=0)[0], {"type": "__main__.Constant"}, **keys)
+        assert (run.predictions().test.predicted == answer).all()

@@ -71,13 +71,15 @@ def test_an_absent_scheduler_is_told_in_bounded_time(fitted, synthetic, monkeypa
             fitted(synthetic()[0], models=MODELS, cluster=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
 
 
-def test_a_worker_killed_midway_changes_no_figure(fitted, watched, same_answers, address):
+def test_a_worker_killed_midway_changes_no_figure(fitted, watched, same_answers, address, monkeypatch):
     """Last, as it leaves the cluster with one worker."""
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 2)
     killed = []
 
     def kill_one():
         try:
-            killed.append(watched.wait_for_hanging(1)[0])
+            killed.append(watched.wait_for_hanging(2)[0])
+            time.sleep(3)  # a long fit must not be taken for a cluster without workers
             os.kill(killed[0], signal.SIGKILL)
         finally:
             (watched.folder / "hang").unlink()

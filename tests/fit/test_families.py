@@ -2,8 +2,10 @@ import warnings
 
 import numpy as np
 import pytest
+from helpers import ROOT
 from threadpoolctl import threadpool_limits
 
+from modelreview.families.forest import _grown_directly
 from modelreview.families.imported import family_of
 from modelreview.families.sharing import Training, answer, sharing_named
 from modelreview.families.smoothing import KernelSmoothingClassifier, KernelSmoothingRegressor
@@ -17,6 +19,8 @@ SIZES = [1, 4, 9]
 SHARED = [
     ("sklearn.neighbors.KNeighbors", {"n_neighbors": [1, 2, 7], "weights": ["uniform", "distance"]}),
     ("sklearn.neighbors.KNeighbors", {"n_neighbors": [1, 4, 7], "algorithm": ["brute"]}),
+    ("sklearn.tree.DecisionTree", {"min_samples_split": [2, 3, 5, 10, 20, 40, 500], "max_depth": [3]}),
+    ("sklearn.tree.DecisionTree", {"min_samples_split": [30, 2, 3, 4, 5, 6, 7, 8], "max_features": [1]}),
     ("sklearn.ensemble.RandomForest", {"n_estimators": SIZES}),
     ("sklearn.ensemble.ExtraTrees", {"n_estimators": SIZES}),
     ("sklearn.ensemble.GradientBoosting", {"n_estimators": SIZES, "subsample": [0.7]}),
@@ -80,3 +84,23 @@ def test_kernel_smoothing_is_the_nadaraya_watson_mean():
     assert smoother.predict([[1.5], [1e6]]) == pytest.approx([kernel @ y / kernel.sum(), 6])
     classifier = KernelSmoothingClassifier(0.8).fit(rows, ["a", "b", "a"], sample_weight=[1, 2, 1])
     assert classifier.predict_proba([[1.5]])[0, 1] == pytest.approx(2 * kernel[1] / (kernel.sum() + kernel[1]))
+
+
+@pytest.mark.parametrize("params", [{}, {"bootstrap": False}, {"criterion": "entropy", "min_samples_leaf": 3}])
+def test_trees_grown_directly_are_the_forests_own(synthetic, params):
+    _, matrix, y = synthetic(classes=3)
+    matrix, path = matrix.astype(np.float32), "sklearn.ensemble.RandomForestClassifier"
+    training = Training(matrix, y, None, 3, lambda stated: make_estimator(path, stated, 5))
+    theirs = training.fit(params | {"n_estimators": 4}).estimators_
+    for mine, own in zip(_grown_directly(params, 4, matrix, training), theirs, strict=True):
+        assert np.array_equal(mine.tree_.threshold, own.tree_.threshold)
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=lambda family: family.name)
+def test_the_manual_describes_each_family_as_it_is(family):
+    lines = (ROOT / "docs" / "models.md").read_text(encoding="utf-8").splitlines()
+    row = next(line for line in lines if line.startswith(f"| `{family.name}` |"))
+    _, tasks, scaled, varies, shares = (cell.strip() for cell in row.strip("|").split("|"))
+    assert tasks == ("both" if len(family.tasks) == 2 else family.tasks[0])
+    assert (scaled == "yes", bool(shares)) == (family.scale, bool(family.sharing))
+    assert varies == ", ".join(f"`{name}`" for name in family.estimators[family.tasks[0]].auto)

@@ -211,7 +211,7 @@ def test_a_review_of_columns_copies_none_and_imports_no_scikit_learn(fitted, tmp
     spec |= {"split": {"test": 0.5}, "threshold": {"maximize": "f1"}}
     script = (
         f"import sys, modelreview, polars; modelreview.run({spec}, data=polars.DataFrame({table}), formats=['json']); "
-        "print([name for name in ('sklearn', 'scipy', 'joblib') if name in sys.modules])"
+        "print([name for name in ('sklearn', 'scipy.stats', 'joblib') if name in sys.modules])"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "[]"

@@ -175,6 +175,8 @@ def test_boosting_libraries_match_their_own_fits(fitted, synthetic, path):
         ({"type": "knn"}, {"data": {"weight": "w"}}, "knn takes no row weights"),
         ({"type": "svm", "tune": {"C": {"log": [1, 2], "steps": 10**9}}}, {}, "candidates, and the most is"),
         ({"type": "svm", "preprocess": {"polynomial": 90}}, {}, "too many columns"),
+        ({"type": "svm", "tune": {"preprocess.pca": {"linear": [0.5, 1]}}}, {}, "this range holds 1.0"),
+        ({"type": "svm", "preprocess": {"pca": 1.0}}, {}, "pca"),
         ({"score": "x0"}, {"diagnostics": {"learning_curve": True}}, "refits the selected model"),
         ({"score": "x0"}, {"cv": {"folds": 3}}, "every row is a test row"),
     ],

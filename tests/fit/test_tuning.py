@@ -159,3 +159,9 @@ def test_the_learning_curve_ends_at_the_cross_validated_figure(fitted, synthetic
     curve = run.model().learning_curve
     assert [point.rows for point in curve] == [13, 26, 51, 77, 102, 128]
     assert curve[-1].held_out == run.cv("roc_auc").value > curve[0].held_out
+
+
+def test_two_spellings_of_one_candidate_score_alike(fitted, synthetic):
+    model = {"type": "logistic_regression", "tune": {"preprocess.scale": [True, "standard"]}}
+    first, second = fitted(synthetic()[0], model).model().candidates
+    assert first.value == second.value > 0.7

@@ -35,12 +35,14 @@ _WHOLE = {
     **_each("subsample_freq bagging_freq", Bounds()),
     "max_bins": Bounds(2, 255),
 }
-_SHARES = ("max_features", "max_samples", "min_samples_leaf", "min_samples_split", "preprocess.pca")
+_SHARES = ("max_features", "max_samples", "min_samples_leaf", "min_samples_split")
 _UP_TO_THE_WIDTH = ("max_features", "preprocess.pca", "preprocess.select")
 UNORDERED = ("random_state", "n_jobs", "verbose")
 
 
 def bounds_of(name: str, *, whole: bool, rows: int, width: int, clustering: bool) -> Bounds:
+    if not whole and name == "preprocess.pca":
+        return Bounds(high=0.999, open=True)
     if not whole:
         return Bounds(high=1, open=True) if name in _SHARES else REAL.get(name, Bounds())
     if name in _UP_TO_THE_WIDTH:

@@ -33,12 +33,12 @@ def tree(params: Params, rows: int, width: int) -> Effort:
 def forest(params: Params, rows: int, width: int) -> Effort:
     trees, share = _size(params, "n_estimators", 100), params.get("max_features")
     tried = share * width if isinstance(share, float) and 0 < share <= 1 else _size(params, "max_features", sqrt(width))
-    return Effort(trees * 0.001, trees * 2 * tree(params, rows, 1).compiled * tried)
+    return Effort(trees * 0.0007, trees * 2 * tree(params, rows, 1).compiled * tried)
 
 
 def boosting(params: Params, rows: int, width: int) -> Effort:
     trees = _size(params, "n_estimators", 100)
-    return Effort(trees * 0.0006, trees * tree({"max_depth": 3, **params}, rows, width).compiled)
+    return Effort(trees * 0.0015, trees * tree({"max_depth": 3, **params}, rows, width).compiled)
 
 
 def binned_boosting(params: Params, rows: int, width: int) -> Effort:

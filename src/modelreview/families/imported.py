@@ -60,10 +60,10 @@ def family_of(path: str) -> Family:
             scale=False,
             impute=False,
             guess=effort.native_boosting,
-            sharing="ensembles.Rounds" if name.startswith(("XGBC", "XGBRe", "LGBM")) else None,
+            sharing="boosting.Rounds" if name.startswith(("XGBC", "XGBRe", "LGBM")) else None,
         )
     if package == "sklearn" and name in _MOST_ROWS:
         return replace(family, most_rows=_MOST_ROWS[name], consults_rows=True)
     if package == "sklearn" and name.startswith("ExtraTrees"):
-        return replace(family, guess=effort.forest, sharing="ensembles.Forest")
+        return replace(family, guess=effort.forest, sharing="forest.Forest")
     return family

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn import config_context
 
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
 from modelreview.families.sharing import Answers, Sharing, Training, answer, is_positive
 
-_MOST_ROWS = 8_000  # half a gigabyte
+_MOST_ROWS = 6_000  # 300 MB for each core, which is near the size of LIBSVM's own cache
 _BLOCK = 64  # rows of the matrix that stay in the processor's cache
 
 
@@ -29,7 +30,10 @@ class Kernel(Sharing):
             np.fill_diagonal(gram, 1)
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
         distinct = {repr(params): params for params in settings}
-        machines = {name: training.fit(params, gram) for name, params in distinct.items()}
+        if not np.isfinite(gram.sum()):
+            raise ValueError("the kernel matrix is not finite")
+        with config_context(assume_finite=True):
+            machines = {name: training.fit(params, gram) for name, params in distinct.items()}
 
         def answers(rows: Floats) -> list[Output]:
             if len(rows) > 4 * _MOST_ROWS:

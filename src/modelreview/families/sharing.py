@@ -25,6 +25,7 @@ class Training:
     weight: Floats | None
     classes: int  # 0 unless this is classification
     make: Callable[[Params], Any]
+    threads: int = 1  # spare cores, for where they cannot change a result
 
     def fit(self, params: Params, matrix: Array | None = None) -> Any:
         estimator = self.make(params)
@@ -60,9 +61,11 @@ def is_positive(value: Any) -> bool:
 class Sharing(ABC):
     """Gives the same answers as separate fits. If it raises, the candidates are fitted separately."""
 
+    speeds_up_one = False  # whether it is the quicker way for a lone candidate too
+
     @abstractmethod
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
-        """The parameters in which this candidate may differ from those that it shares with. None, if it cannot."""
+        """The parameters in which this candidate may differ from those that it shares with; empty if it cannot."""
 
     @abstractmethod
     def fit(self, candidates: Sequence[Params], training: Training) -> Answers: ...

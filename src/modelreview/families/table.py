@@ -143,6 +143,7 @@ _FAMILIES = [
         ),
         scale=False,
         guess=effort.tree,
+        sharing="tree.SmallNodes",
     ),
     Family(
         "svm",
@@ -174,7 +175,7 @@ _FAMILIES = [
         ),
         scale=False,
         guess=effort.forest,
-        sharing="ensembles.Forest",
+        sharing="forest.Forest",
     ),
     Family(
         "gradient_boosting",
@@ -189,7 +190,7 @@ _FAMILIES = [
         ),
         scale=False,
         guess=effort.boosting,
-        sharing="ensembles.Stages",
+        sharing="boosting.Stages",
     ),
     Family(
         "hist_gradient_boosting",
@@ -207,7 +208,7 @@ _FAMILIES = [
         scale=False,
         impute=False,
         guess=effort.binned_boosting,
-        sharing="ensembles.BinnedStages",
+        sharing="boosting.BinnedStages",
     ),
     Family(
         "mlp",

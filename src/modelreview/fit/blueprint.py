@@ -91,7 +91,7 @@ def blueprint(
         distinct = tuple({repr(value): value for value in values}.values())
         ordered = numbers and parameter not in UNORDERED and all(v is None or is_number(v) for v in distinct)
         # For these, 1 is a count and 1.0 a share, and a list with both has no order.
-        if not real and not whole and any(type(number) is int for number in numbers) and bounds.high == 1:
+        if not real and not whole and any(type(number) is int for number in numbers) and bounds.high <= 1:
             ordered = False
         dimension = Dimension(distinct, "category", whole, bounds if ordered else None)
         space[parameter] = replace(dimension, scale=scale_of(numbers)) if ordered and None not in values else dimension

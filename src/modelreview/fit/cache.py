@@ -17,13 +17,14 @@ import numpy as np
 
 from modelreview.core.predictions import Output
 from modelreview.core.version import VERSION
-from modelreview.fit.imports import code_version
+from modelreview.fit.imports import code_version, estimator_class, has_source
 from modelreview.fit.jobs import Job, Outcome
 from modelreview.fit.workload import LABELLED, Workload, digest_of
 
 MOST_BYTES = 1024**3
 _BLOCK = 4096  # what the smallest file takes on disk
 _ABANDONED_SECONDS = 3600
+_AS_IMPORTED: dict[type, str] = {}
 _ARRAYS = ("predicted", "score")
 
 
@@ -40,14 +41,16 @@ class FitCache:
 
         # The source too, as a checkout can change without a new version number.
         package = Path(__file__).parents[1]
-        sources = sorted(file for part in ("fit", "families", "metrics") for file in (package / part).glob("*.py"))
+        sources = sorted([*package.glob("fit/*.py"), *package.glob("families/*.py"), package / "metrics/clustering.py"])
         own = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
         return [VERSION, own, platform.python_version(), np.__version__, scipy.__version__, sklearn.__version__]
 
     def key(self, job: Job) -> str:
         path = job.recipes[0].path
         if path not in self._versions:
-            self._versions[path] = code_version(path)
+            now = code_version(path) if has_source(path) else uuid.uuid4().hex
+            # A file that was edited after its import is not the code that runs in this process.
+            self._versions[path] = now + _AS_IMPORTED.setdefault(estimator_class(path), now)
         data = [self._workload.digests[name] for name in (LABELLED, *job.sides)]
         rows = [digest_of(fold.train, fold.held_out) for fold in job.folds]
         shuffling = job.shuffling and {**vars(job.shuffling), "rows": digest_of(job.shuffling.rows)}

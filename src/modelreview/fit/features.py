@@ -12,17 +12,18 @@ _MICROSECONDS_A_DAY = 86_400e6
 _DATE_PARTS = 4
 
 
-def _parts(column: pl.Series) -> list[pl.Series]:
-    if column.dtype.is_temporal():
+def _parts(column: pl.Expr, dtype: pl.DataType) -> list[pl.Expr]:
+    if dtype.is_temporal():
         days = column.dt.epoch("us") / _MICROSECONDS_A_DAY
         return [days, column.dt.month(), column.dt.weekday(), column.dt.hour()]
-    return [column.to_physical()]
+    return [column if dtype == pl.Float64 else column.to_physical()]
 
 
 def _matrix(table: pl.DataFrame, features: tuple[str, ...]) -> Floats:
-    parts = [part for name in features for part in _parts(table[name])]
-    numbers = pl.DataFrame([part.cast(pl.Float64).alias(str(index)) for index, part in enumerate(parts)])
-    return numbers.to_numpy(order="c")
+    # By position, as Polars would take a name such as "*" for a pattern.
+    columns = {name: (pl.nth(index), dtype) for index, (name, dtype) in enumerate(table.schema.items())}
+    parts = [part for name in features for part in _parts(*columns[name])]
+    return table.select(part.cast(pl.Float64).alias(str(index)) for index, part in enumerate(parts)).to_numpy(order="c")
 
 
 def encoded_width(dataset: Dataset) -> int:

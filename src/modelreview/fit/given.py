@@ -50,7 +50,8 @@ def given_model(
         threshold_choice=cutter.described(cut, context.part),
     )
     parts = {part: cut.apply(p) for part, p in parts.items()}
-    return Reviewed(result, ModelPredictions(**parts | sides), cut.shortfall), cut
+    parts.update(sides)
+    return Reviewed(result, ModelPredictions(**parts), cut.shortfall), cut
 
 
 def _has_gaps(output: Output, *, classes: bool) -> bool:

@@ -20,6 +20,12 @@ def is_trusted(path: str) -> bool:
     return package_of(path) in TRUSTED_PACKAGES and not {"__main__", "conftest", "tests"} & set(path.split("."))
 
 
+def has_source(path: str) -> bool:
+    """False for a class from a notebook or from the running script, which no other process can import."""
+    module = sys.modules.get(path.rpartition(".")[0])
+    return package_of(path) != "__main__" and hasattr(module, "__file__")
+
+
 def look_in(folder: Path | str) -> None:
     """A user's module may lie beside the spec. The folder comes last, so that it hides no installed package."""
     if str(folder) not in sys.path:

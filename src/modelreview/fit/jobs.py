@@ -115,7 +115,6 @@ class _FoldFit:
         self, workload: Workload, recipes: Sequence[Recipe], fold: Fold, outcomes: list[Outcome], threads: int
     ) -> None:
         self.workload, self.fold, self.outcomes, self.recipe = workload, fold, outcomes, recipes[0]
-        self.threads = threads
         self.preprocessor, self.matrix = workload.prepared(self.recipe.steps, fold.train)
         for outcome in outcomes:
             outcome.empty += np.unique(workload.layout.feature[self.preprocessor.empty]).tolist()
@@ -124,31 +123,24 @@ class _FoldFit:
         if workload.classifies and target is not None:
             self.known, target = np.unique(target, return_inverse=True)
         matrix = self.matrix if is_trusted(self.recipe.path) else self.matrix.copy()  # it may write to its input
-        training = Training(matrix, target, take(workload.weight, fold.train), len(self.known), self._make)
+        training = Training(matrix, target, take(workload.weight, fold.train), len(self.known), self._make, threads)
         self.ask: Answers
-        if len(recipes) > 1:
-            assert self.recipe.family.sharing
-            self.ask = sharing_named(self.recipe.family.sharing).fit([r.params for r in recipes], training)
+        sharing = sharing_named(named) if (named := self.recipe.family.sharing) else None
+        if sharing and (
+            len(recipes) > 1 or (sharing.speeds_up_one and sharing.varies(self.recipe.params, len(matrix)))
+        ):
+            self.ask = sharing.fit([r.params for r in recipes], training)
         elif workload.task == "clustering":
             self.ask = lambda _: [cluster_labels(self._make(self.recipe.params), matrix, workload.seed)]
         else:
             estimator = training.fit(self.recipe.params)
             outcomes[0].unconverged += _ran_out(estimator, self.recipe)
             self.ask = lambda rows: [answer(estimator, rows, classifies=workload.classifies)]
-            if self._grows_in_threads:
-                estimator.n_jobs = 1  # threads would add the trees' votes up in any order
-
-    @property
-    def _grows_in_threads(self) -> bool:
-        return self.threads > 1 and self.recipe.family.sharing == "ensembles.Forest"
 
     def _make(self, params: Params) -> Any:
         if isinstance(weights := params.get("class_weight"), dict):
             params = {**params, "class_weight": self._by_position(weights)}
-        estimator = make_estimator(self.recipe.path, params, self.workload.seed)
-        if self._grows_in_threads:
-            estimator.n_jobs = self.threads
-        return estimator
+        return make_estimator(self.recipe.path, params, self.workload.seed)
 
     def _by_position(self, weights: dict[Any, Any]) -> dict[int, Any]:
         classes, found = self.workload.classes, {}

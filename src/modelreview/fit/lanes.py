@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from modelreview.core.errors import ReviewError
-from modelreview.fit.imports import is_trusted
+from modelreview.fit.imports import has_source, is_trusted
 from modelreview.fit.jobs import Job, Outcome, run_job
 from modelreview.fit.worker import Worker, WorkerDiedError
 from modelreview.fit.workload import Workload
 
-_WORTH_A_PROCESS = 4  # seconds of work that threads would take turns at; a process needs over one to start
-_MOSTLY_PYTHON = 0.4
+_WORTH_A_PROCESS = 1.0  # seconds that threads would lose by taking turns, which is about what a process takes to start
+_MUCH_WAITING = 0.1  # of a job's time
 _ATTEMPTS = 2
 
 # With "spare", the first lane keeps the job in this process, and so needs no worker of its own.
@@ -39,7 +39,7 @@ class Lanes:
         self._closed = threading.Event()
         self._one_at_a_time = threading.Lock()
         self._serial = False
-        self._python_seconds = 0.0
+        self._lost_seconds = 0.0
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[Outcome]]]:
         """Starts the jobs in their order, and yields each one's position and outcomes as it ends."""
@@ -70,13 +70,22 @@ class Lanes:
 
     def _places(self, jobs: Sequence[Job]) -> list[Where]:
         self._serial = False
-        if self._count == 1:
+        if self._count == 1 or not jobs:
+            return ["thread"] * len(jobs)
+        if not all(has_source(job.recipes[0].path) for job in jobs):
+            self._serial = True
             return ["thread"] * len(jobs)
         efforts = [job.effort(self._workload.width) for job in jobs]
         unsafe = [any(recipe.draws_globally for recipe in job.recipes) for job in jobs]
-        held = [alone or e.python > _MOSTLY_PYTHON * sum(e) for e, alone in zip(efforts, unsafe, strict=True)]
-        self._python_seconds += sum(sum(effort) for effort, holds in zip(efforts, held, strict=True) if holds)
-        pays = self._python_seconds > _WORTH_A_PROCESS and len(jobs) > 1
+        others = min(self._count, len(jobs)) - 1
+        # A thread waits for the interpreter about as often as the others hold it.
+        waits = [
+            sum(e) if alone else e.python * min(others * e.python / sum(e), 1)
+            for e, alone in zip(efforts, unsafe, strict=True)
+        ]
+        held = [wait > _MUCH_WAITING * sum(effort) for wait, effort in zip(waits, efforts, strict=True)]
+        self._lost_seconds += sum(waits) * others / (others + 1)
+        pays = others > 0 and self._lost_seconds > _WORTH_A_PROCESS
         self._serial = any(unsafe) and not pays
         places: list[Where] = []
         for job, alone, holds in zip(jobs, unsafe, held, strict=True):

@@ -62,13 +62,15 @@ class Loaded:
     def _classes(self) -> Ints:
         labels, classes = [str(label) for label in self.estimator.classes_], self._dataset.classes
         found = [find_label(label, classes) for label in labels]
-        if not len(self._dataset) and None in found:  # nothing is labelled yet, so only the positive class is known
-            spare = iter(at for at in range(len(classes)) if at not in found)
-            found = [next(spare, None) if at is None and any(f is not None for f in found) else at for at in found]
+        if len(classes) == len(found) == 2 and found.count(None) == 1:
+            # Where no row has the other class, the data cannot say what it is called.
+            other = 1 - next(at for at in found if at is not None)
+            if other != self._dataset.positive and not np.any(self._dataset.target == other):
+                found[found.index(None)] = other
         if None in found or len(set(found)) < len(found):
             raise self._refusal(
                 f"predicts the classes {quoted(labels)}, and the target has {quoted(classes)}. They are matched by "
-                "name, so write the target as the model knows it, and review rows that hold all of its classes."
+                "name: write the target as the model knows it, and list any class with no rows under data.classes."
             )
         return np.array(found)
 
@@ -100,7 +102,9 @@ class Loaded:
         return columns
 
     def _given(self, table: pl.DataFrame) -> Any:
-        frame = self._inputs.frame(table.select(self.columns), self._names if self._by_name else self.columns)
+        frame = self._inputs.frame(
+            pl.DataFrame([table[name] for name in self.columns]), self._names if self._by_name else self.columns
+        )
         return frame if self._by_name else frame.to_numpy()
 
     def answer(self, table: pl.DataFrame) -> Output:

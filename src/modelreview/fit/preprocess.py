@@ -1,15 +1,19 @@
 """Imputing, scaling, encoding and the like, learnt from one fold's training rows."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from modelreview.core.arrays import Array, Bools, Floats, Ints
+from modelreview.core.limits import MAX_MATRIX_CELLS
 from modelreview.fit.recipe import Steps
 from modelreview.metrics.counts import weighted_quantile
 
 MOST_LEVELS = 100  # columns for one category; the rarest values share the last
+_MOST_TERMS = 100_000
 
 
 @dataclass(frozen=True)
@@ -25,19 +29,20 @@ class _Levels:
     """The values of a category that the training rows have, in sorted order, with the gap as the last of them."""
 
     def __init__(self, column: Floats, most: int | None) -> None:
-        self.values, counts = np.unique(np.nan_to_num(column, nan=np.inf, posinf=np.inf), return_counts=True)
-        self.count = len(self.values)
-        self.place = np.arange(self.count)
-        if most is not None and self.count > most:
-            common = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
-            self.count, self.place = most, np.full(len(self.values), most - 1)
-            self.place[common] = np.arange(most - 1)
+        gaps = np.isnan(column)
+        counts = np.append(np.bincount(column[~gaps].astype(np.intp)), [0, np.count_nonzero(gaps)])
+        seen = np.flatnonzero(counts)
+        self.count = len(seen) if most is None else min(len(seen), most)
+        # The last two entries stand for any higher value, and for the gap.
+        self._place = np.where(counts > 0, self.count - 1, -1)
+        if len(seen) > self.count:
+            seen = np.sort(np.argsort(-counts, kind="stable")[: self.count - 1])
+        self._place[seen] = np.arange(len(seen))
 
     def of(self, column: Floats) -> Ints:
         """-1 for a value that the training rows lack."""
-        column = np.where(np.isnan(column), np.inf, column)
-        at = np.minimum(np.searchsorted(self.values, column), len(self.values) - 1)
-        return np.where(self.values[at] == column, self.place[at], -1)
+        higher = len(self._place) - 2
+        return self._place[np.nan_to_num(np.minimum(column, higher), nan=higher + 1).astype(np.intp)]
 
 
 class Preprocessor:
@@ -62,6 +67,8 @@ class Preprocessor:
         filled = [column for column in gappy if column not in self.empty] if steps.impute else []
         self._fills = {column: _fill(raw[:, column], weight, steps.impute) for column in filled}
 
+        if is_too_wide(len(raw), len(self._numbers), 0, steps.polynomial):
+            raise ValueError(f"a polynomial of degree {steps.polynomial} has too many columns to fit in memory")
         numbers = self._as_numbers(raw)
         for step in self._number_steps() if len(self._numbers) else []:
             weighted = weight is not None and type(step).__name__ == "StandardScaler"
@@ -101,7 +108,10 @@ class Preprocessor:
         widths[self._numbers] = not leading
         starts = leading + np.cumsum(widths) - widths
         matrix = np.zeros((len(raw), leading + widths.sum()))
-        matrix[:, slice(leading) if leading else starts[self._numbers]] = numbers
+        places = np.arange(leading) if leading else starts[self._numbers]
+        firsts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
+        for first, end in pairwise([*firsts, len(places)]):  # neighbouring columns are copied as one block
+            matrix[:, places[first] : places[first] + end - first] = numbers[:, first:end]
         for column in self._hot:
             level = self._levels[column].of(raw[:, column])
             seen = np.flatnonzero(level >= 0)
@@ -128,6 +138,11 @@ class Preprocessor:
 
             steps.append(PCA(self._steps.pca, random_state=self._seed))
         return steps
+
+
+def is_too_wide(rows: int, numbers: int, others: int, degree: int) -> bool:
+    width = others + math.comb(numbers + min(degree, 10_000), numbers) - 1
+    return rows * width > MAX_MATRIX_CELLS or (degree > 1 and width > _MOST_TERMS)
 
 
 def _fill(column: Floats, weight: Floats | None, method: str | None) -> float:

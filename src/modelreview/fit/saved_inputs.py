@@ -20,8 +20,10 @@ class Inputs:
             categories = getattr(part, "categories_", None)
             if isinstance(categories, list) and names is not None and len(names) == len(categories):
                 self._categories |= {str(name): list(known) for name, known in zip(names, categories, strict=True)}
-        self._native = type(estimator).__module__.startswith(("xgboost", "lightgbm")) or any(
-            getattr(part, "is_categorical_", None) is not None for part, _ in _parts(estimator, None)
+        self._native = any(
+            type(part).__module__.startswith(("xgboost", "lightgbm"))
+            or getattr(part, "is_categorical_", None) is not None
+            for part, _ in _parts(estimator, None)
         )
 
     def frame(self, table: pl.DataFrame, names: Sequence[str]) -> Any:
@@ -45,7 +47,7 @@ class Inputs:
         series = pd.Series(np.array(values, dtype=object)[codes], dtype=object)
         if not any(isinstance(value, str) for value in values):
             return series.astype(float)
-        return series.astype("category") if self._native else series
+        return series.astype("category") if self._native and not self._categories else series
 
 
 def _as_fitted(levels: list[str | None], known: list[Any] | None) -> list[Any]:

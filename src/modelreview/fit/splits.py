@@ -37,7 +37,7 @@ def plan_splits(spec: Spec, dataset: Dataset) -> tuple[SplitPlan, Method]:
     train = divider.apart(divider.apart(train, test), validation)
     dropped = undivided - len(train) - len(validation)
 
-    cv, folds = spec.cv or CrossValidation(), _folds(spec, dataset, divider, train, validation)
+    cv, folds = spec.cv or CrossValidation(), _folds(spec, dataset, divider, train, validation, test)
     plan = SplitPlan(train, validation, test, folds, _fingerprint(dataset, (train, validation, test), folds))
     if spec.trains and spec.task != "clustering":
         _refuse_untrainable(spec, dataset, plan)
@@ -87,14 +87,14 @@ def _parts(spec: Spec, dataset: Dataset, divider: Divider) -> tuple[Any, Ints, I
     return holdout, train, validation, test
 
 
-def _folds(spec: Spec, dataset: Dataset, divider: Divider, train: Ints, validation: Ints) -> Sequence[Fold]:
+def _folds(spec: Spec, dataset: Dataset, divider: Divider, train: Ints, validation: Ints, test: Ints) -> Sequence[Fold]:
     if spec.cv and len(validation):
         message = "the split column marks validation rows, which tune and select in place of folds. Remove 'cv'."
         raise InputError.at(("cv",), message)
     if spec.cv and len(dataset) and not len(train) and not spec.trains:
         raise InputError.at(("cv",), "no model is trained here, so every row is a test row. Remove it.")
     tunes_threshold = any(isinstance(rule, ThresholdRule) for _, rule in thresholds(spec))
-    if len(validation) or not len(train) or not (spec.trains or spec.cv or tunes_threshold):
+    if len(validation) or not len(train) or not (spec.trains or spec.cv or tunes_threshold or not len(test)):
         return ()
     cv = spec.cv or CrossValidation()
     if cv.folds == "loo":

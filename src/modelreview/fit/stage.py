@@ -69,6 +69,8 @@ def fit_models(
         blueprints = [laid_out(spec, name, dataset, plan, trust=settings.trust)[0] for name in _trained(spec)]
         trained, selected = train_models(context, blueprints, settings, progress)
         done |= trained
+    elif settings.cluster:
+        progress.warn("No model is trained here, so the cluster has nothing to do.")
     assert selected is not None
     if shortfall := done[selected].shortfall:
         raise InputError.at(Cutter.of(spec, selected).key, f"for '{selected}', {shortfall}. Lower the floor.")

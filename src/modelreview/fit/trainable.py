@@ -1,19 +1,21 @@
 """Whether a model with a `type` can be trained as the spec says."""
 
 import inspect
-import math
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import ValidationError
+
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import Problem, did_you_mean, import_extra
-from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS, MAX_MATRIX_CELLS
+from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS
 from modelreview.core.plan import SplitPlan
 from modelreview.families.table import FAMILIES
 from modelreview.fit.blueprint import STEP, Blueprint, blueprint, estimator_path
 from modelreview.fit.counting import fits_of
 from modelreview.fit.features import encoded_width
 from modelreview.fit.imports import default_parameters, estimator_class, is_trusted, look_in
+from modelreview.fit.preprocess import is_too_wide
 from modelreview.fit.search import first_candidates
 from modelreview.spec.root import Spec
 
@@ -37,7 +39,7 @@ def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, 
     if not dataset.features:
         return [Problem("no column is left to learn from. Name the inputs under data.features.", ("data",))]
     model, estimator = laid_out(spec, name, dataset, plan, trust=trust)
-    problems = [*_search(spec, model, plan), *_size(spec, model, dataset, plan)]
+    problems = [*_search(spec, model, plan), *_step_ranges(model), *_size(spec, model, dataset, plan)]
     if estimator is not None:
         problems += [*_parameters(model, estimator), *_abilities(spec, model, estimator, dataset)]
     return problems
@@ -67,6 +69,17 @@ def _search(spec: Spec, model: Blueprint, plan: SplitPlan) -> Iterator[Problem]:
             yield Problem(f"{name} must be '{value}', which gives one score for each class. Remove it.", key)
 
 
+def _step_ranges(model: Blueprint) -> Iterator[Problem]:
+    for name, dimension in model.space.items():
+        if name.startswith(STEP) and dimension.numbers:
+            try:
+                for value in dimension.values:
+                    model.recipe({name: value if dimension.whole or not dimension.continuous else float(value)})
+            except ValidationError:
+                message = f"this range holds {value}, which the step cannot take. Change its ends, or list the values."
+                yield Problem(message, (*model.key, "tune", name))
+
+
 def _size(spec: Spec, model: Blueprint, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
     rows = len(dataset) if spec.task == "clustering" else len(plan.train)
     if (most := model.family.most_rows) and rows > most:
@@ -80,8 +93,7 @@ def _size(spec: Spec, model: Blueprint, dataset: Dataset, plan: SplitPlan) -> It
     degree = max(degrees.numbers, default=1) if degrees else model.model.preprocess.polynomial or 1
     numbers = sum(dataset.kind(column) != "category" for column in dataset.features)
     width = len(dataset.features) if model.model.preprocess.encode == "ordinal" else encoded_width(dataset)
-    width += math.comb(numbers + min(int(degree), 10_000), numbers) - 1 - numbers
-    if rows * width > MAX_MATRIX_CELLS or (degree > 1 and width > 100_000):
+    if is_too_wide(rows, numbers, width - numbers, int(degree)):
         way_out = "Lower the polynomial's degree" if degree > 1 else "Set preprocess: {encode: ordinal}"
         message = f"preprocessing would make too many columns for {rows:,} rows to fit in memory"
         yield Problem(f"{message}. {way_out}, or use fewer features.", model.key)

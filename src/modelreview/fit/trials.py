@@ -97,7 +97,7 @@ class Trials(ABC):
             recipe = self.blueprint.recipe(trial.point)
             varied = sharing_named(named).varies(recipe.params, rows) if named and len(trials) > 1 else ()
             same = {name: value for name, value in recipe.params.items() if name not in varied}
-            members, recipes = groups.setdefault(repr((varied, same, recipe.steps)), ([], []))
+            members, recipes = groups.setdefault(repr((varied or trial.number, same, recipe.steps)), ([], []))
             members.append(trial)
             recipes.append(recipe)
         return list(groups.values())

@@ -7,7 +7,7 @@ from pydantic import Field
 from modelreview.spec.base import Count, Keys, Plain, SpecPath, Text
 from modelreview.spec.protocol import Threshold
 
-Positive = Annotated[int, Field(ge=1)]
+Positive = Annotated[int, Field(ge=1, strict=True)]  # so that `pca: 1.0` is not taken for one component
 
 
 class Preprocess(Keys):

@@ -1,11 +1,9 @@
-"""The largest ensemble holds the smaller ones: its first trees are the very trees that they would grow."""
+"""The longest run of boosting holds the shorter ones: its first trees are the very trees that they would grow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from modelreview.core.arrays import Array, Floats
+from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
 from modelreview.families.sharing import Answers, Sharing, Training, answer, from_probabilities, is_count
@@ -24,29 +22,16 @@ class Stages(Sharing):
 
     def answers(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
         found = {}
-        for size, values in enumerate(self.stages(largest, rows, classifies=classifies), start=1):
+        stages = largest.staged_predict_proba(rows) if classifies else largest.staged_predict(rows)
+        for size, values in enumerate(stages, start=1):
             if size in sizes:
                 found[size] = values.copy()
         # Early stopping ends every candidate that is large enough at the same, last stage.
         return [(from_probabilities if classifies else Output)(found.get(size, values)) for size in sizes]
 
-    def stages(self, largest: Any, rows: Floats, *, classifies: bool) -> Iterator[Array]:
-        return largest.staged_predict_proba(rows) if classifies else largest.staged_predict(rows)
-
 
 class BinnedStages(Stages):
     size = "max_iter"
-
-
-class Forest(Stages):
-    def stages(self, largest: Any, rows: Floats, *, classifies: bool) -> Iterator[Array]:
-        narrow = np.ascontiguousarray(rows, dtype=np.float32)
-        if np.isinf(narrow).any():
-            raise ValueError("a number is too large for a tree")
-        total: Any = 0.0
-        for size, tree in enumerate(largest.estimators_, start=1):
-            total = total + (tree.predict_proba if classifies else tree.predict)(narrow, check_input=False)
-            yield total / size
 
 
 class Rounds(Stages):
