@@ -32,7 +32,7 @@ def test_a_failed_review_fails_again_until_the_model_recovers(spec):
         done, result, _ = month(spec, number, noise=2)
         assert (done.returncode, result["gates"][0]["earlier_run"]) == (1, first.name)
         assert result["gates"][0]["observed"] == pytest.approx(auc(january) - auc(result))
-        assert "ROC AUC has worsened" in done.stderr
+        assert "Not met: ROC AUC" in done.stderr
     _, april, _ = month(spec, 4)
     assert april["verdict"] == "pass"
     assert [past["verdict"] for past in april["history"]["runs"]] == ["none", "fail", "fail", "fail"]

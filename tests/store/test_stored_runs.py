@@ -28,7 +28,7 @@ def test_history(runs):
         ("2025-01-31", "pass", None),
         ("2025-02-28", "fail", None),
     ]
-    assert "ROC AUC has worsened" in call("history", "stored").stdout
+    assert "Not met: ROC AUC" in call("history", "stored").stdout
 
 
 def test_diff(runs):

@@ -49,7 +49,8 @@ def history_rows(runs: Sequence[StoredRun]) -> list[HistoryRow]:
 def _row(run: StoredRun, latest: Summary | None) -> HistoryRow:
     summary = run.summary
     if summary is None or latest is None:
-        return HistoryRow(run.name, run.identity and run.identity.as_of, "damaged", notes=[f"Damaged: {run.damage}"])
+        as_of = run.identity.as_of if run.identity else None
+        return HistoryRow(run.name, as_of, "damaged", notes=[f"Damaged: {run.damage}"])
     notes = [f"Not met: {_gate_words(gate, summary)}" for gate in summary.gates if gate.status == "fail"]
     critical = (finding for finding in summary.findings if finding.severity == "critical" and not finding.waived)
     notes += [f"Critical: {finding.headline}" for finding in critical]
