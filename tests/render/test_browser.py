@@ -58,7 +58,8 @@ def test_no_label_leaves_its_chart_or_touches_another(browser, audit, awkward):
           const frame = chart.getBoundingClientRect(), seen = [];
           for (const label of chart.querySelectorAll("text")) {
             const box = label.getBoundingClientRect();
-            const outside = Math.max(frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom);
+            const outside = Math.max(
+              frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom);
             const touches = seen.some(other => Math.min(box.right, other.right) - Math.max(box.left, other.left) > 1
               && Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top) > 3);
             if (outside > 1.5 || touches) faults.push(label.textContent);

@@ -31,7 +31,7 @@ def test_page_one_gives_verdict_certainty_and_next_step(audit):
         "Recall is 25% where region is North, and must be at least 60%.",
         "Of every 100 loans where defaulted is “yes”, the vendor model flags about 75 (likely 69 to 80).",
         "Of every 100 that it flags, about 60 (likely 54 to 66) are right; picking loans at random would find about 20",
-        "What to do next. Do not rely on the model for North",
+        "What to do next. Do not rely on the model where region is North.",
         "Fail Recall is at least 60% in each region North: 25%",
         "cannot tell whether the model was trained on any of these loans",
     ):

@@ -41,12 +41,12 @@ def quote(name: str, most: int = 60) -> str:
     return f"“{shorten(name, most)}”"
 
 
-def listing(items: Iterable[str], most: int = 8) -> str:
+def listing(items: Iterable[str], most: int = 8, joint: str = "and") -> str:
     """Such as "a, b and c", or "a, b and 5 more"."""
     names = list(items)
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def breadth(text: str) -> int:

@@ -41,14 +41,19 @@ def dot_with_interval(plot: Plot, row: float, figure: Estimate, pen: Pen, note: 
         plot.point((figure.value, row), pen, note)
 
 
+def in_order(title: str, labels: Sequence[str]) -> Scale:
+    """An axis of periods or runs, which names the last and as many others as fit."""
+    step = math.ceil(len(labels) / max(40 // (max(map(len, labels)) + 1), 2))
+    shown = range((len(labels) - 1) % step, len(labels), step)
+    room = max(0.5, len(labels) * 0.07)
+    return Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)
+
+
 def series_plot(
     title: str, labels: Sequence[str], figures: Sequence[Estimate], pens: Sequence[Pen], colour: str, info: MetricInfo
 ) -> Plot:
     """Figures in order, over their intervals. The line breaks at a hollow point and where a figure is missing."""
-    step = math.ceil(len(labels) / max(40 // (max(map(len, labels)) + 1), 2))
-    shown = range((len(labels) - 1) % step, len(labels), step)
-    room = max(0.5, len(labels) * 0.07)
-    x = Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)
+    x = in_order(title, labels)
     plot = Plot(x, metric_scale(info, ends_of(figures, 0 if info.better == "zero" else None)), height=175)
     if info.better == "zero":
         plot.rule((x.domain[0], 0), (x.domain[1], 0), MARKER)

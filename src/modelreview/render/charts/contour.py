@@ -60,11 +60,11 @@ def _levels(scores: list[float]) -> list[float]:
 
 
 def _band_labels(levels: list[float], info: MetricInfo) -> list[str]:
-    if levels[-1] - levels[0] < 1e-8 * (1 + abs(levels[0])):
+    if len(levels) == 2 and levels[1] - levels[0] < 1e-8 * (1 + abs(levels[0])):
         return [value_text(sum(levels) / 2, info)]
     decimals = 0
     scale = 100 if info.percent else 1
-    while decimals < 8 and len({round(level * scale, decimals) for level in levels}) < len(levels):
+    while decimals < 14 and len({round(level * scale, decimals) for level in levels}) < len(levels):
         decimals += 1
     decimals = max(decimals, 1 if info.percent else 2 if info.highest == 1 else 0)
     return [

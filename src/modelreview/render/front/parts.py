@@ -128,11 +128,11 @@ def _height(page: PageOne, *, narrowed: bool) -> float:
 
     beside_logo = 0.74 if narrowed else 1
     letters, line = _TITLES[page.title_size]
-    height = 205 + lines(page.title, letters * beside_logo) * line + lines(page.byline, 110 * beside_logo) * 17
+    height = 172 + lines(page.title, letters * beside_logo) * line + lines(page.byline, 110 * beside_logo) * 17
     height += lines(page.banner.detail, 92) * _LINE
-    height += sum(lines(text, 98) * _LINE + 8 for text in page.story)
+    height += sum(lines(text, 101) * _LINE + 8 for text in page.story)
     labelled = filter(None, (page.purpose, page.next_step, page.conclusion))
-    height += sum(math.ceil((breadth(text) + 20) / 98) * _LINE + 8 for text in labelled)
+    height += sum(math.ceil((breadth(text) + 20) / 101) * _LINE + 8 for text in labelled)
     if page.headlines:
         height += 166 + 17 * page.long_headlines
     if page.picture:
@@ -140,5 +140,5 @@ def _height(page: PageOne, *, narrowed: bool) -> float:
     if page.requirements:
         height += 72 + 22 * bool(page.further_requirements)
     rows = [max(lines(each.rule, 56), lines(each.observed, 28)) for each in page.requirements]
-    rows += [lines(f"{each.headline} {each.message}", 84) for each in page.attention] or [1]
+    rows += [lines(f"{each.headline} {each.message}", 86) for each in page.attention] or [1]
     return height + sum(rows) * _TABLE_LINE + len(rows) * _ROW

@@ -179,7 +179,8 @@ def _against_rival(subject: Subject) -> Markup | None:
     if not compared:
         return None
     item = next((item for item in compared if item.winner == item.b), compared[0])
-    gap = f"{difference_cell(Estimate(item.difference, item.low, item.high), info).text.lstrip('−')} in {in_sentence(info.label)}"
+    size = difference_cell(Estimate(item.difference, item.low, item.high), info).text.lstrip("−")
+    gap = f"{size} in {in_sentence(info.label)}"
     if item.winner == item.a:
         text = "Its lead over {which}<b>{rival}</b> ({gap}) is more than chance."
     elif item.winner:

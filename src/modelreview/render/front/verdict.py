@@ -42,7 +42,8 @@ def banner(subject: Subject) -> Banner:
         reasons = dict.fromkeys(_why(subject, gate) for gate in failed)
         return Banner("fail", stated, " ".join(list(reasons)[:2]))
     if result.verdict == "pass":
-        return Banner("pass", stated, _how_firmly(subject))
+        waived = any(finding.severity == "critical" for finding in result.findings)
+        return Banner("pass", stated, _how_firmly(subject) + " This rests on a waived critical finding." * waived)
     return Banner(*_standing(subject), f"{stated}, so this review gives no pass or fail.")
 
 
@@ -63,7 +64,8 @@ def _how_firmly(subject: Subject) -> str:
     gates = subject.result.gates
     if close := close_calls(subject, "pass"):
         return f"It is a close call on {listing(close, 3)}: with other {subject.noun} the figure could miss its limit."
-    if any(_tested_figures(subject, gate) for gate in gates):
+    # Neither a decline nor a drift has an interval to bear this out.
+    if all(gate.rule.get("beats") or _tested_figures(subject, gate) for gate in gates if gate.status == "pass"):
         return "Its figures stay within their limits even when chance is allowed for."
     return "Every requirement that was tested holds on this data."
 
@@ -129,7 +131,8 @@ def _why(subject: Subject, gate: GateResult) -> str:
     needed = f"at least {stated_text(rule['min'], info)}" if too_low else f"at most {stated_text(rule['max'], info)}"
     seen = observed_text(gate.model_copy(update={"where": None}), metrics)
     place = f" where {shorten(sliced_by(gate), 40)} is {where}" if where else ""
-    return f"{measure} is {seen}{place}, and must be {needed}."
+    verb = f"could be as {'low' if too_low else 'high'} as" if rule.get("confident") else "is"
+    return f"{measure} {verb} {seen.removesuffix(' at worst')}{place}, and must be {needed}."
 
 
 def next_step(subject: Subject) -> str:
@@ -141,7 +144,7 @@ def next_step(subject: Subject) -> str:
     if open_findings(subject, "critical"):
         return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
     if not subject.measured:
-        return "Find out why the data has shifted. " * drifted + "Review again once the outcomes are known."
+        return "Find out why the data has shifted. " * drifted + "Review again once enough outcomes are known."
     if drifted:
         return (
             "Treat the model's answers with caution, and find out why the data has shifted. "
@@ -150,9 +153,10 @@ def next_step(subject: Subject) -> str:
     if missed:
         places = [gate for gate in missed if gate.rule.get("each")]
         action = "Do not approve the model as it stands. Have it improved, then review it again."
-        if len(places) == len(missed):
-            names = listing((shorten(name, 30) for name in places[0].failing), 3)
-            action = f"Do not rely on the model for {names} until it is improved there, then review it again."
+        if len(places) == len(missed) and len({sliced_by(gate) for gate in places}) == 1:
+            failing = dict.fromkeys(shorten(name, 30) for gate in places for name in gate.failing)
+            place = f"where {shorten(sliced_by(places[0]), 30)} is {listing(failing, 3, 'or')}"
+            action = f"Do not rely on the model {place}. Have it improved there, then review it again."
         if len(close_calls(subject, "fail")) == len(missed):
             action += f" The miss is within the reach of chance, so more test {noun} could also settle it."
         return action

@@ -3,7 +3,7 @@
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.render.cells import numeric, value_cell
 from modelreview.render.charts.common import named_rows
-from modelreview.render.numbers import PLAIN, counted, share_text
+from modelreview.render.numbers import PLAIN, counted, share_text, value_text
 from modelreview.render.plot import Scale
 from modelreview.render.subject import Subject
 from modelreview.render.theme import PALE, Pen
@@ -16,7 +16,7 @@ _SHIFTS = {
     "not_testable": Cell("Not testable", tone="muted"),
     "stable": Cell("Stable", tone="pass"),
 }
-_ROLES = {"feature": "", "score": "the model's score", "target": "the target"}
+_ROLES = {"feature": "", "score": "the model's score", "target": "the outcome"}
 _COLUMNS_DRAWN = 4
 
 
@@ -42,7 +42,15 @@ def shown_over_time(subject: Subject) -> bool:
 
 
 def shifted_far(subject: Subject) -> bool:
-    return any(drift.status == "large" for drift in subject.result.drift.values())
+    """Enough for page one. Any shift in the outcome itself is."""
+    return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(subject))
+
+
+def _named(subject: Subject, name: str, drift: Drift) -> str:
+    told = f"{_ROLES[drift.role]} ({shorten(name, 30)}" if _ROLES[drift.role] else shorten(name, 30)
+    if drift.role == "target" and subject.result.task == "regression" and drift.mean_current is not None:
+        told += f", from a mean of {value_text(drift.mean_reference)} to {value_text(drift.mean_current)}"
+    return told + ")" * bool(_ROLES[drift.role])
 
 
 def drift_sentence(subject: Subject) -> str | None:
@@ -51,10 +59,7 @@ def drift_sentence(subject: Subject) -> str | None:
         return None
     against = "the reference data" if basis.against == "reference" else f"the {subject.rows_of('train')}"
     if moved := _moved(subject):
-        names = [
-            f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
-            for name, drift in moved
-        ]
+        names = [_named(subject, name, drift) for name, drift in moved]
         inputs_steady = {drift.role for drift in drifts.values() if drift.psi is not None} - {d.role for _, d in moved}
         though = ", though in none of the inputs" if "feature" in inputs_steady else ""
         return f"Compared with {against}, the data has shifted in {listing(names, 4)}{though}."

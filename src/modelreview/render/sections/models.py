@@ -142,8 +142,9 @@ def _leads(subject: Subject) -> Blocks:
             row += _lead(subject, item) if item else [Cell(""), Cell("")]
     methods = "; ".join(dict.fromkeys(item.method for item in (*shown, *in_folds) if item))
     caption = (
-        f"A difference is {subject.name} minus the other model on the same {subject.shown_rows}, over its 95% interval. "
-        f"A lead is real when p, adjusted by Holm's method for the number of models, is under 0.05. Tests: {methods}."
+        f"A difference is {subject.name} minus the other model on the same {subject.shown_rows}, over its 95% "
+        "interval. A lead is real when p, adjusted by Holm's method for the number of models, is under 0.05. "
+        f"Tests: {methods}."
     )
     yield Heading("Is the lead real?", "lead")
     yield Table("Paired comparisons with the other models", columns, rows, caption, most=16)

@@ -1,27 +1,24 @@
-"""The figures from review to review and from period to period, and what has changed."""
+"""The figures from review to review and what has changed; then the periods, and drift."""
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.render.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.render.cells import STATUS, count_cell, figure_cells, numeric
 from modelreview.render.charts.common import series_plot
 from modelreview.render.front.story import since_last_review
 from modelreview.render.numbers import counted, date_text, figure_text, short_dates, value_text
-from modelreview.render.sections import drift
-from modelreview.render.sections.slices import slice_columns
-from modelreview.render.subject import Subject, direction, merit
+from modelreview.render.sections import drift, periods
+from modelreview.render.subject import Subject, direction
 from modelreview.render.theme import FAIL, GREY, Pen
 from modelreview.render.words import capital, listing, sentences, shorten
 from modelreview.result.verdict import Change, PastRun
 
 _FAILED = Pen(FAIL, shape="diamond")
 _APART = Pen(GREY, hollow=True)
-_PERIODS_DRAWN = 120
 
 
 def blocks(subject: Subject) -> Blocks:
     yield from _history(subject)
-    yield from _periods(subject)
+    yield from periods.blocks(subject)
     yield from drift.blocks(subject)
 
 
@@ -101,7 +98,7 @@ def _runs(subject: Subject, runs: list[PastRun], metrics: list[str]) -> Table:
     ]
     columns = [Column("As of"), Column("Verdict", 11), Column("Model", 14), *numeric("Rows", width=10)]
     columns += numeric(*(info.label for info in infos), width=15)
-    return Table("Reviews, latest first", columns, list(zip(*cells, strict=True)), most=6)
+    return Table("Reviews, latest first", columns, list(zip(*cells, strict=True)), most=12)
 
 
 def _change(subject: Subject, change: Change) -> list[Cell]:
@@ -122,54 +119,3 @@ def _change(subject: Subject, change: Change) -> list[Cell]:
         side(change.before),
         side(change.after),
     ]
-
-
-def _periods(subject: Subject) -> Blocks:
-    periods, metrics = subject.model.periods, subject.headline_metrics(3)
-    if subject.result.task == "regression":
-        # The lean shows a change of level, which the sizes of the errors hide.
-        metrics = list(dict.fromkeys([*metrics[:1], "bias", *metrics[1:]]))[: len(metrics)]
-    skipped = subject.model.periods_skipped
-    if not metrics or not (periods or skipped):
-        return
-    unit = subject.result.record.spec.get("data", {}).get("period", "period")
-    small = (
-        f"{counted(skipped, unit)} with fewer than {SMALLEST_SHOWN} {subject.noun} cannot be shown."
-        if skipped
-        else None
-    )
-    yield Heading(f"From {unit} to {unit}")
-    yield Text(sentences(_range(subject, metrics[0]), small))
-    if not periods:
-        return
-    labels = list(periods)[-_PERIODS_DRAWN:]
-    for metric in metrics[:2]:
-        info, figures = subject.result.metrics[metric], [periods[label].metrics[metric] for label in labels]
-        if sum(figure.value is not None for figure in figures) > 1:
-            plot = series_plot(capital(unit), labels, figures, [subject.pen] * len(labels), subject.accent, info)
-            caption = f"Each band is a 95% interval; {direction(info)}."
-            caption += f" The latest {len(labels)} are drawn." * (len(labels) < len(periods))
-            alt = _range(subject, metric) or info.label
-            yield Chart(f"{shorten(info.label, 24)} by {unit}", caption, alt, plot)
-    order = list(periods)[:: 1 if len(periods) <= 12 else -1]
-    columns, cells = slice_columns(subject, [periods[label] for label in order], metrics)
-    rows = list(zip(map(Cell, order), *cells, strict=True))
-    title = f"Figures by {unit}" + ", latest first" * (len(periods) > 12)
-    caption = (
-        f"The drawing shows the first figure and its 95% interval, with a tick at its value for all {subject.noun}."
-    )
-    yield Table(title, [Column(capital(unit)), *columns], rows, caption, most=12)
-
-
-def _range(subject: Subject, metric: str) -> str | None:
-    info = subject.result.metrics[metric]
-    figures = {
-        label: p.metrics[metric] for label, p in subject.model.periods.items() if p.metrics[metric].value is not None
-    }
-    if len(figures) < 2:
-        return None
-    worst, *_, best = sorted(figures, key=lambda label: merit(figures[label].value, info))
-    return (
-        f"{info.label} was best in {best}, at {figure_text(figures[best], info)}, and worst in {worst}, "
-        f"at {figure_text(figures[worst], info)}."
-    )
