@@ -11,6 +11,7 @@ import time
 
 import pytest
 from distributed import Client
+from helpers import COMMAND
 
 from modelreview.core.errors import InputError
 from modelreview.fit import cluster
@@ -72,7 +73,7 @@ def test_an_absent_scheduler_is_told_in_bounded_time(fitted, synthetic, monkeypa
 
 
 def test_a_worker_killed_midway_changes_no_figure(fitted, watched, same_answers, address, monkeypatch):
-    """Last, as it leaves the cluster with one worker."""
+    """This and the next come last, as they take the cluster apart."""
     monkeypatch.setattr(cluster, "WORKER_SECONDS", 2)
     killed = []
 
@@ -91,3 +92,18 @@ def test_a_worker_killed_midway_changes_no_figure(fitted, watched, same_answers,
     killer.join()
     assert killed
     same_answers(fitted(**watched.keys, trust=True), run)
+
+
+def test_a_scheduler_that_dies_midway_is_told_without_a_traceback(watched, address):
+    with Client(address, set_as_default=False) as client:
+        scheduler = client.run_on_scheduler(os.getpid)
+    (watched.folder / "hang").touch()
+    arguments = ["run", "spec.yaml", "--trust", "--format", "json", "--cluster", address]
+    with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as run:
+        try:
+            watched.wait_for_hanging(1)
+            os.kill(scheduler, signal.SIGKILL)
+            said = run.communicate(timeout=120)[1]
+        finally:
+            run.kill()
+    assert run.returncode == 3 and "The cluster" in said and "Traceback" not in said

@@ -58,9 +58,10 @@ def _held(workload: Workload) -> Workload:
 class Cluster:
     def __init__(self, address: str, workload: Workload, paths: Sequence[str]) -> None:
         distributed = import_extra("distributed", "dask")
-        self._log = logging.getLogger("distributed")
-        self._level = self._log.level
-        self._log.setLevel(logging.CRITICAL)  # it would print a traceback for each fault that is told below
+        # Dask would print a traceback for each fault that is told below.
+        self._levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
+        for log in self._levels:
+            log.setLevel(logging.CRITICAL)
         self._client: Any = None
         try:
             self._client = self._connected(distributed, address)
@@ -141,4 +142,5 @@ class Cluster:
         with suppress(Exception):
             if self._client is not None:
                 self._client.close(timeout=CONNECT_SECONDS if wait else 2)
-        self._log.setLevel(self._level)
+        for log, level in self._levels.items():
+            log.setLevel(level)

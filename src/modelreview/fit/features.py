@@ -20,9 +20,8 @@ def _parts(column: pl.Expr, dtype: pl.DataType) -> list[pl.Expr]:
 
 
 def _matrix(table: pl.DataFrame, features: tuple[str, ...]) -> Floats:
-    # By position, as Polars would take a name such as "*" for a pattern.
-    columns = {name: (pl.nth(index), dtype) for index, (name, dtype) in enumerate(table.schema.items())}
-    parts = [part for name in features for part in _parts(*columns[name])]
+    schema = table.schema
+    parts = [part for name in features for part in _parts(pl.col(name), schema[name])]
     return table.select(part.cast(pl.Float64).alias(str(index)) for index, part in enumerate(parts)).to_numpy(order="c")
 
 

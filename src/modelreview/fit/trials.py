@@ -86,7 +86,7 @@ class Trials(ABC):
             message = f"{what}: {errors.most_common(1)[0][0]}. Change its parameters or its preprocessing."
             raise InputError.at(self.blueprint.key, message)
         if self.best.value is None and len(trials) > 1:
-            message = f"{metric} cannot tune '{name}', as {self.best.reason}. Choose another metric."
+            message = f"{metric} cannot tune '{name}', as {self.best.reason}. Change the metric, or the values tried."
             raise InputError.at(("metric",), message)
         return self.best
 
