@@ -110,9 +110,11 @@ def test_a_large_table_is_judged_on_whole_columns(as_file, load, save):
         "y",
         token=pl.format("token-{}", "n"),
         customer_id=pl.format("customer-{}", pl.col("n") % 20_000),
+        size=pl.format("{}.5e10", "n"),
         shop=pl.format("shop-{}", pl.col("n") % 300),
     )
     dataset, summary = load(save(table.write_csv()) if as_file else table)
     assert [left.reason for left in summary.left_out] == [features.ID, features.REPEATED_ID]
+    assert dataset.table["size"][1] == 1.5e10
     assert dataset.table["shop"].to_list() == table["shop"].to_list()
     assert (dataset.repeated_ids["customer_id"] == rows % 20_000).all()

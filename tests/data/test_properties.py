@@ -26,6 +26,7 @@ KINDS = [
     ["train", "test"],
     [str(number) for number in range(-3, 40)],
 ]
+USUAL = {"y": [KINDS[0], KINDS[0], KINDS[2]], "a": [KINDS[0], KINDS[3]]}
 ODD = [
     "",
     " ",
@@ -45,7 +46,7 @@ ODD = [
     "(",
     "1e-3%",
 ]
-NAMES = ["a", "b", "c", "A", "", "id", "y"]
+NAMES = ["c", "A", "", "id", "pred", "customer_id", "Y ", "b"]
 KEYS = {
     "positive": ["yes", "1", "a"],
     "classes": [["0", "1"], ["a", "b", "c"]],
@@ -61,14 +62,14 @@ KEYS = {
     **{role: ["a", "b"] for role in ("id", "group", "time", "weight")},
     **{role: [["a"], ["b", "y"]] for role in ("features", "exclude", "categorical", "numeric")},
 }
-MODELS = [{"type": "decision_tree"}, {"probability": "a"}, {"score": "b"}, {"prediction": "a"}]
+MODELS = [{"type": "decision_tree"}, {"prediction": "a"}, {"probability": "a"}, {"score": "b"}]
 
 
 @st.composite
 def tables(draw):
-    names = ["y", "a", "b", *draw(st.lists(st.sampled_from(NAMES), max_size=2))]
-    height, random = draw(st.sampled_from([30, 12, 3, 1, 0])), draw(st.randoms(use_true_random=True))
-    kinds = [draw(st.sampled_from(KINDS[:4] if name == "y" else KINDS)) for name in names]
+    names = ["y", "a", "b", *draw(st.lists(st.sampled_from(NAMES), max_size=2, unique=True))]
+    height, random = draw(st.sampled_from([30, 30, 30, 60, 12, 12, 3, 0])), draw(st.randoms(use_true_random=True))
+    kinds = [random.choice(USUAL.get(name, KINDS) if random.random() < 0.85 else KINDS) for name in names]
     rows = [names, *([random.choice(kind) for kind in kinds] for _ in range(height))]
     for odd in draw(st.lists(st.sampled_from(ODD), max_size=2)):
         random.choice(rows[1:] or rows)[random.randrange(len(names))] = odd
@@ -81,7 +82,7 @@ def tables(draw):
 def specs(draw):
     keys = {key: draw(st.sampled_from(KEYS[key])) for key in draw(st.sets(st.sampled_from(list(KEYS)), max_size=2))}
     spec = {"task": draw(st.sampled_from(["classification", "regression"])), "data": {"target": "y", **keys}}
-    spec["models"] = {"m": draw(st.sampled_from(MODELS))}
+    spec["models"] = {"m": draw(st.sampled_from(MODELS if spec["task"] == "classification" else MODELS[:2]))}
     others = [{}, {"slices": ["b"]}, {"split": {"column": "b"}}, {"split": {"test_path": "other"}}]
     return spec | draw(st.sampled_from([*others, {"reference": {"path": "other"}}]))
 

@@ -95,7 +95,7 @@ def test_other_columns_settle_a_decimal_mark(load, refusal, save):
         ("2024-03-05T14:30:15.25", {}, (2024, 3, 5, 14, 30, 15, 250_000)),
         ("2024-03-05 14:30", {}, (2024, 3, 5, 14, 30)),
         ("2024-03-05T14:30:00Z", {}, (2024, 3, 5, 14, 30)),
-        ("2024-03-05 14:30:00-03:30", {}, (2024, 3, 5, 18, 0)),
+        ("2024-03-05 14:30:00-03:30", {}, (2024, 3, 5, 14, 30)),
         ("2024/3/5", {}, (2024, 3, 5)),
         ("2024-03", {}, (2024, 3, 1)),
         ("3/25/2024 2:30 PM", {}, (2024, 3, 25, 14, 30)),
@@ -111,6 +111,14 @@ def test_other_columns_settle_a_decimal_mark(load, refusal, save):
 )
 def test_dates(cell, keys, expected, column):
     assert column([cell, "NA", cell], **keys).to_list() == [datetime(*expected), None, datetime(*expected)]
+
+
+def test_one_time_zone_keeps_its_clock_and_several_become_utc(column, load):
+    firsts = [datetime(2024, 2, 1), datetime(2024, 7, 1)]
+    assert column(["2024-02-01T00:00+01:00", "2024-07-01T00:00+02:00"]).to_list() == firsts
+    zoned = pl.Series(firsts).dt.replace_time_zone("Europe/Paris")
+    assert load({"x": zoned, "y": [0, 1]})[0].table["x"].to_list() == firsts
+    assert column(["2024-02-01T00:00Z", "2024-06-30T20:30-03:30"]).to_list() == firsts
 
 
 def test_a_date_that_stands_for_missing(column):

@@ -35,12 +35,8 @@ class Draft:
 
 def spec_text(draft: Draft, data: Path, output: Path, reasons: Mapping[str, str]) -> str:
     dataset, summary = draft.loaded
-    try:
-        path = Path(os.path.relpath(data.parent.resolve(), output.parent.resolve()), data.name).as_posix()
-    except ValueError:  # on another drive
-        path = data.absolute().as_posix()
     stated = {key: value for key, value in draft.stated.items() if key != "exclude"}
-    inputs = [line("path", path, f"{summary.rows_read:,} rows")]
+    inputs = [line("path", _path_from(output, data), f"{summary.rows_read:,} rows")]
     inputs += [line(key, value, reasons.get(key, "")) for key, value in stated.items()]
     if draft.missing_marks and "missing" in stated:
         inputs.append(remark(f"CHECK: {scalar(draft.missing_marks)} may belong in that list too"))
@@ -65,6 +61,14 @@ def spec_text(draft: Draft, data: Path, output: Path, reasons: Mapping[str, str]
         *_suggestions(draft, dataset, summary),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _path_from(output: Path, data: Path) -> str:
+    """Relative to the spec, unless the user named a far file by its whole path."""
+    table, folder = data.parent.resolve() / data.name, output.parent.resolve()
+    if table.anchor != folder.anchor or (data.is_absolute() and not table.is_relative_to(folder.parent)):
+        return table.as_posix()
+    return Path(os.path.relpath(table, folder)).as_posix()
 
 
 def _roles(draft: Draft, dataset: Dataset, summary: DataSummary) -> dict[str, tuple[str, str, bool]]:

@@ -145,11 +145,13 @@ def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
     if isinstance(dtype, pl.Duration):
         return column.dt.total_microseconds() / 1e6
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
-        column = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        column = column.dt.replace_time_zone(None)  # in UTC, local midnight may fall in the month before
     if dtype.is_temporal():
         return column.cast(pl.Datetime("us"))
-    if isinstance(dtype, pl.Decimal):
-        return column.cast(pl.Float64) if dtype.scale else column.cast(pl.String).cast(own_categories())
+    if isinstance(dtype, pl.Decimal) and dtype.scale:
+        return column.cast(pl.Float64)
+    if isinstance(dtype, pl.Decimal | pl.Int128 | pl.UInt128):
+        return column.cast(pl.String).cast(own_categories())
     return column
 
 
@@ -170,11 +172,12 @@ def from_values(values: Sequence[Any]) -> pl.Series:
     if kinds == {Decimal} and all(value is None or value.is_nan() or abs(value) < 10**15 for value in values):
         return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
     if len(kinds) == 1 and kinds <= {int, float, bool, str, bytes, date, timedelta}:
-        with suppress(OverflowError, TypeError):
+        with suppress(OverflowError, TypeError, UnicodeError):
             return pl.Series(values)
     if kinds & {list, dict, tuple, np.ndarray, memoryview}:
         return pl.Series([None if value is None else b"" for value in values], dtype=pl.Binary)
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    texts = [None if value is None else str(value).encode(errors="backslashreplace").decode() for value in values]
+    return pl.Series(texts, dtype=pl.String)
 
 
 def from_columns(request: Request, name: str, header: Sequence[str], columns: Sequence[pl.Series], kind: str) -> Frame:
@@ -198,11 +201,11 @@ def open_frame(frame: Any, request: Request) -> Frame:
 def _from_pandas(column: Any) -> pl.Series:
     # Polars' own converter needs pyarrow for anything but plain arrays.
     if column.dtype.kind == "M":
-        naive = column.dt.tz_convert(None) if column.dt.tz else column
+        naive = column.dt.tz_localize(None) if column.dt.tz else column
         return pl.Series(naive.to_numpy("datetime64[us]"))
     if column.dtype.kind == "m":
         return pl.Series(column.to_numpy("timedelta64[us]"))
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb" and column.dtype.itemsize <= 8:
         return pl.Series(column.to_numpy(), nan_to_null=True)
     return from_values(column.astype(object).to_numpy(dtype=object, na_value=None).tolist())
 

@@ -52,10 +52,9 @@ def read_column(stack: Stack, name: str, wanted: Wanted = "any") -> pl.Series:
 def may_be_values(sample: Sequence[str]) -> bool:
     """Whether some cells, all different, could open a column of numbers or dates."""
     text = pl.Series(sample, dtype=pl.String).str.strip_chars()
-    amount = text.str.contains(r"^[^\w]{0,3}[0-9][0-9., ']*\D{0,12}$") & ~text.str.contains(r"^(0[0-9]+|[0-9]{16,})$")
-    return 2 * int(
-        (amount | text.str.contains(DATE_SHAPE) | text.cast(pl.Float64, strict=False).is_between(-1, 1)).sum()
-    ) > len(text)
+    is_amount = text.str.contains(rf"(?i)^\W*(?:{CURRENCY})?\W*[0-9][0-9.,'\s]*(e[+-]?[0-9]{{1,3}})?\D{{0,12}}$")
+    is_code = text.str.contains(r"^(0[0-9]+|[0-9]{16,})$")
+    return 2 * int(((is_amount & ~is_code) | text.str.contains(DATE_SHAPE)).sum()) > len(text)
 
 
 Attempt = Numbers | Dates | pl.Series  # a Series where the file holds the type itself

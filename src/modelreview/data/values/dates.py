@@ -19,7 +19,7 @@ _DAYS = (
     r"[0-9]{4}[-/][0-9]{2}",
 )
 _CLOCK = r"(?P<clock>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?)"
-_ZONE = r"(?: ?(?:z|utc|gmt|(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?))?"
+_ZONE = r"(?: ?(?P<zone>z|utc|gmt|(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?))?"
 DATE_SHAPE = rf"(?i)^(?P<day>{'|'.join(_DAYS)})(?:[t ,:]+{_CLOCK}{_ZONE})?$"
 
 # Once every separator is a hyphen and a month's name has three letters.
@@ -48,12 +48,16 @@ def _by_shape(day: pl.Series, formats: dict[str, str]) -> pl.Series:
 
 
 def _time_of_day(parts: pl.DataFrame) -> pl.Series:
-    """Since midnight in UTC; null for an impossible time."""
+    """Null for an impossible time."""
     clock = pl.col("clock").fill_null("0:00").str.replace(" ", "")
     time = pl.coalesce(clock.str.to_time(pattern, strict=False) for pattern in _CLOCK_FORMATS)
+    return parts.select(pl.duration(microseconds=time.to_physical() // 1000, time_unit="us")).to_series()
+
+
+def _minutes_east(parts: pl.DataFrame) -> pl.Series:
+    """Null where no zone is written."""
     hours, minutes = ((pl.col("sign") + pl.col(name)).cast(pl.Int64).fill_null(0) for name in ("hours", "minutes"))
-    offset = pl.duration(hours=hours, minutes=minutes, time_unit="us")
-    return parts.select(pl.duration(microseconds=time.to_physical() // 1000, time_unit="us") - offset).to_series()
+    return parts.select(pl.when(pl.col("zone").is_not_null()).then(60 * hours + minutes)).to_series()
 
 
 class Dates:
@@ -66,6 +70,7 @@ class Dates:
         self.stated = cells.part.request.reading.date_format
         self.sure = self._as_stated() if self.stated else _by_shape(cells.text, {})
         self.ordered = dict.fromkeys(_ORDERS, self.sure.clear(len(self.sure)))
+        self.minutes_east = pl.Series(dtype=pl.Int64)
         rest = blanked(cells.text, self.sure.is_not_null().to_numpy())
         if rest.count() and rest.str.contains(_ISO).all():
             self.sure = self.sure.fill_null(
@@ -90,6 +95,7 @@ class Dates:
         day, time = day.str.replace_all(r"[ ,./-]+", "-").str.strip_chars("-"), _time_of_day(parts)
         day = day.str.replace(r"^([a-z]+-\d{4})$", "1-${1}")
         self.sure = self.sure.fill_null(_by_shape(day, _PLAIN_FORMATS) + time)
+        self.minutes_east = _minutes_east(parts)
         self.short_years = day.filter(day.str.contains(r"^\d\d-\d\d-\d\d$"))
         for order, start in _ORDERS.items():
             formats = {r"^\d\d?-\d+-\d{4}$": f"{start}-%Y", r"^\d\d?-\d+-\d\d$": f"{start}-%y"}
@@ -103,11 +109,17 @@ class Dates:
 
     def values(self, peers: Sequence["Dates"]) -> pl.Series:
         """One for each spelling. `peers` are the same column in every file."""
-        if not (self.fits["day"] | self.fits["month"]).any():
-            return self.sure
-        order = self._order(peers)
-        self.cells.part.source.remarks.add(f"{order}-first dates")
-        return self.sure.fill_null(self.ordered[order])
+        dates, remarks = self.sure, self.cells.part.source.remarks
+        if (self.fits["day"] | self.fits["month"]).any():
+            order = self._order(peers)
+            remarks.add(f"{order}-first dates")
+            dates = dates.fill_null(self.ordered[order])
+        # One zone keeps its own clock, summer time and all, so that its midnight stays in its month.
+        zones = pl.concat([peer.minutes_east for peer in peers]).drop_nulls().to_numpy()
+        if self.minutes_east.count() and zones.max() - zones.min() > 60:
+            remarks.add("several time zones converted to UTC")
+            dates -= (self.minutes_east.fill_null(0) * 60_000_000).cast(pl.Duration("us"))
+        return dates
 
     def _order(self, peers: Sequence["Dates"]) -> str:
         cells, request = self.cells, self.cells.part.request
