@@ -15,6 +15,7 @@ from helpers import COMMAND
 
 from modelreview.core.errors import InputError
 from modelreview.fit import cluster
+from modelreview.fit.workload import Workload
 
 DASK = [sys.executable, "-m", "dask"]
 MODELS = {
@@ -47,14 +48,15 @@ def address(tmp_path_factory):
             process.wait()
 
 
-def test_figures_equal_a_local_runs_and_each_worker_gets_the_data_once(fitted, synthetic, same_answers, address):
-    def fetched(dask_worker):
-        return sum(key.startswith("workload") for log in dask_worker.transfer_incoming_log for key in log["keys"])
-
+def test_figures_equal_a_local_runs_and_the_data_is_sent_once(fitted, synthetic, same_answers, address, monkeypatch):
     keys = {"table": synthetic()[0], "models": MODELS, "diagnostics": {"importance": True}}
+    sent = []
+    monkeypatch.setattr(Workload, "__getstate__", lambda self: sent.append(self) or vars(self), raising=False)
     same_answers(fitted(**keys), fitted(**keys, cluster=address))
+    assert len(sent) == 1
     with Client(address, set_as_default=False) as client:
-        assert sorted(client.run(fetched).values()) == [0, 1]  # the other had it from the scheduler
+        left = client.run(lambda dask_worker: [name for name in dask_worker.plugins if "modelreview" in name])
+    assert list(left.values()) == [[], []]
 
 
 def test_other_versions_are_refused(fitted, synthetic, address, monkeypatch):

@@ -12,7 +12,9 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
-from modelreview.core.errors import InputError, Problem, ReviewError, import_extra
+from distributed import Client, WorkerPlugin, get_worker
+
+from modelreview.core.errors import InputError, Problem, ReviewError
 from modelreview.families.imported import KEYWORDS, package_of
 from modelreview.fit.imports import code_version, estimator_class, is_trusted, look_in
 from modelreview.fit.jobs import Job, Outcome, run_job
@@ -43,40 +45,44 @@ def software(paths: Sequence[str], folder: str | None) -> dict[str, str]:
     return found
 
 
-def _checked_job(workload: Workload, job: Job, expected: dict[str, str], *, alone: bool) -> list[Outcome]:
+class _Delivery(WorkerPlugin):
+    """Reaches each worker once, also one that joins later. Dask drops spare copies of other data between rounds."""
+
+    def __init__(self, workload: Workload) -> None:
+        self.workload = workload
+
+
+def _checked_job(delivery: str, job: Job, expected: dict[str, str], *, alone: bool) -> list[Outcome]:
     """A worker may join after the cluster was checked."""
     if any(version(name) != expected[name] for name in ("modelreview", "scikit-learn")):
         raise ReviewError("A worker that joined the cluster has other versions of modelreview or scikit-learn.")
+    plugins: Any = get_worker().plugins
     with _ONE_AT_A_TIME if alone else threading.Lock(), warnings.catch_warnings(action="ignore"):
-        return run_job(workload, job)
-
-
-def _held(workload: Workload) -> Workload:
-    return workload
+        return run_job(plugins[delivery].workload, job)
 
 
 class Cluster:
     def __init__(self, address: str, workload: Workload, paths: Sequence[str]) -> None:
-        distributed = import_extra("distributed", "dask")
         # Dask would print a traceback for each fault that is told below.
         self._levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
         for log in self._levels:
             log.setLevel(logging.CRITICAL)
         self._client: Any = None
+        self._delivery = ""
         try:
-            self._client = self._connected(distributed, address)
+            self._client = self._connected(address)
             self._wait_for_workers(address)
             self._expected = software(paths, workload.folder)
             self._check_versions(paths, workload.folder)
-            # The result of a task, unlike scattered data, is made again if the workers that hold it die.
-            self._workload = self._client.submit(_held, workload, key=f"workload-{uuid.uuid4().hex}")
+            self._delivery = f"modelreview-{uuid.uuid4().hex}"
+            self._client.register_plugin(_Delivery(workload), self._delivery)
         except BaseException:
             self.close(wait=False)
             raise
 
-    def _connected(self, distributed: Any, address: str) -> Any:
+    def _connected(self, address: str) -> Any:
         try:
-            return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             raise _refusal(
                 f"no Dask scheduler of this version answered at {address} within {CONNECT_SECONDS} seconds. Check "
@@ -110,7 +116,7 @@ class Cluster:
         numbers = {}
         for number, job in enumerate(jobs):
             future = self._client.submit(
-                _checked_job, self._workload, job, self._expected, alone=alone, pure=False, priority=-number
+                _checked_job, self._delivery, job, self._expected, alone=alone, pure=False, priority=-number
             )
             numbers[future] = number
             future.add_done_callback(finished.put)
@@ -139,6 +145,9 @@ class Cluster:
         )
 
     def close(self, *, wait: bool) -> None:
+        with suppress(Exception):  # the scheduler may be gone
+            if self._delivery and self._client.status == "running":
+                self._client.unregister_worker_plugin(self._delivery)
         with suppress(Exception):
             if self._client is not None:
                 self._client.close(timeout=CONNECT_SECONDS if wait else 2)

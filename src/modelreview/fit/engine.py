@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from modelreview.core.errors import import_extra
 from modelreview.core.progress import Progress
 from modelreview.fit.cache import FitCache
 from modelreview.fit.jobs import Job, Outcome
@@ -66,6 +67,7 @@ def started(workload: Workload, paths: Sequence[str], settings: Settings, progre
         warnings.showwarning = lambda *_, **__: None
         executor: _Executor
         if settings.cluster:
+            import_extra("distributed", "dask")
             from modelreview.fit.cluster import Cluster
 
             executor = Cluster(settings.cluster, workload, paths)

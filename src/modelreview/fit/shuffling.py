@@ -16,7 +16,7 @@ _MOST_ROWS, _FEWEST_ROWS = 2_000, 200
 _ANSWERS = 150_000
 _PRODUCTS = 2e10  # for a model that compares each row with all its training rows
 _BATCH_CELLS = 4_000_000
-_SCREENING_ROWS = 32
+_SCREENING_CELLS = 50_000_000  # a wide table is screened on fewer rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def shuffled_answers(plan: Shuffling, mixed: Mixed, width: int) -> tuple[Ints, O
 
     features: Ints = np.arange(plan.features)
     if plan.measured < plan.features:
-        few = sampled(plan.rows, _SCREENING_ROWS, plan.seed)
+        few = sampled(plan.rows, min(max(_SCREENING_CELLS // (plan.features * width), 6), 32), plan.seed)
         moved = _movement(answers(few, features, random.choice(plan.rows, len(few))), len(few))
         features = np.sort(np.argsort(-moved, kind="stable")[: plan.measured])
     donors = np.concatenate([random.permutation(plan.rows) for _ in range(plan.repeats)])
