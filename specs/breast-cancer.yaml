@@ -5,7 +5,7 @@ task: classification
 
 about:
   rows_are: tumours
-  objective: Flag the breast tumours that are likely to be **malignant**, from 30 measurements of their cell nuclei.
+  objective: Flag breast tumours that are likely to be **malignant**, from measurements of their cells.
   context: An example of a model review. The model is not meant for use on patients.
   metric_rationale: >-
     ROC AUC compares the models whatever the threshold. A missed malignant tumour is far worse than a false alarm,

@@ -26,7 +26,6 @@ models:
     params: {min_samples_leaf: 5}
 
 diagnostics: {learning_curve: true}
-slices: [sex, age]
 
 gates:
   - {metric: rmse, beats: baseline}

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 _LOGO: Key = ("report", "logo")
 _TEMPLATES: Key = ("report", "templates")
-_MOST_BYTES = 300_000  # which keeps the HTML under 1 MB
-_LOGO_PIXELS = (900, 300)
+_MOST_BYTES = 200_000  # which keeps the HTML under 1 MB
+_LOGO_PIXELS = (600, 208)
 _NOT_INLINE = r"""\s*["']?\s*(?![\s"']|#|data:|\{\{)"""
 _LOADS = re.compile(
     rf"""(?:\b(?:src|srcset|poster|background)\s*=|<object\b[^>]*\bdata\s*=|<(?!a\b)[\w:]+\b[^>]*\bhref\s*=|url\()"""

@@ -8,7 +8,6 @@ import vl_convert
 from markupsafe import Markup
 
 from modelreview.core.errors import ReviewError
-from modelreview.render import typeface
 from modelreview.render.axes import LABEL_SIZE, TITLE_SIZE, Axis, frame_of
 from modelreview.render.blocks import Chart
 from modelreview.render.plot import Plot, Scale, rows_of, unit
@@ -17,7 +16,6 @@ from modelreview.render.theme import GREY, GRID, GUIDE, INK, MUTED
 from modelreview.render.words import printable
 
 _THEME = {
-    "font": "Inter",
     "background": None,
     "view": {"stroke": None},
     "axis": {
@@ -85,17 +83,11 @@ def warm() -> None:
 
 def draw(chart: Chart) -> tuple[Markup, Markup]:
     """The chart as inline SVG: for the screen, with values on hover, and for print."""
-    _register_font()
     try:
         drawn = vl_convert.vegalite_to_svg(_vega_lite(chart.plot, chart.width), allowed_base_urls=[])
         return flatten(printable(drawn), chart.alt)
     except ValueError as error:
         raise ReviewError(f"The chart '{chart.title}' could not be drawn: {error}") from error
-
-
-@functools.cache
-def _register_font() -> None:
-    vl_convert.register_font_directory(str(typeface.FOLDER))
 
 
 @functools.cache

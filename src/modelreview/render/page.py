@@ -58,8 +58,8 @@ def _look(report: Report) -> dict[str, Any]:
         },
         "look": {"logo": result.report.logo, "paper": result.report.paper, "marking": result.report.marking},
         "running": {
-            "title": shorten(result.title, 70),
-            "marking": shorten(result.report.marking or "", 40),
+            "title": shorten(result.title, 64),
+            "marking": shorten(result.report.marking or "", 140),
             "date": f"Model review as of {date_text(result.as_of)}",
         },
         "created": result.record.created.strftime("%Y-%m-%dT%H:%M:%SZ"),

@@ -4,8 +4,8 @@ import base64
 import re
 from pathlib import Path
 
-FOLDER = Path(__file__).with_name("fonts")
-SCHEME = "font:"
+_FOLDER = Path(__file__).with_name("fonts")
+_SCHEME = "font:"
 
 _FACES = {"Regular": (400, "normal"), "SemiBold": (600, "normal"), "Bold": (700, "normal"), "Italic": (400, "italic")}
 _EXTENDED = ((0x180, 0x24F), (0x300, 0x52F), (0x1E00, 0x1EFF), (0x2070, 0x20AB), (0x20AD, 0x20BF))
@@ -27,11 +27,11 @@ def embedded_faces(page: str) -> str:
 
 def linked_faces() -> str:
     """CSS for WeasyPrint, whose fetcher serves these addresses from the package."""
-    return "".join(_face(face, f"{SCHEME}{face}") for face in _FACES)
+    return "".join(_face(face, f"{_SCHEME}{face}") for face in _FACES)
 
 
 def linked_files() -> dict[str, Path]:
-    return {f"{SCHEME}{face}": FOLDER / f"Inter-{face}.otf" for face in _FACES}
+    return {f"{_SCHEME}{face}": _FOLDER / f"Inter-{face}.otf" for face in _FACES}
 
 
 def _face(face: str, address: str, more: str = "") -> str:
@@ -40,4 +40,4 @@ def _face(face: str, address: str, more: str = "") -> str:
 
 
 def _encoded(name: str) -> str:
-    return base64.b64encode((FOLDER / name).read_bytes()).decode()
+    return base64.b64encode((_FOLDER / name).read_bytes()).decode()

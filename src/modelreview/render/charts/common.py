@@ -15,6 +15,7 @@ from modelreview.result.charts import Density
 from modelreview.result.root import MetricInfo
 
 _SHADES = 4
+_MOST_DOTS = 200
 
 
 def metric_scale(info: MetricInfo, ends: tuple[float, float], title: str = "") -> Scale:
@@ -26,7 +27,7 @@ def metric_scale(info: MetricInfo, ends: tuple[float, float], title: str = "") -
 
 
 def named_rows(x: Scale, title: str, names: Sequence[str], letters: int = 20) -> Plot:
-    return Plot(x, rows_of(title, short_names(names, letters)), height=max(52 + 19 * len(names), 110))
+    return Plot(x, rows_of(title, short_names(names, letters)), height=max(48 + 18 * len(names), 110))
 
 
 def band(pen: Pen) -> Pen:
@@ -76,17 +77,22 @@ def series_plot(
 
 
 def draw_density(plot: Plot, density: Density, colour: str, noun: str) -> list[Key]:
-    """Cells in a few shades, on a log scale of their rows. Returns the legend."""
+    """Cells in a few shades, on a log scale of their rows; dots, where they are few. Returns the legend."""
+    sparse = len(density.rows) <= _MOST_DOTS
     most = max(density.rows)
     floors = sorted({math.ceil(most ** (step / _SHADES)) for step in range(_SHADES)})
     legend = []
     for index, (floor, past) in enumerate(zip(floors, [*floors[1:], most + 1], strict=True)):
-        shade = tint(colour, 0.38 + 0.62 * index / (len(floors) - 1) if len(floors) > 1 else 0.8)
+        shade = tint(colour, 0.45 + 0.55 * index / (len(floors) - 1) if len(floors) > 1 else 0.8)
         label = f"{floor:,}" if past == floor + 1 else f"{floor:,} to {past - 1:,}"
         cells = [(x, y) for x, y, rows in zip(density.x, density.y, density.rows, strict=True) if floor <= rows < past]
-        if cells:
-            plot.cells(cells, (density.width, density.height), shade, f"{label} {noun} in each cell")
-            legend.append(Key(label, Pen(shade), "box"))
+        note = f"{label} {noun} here"
+        if sparse:
+            for cell in cells:
+                plot.point(cell, Pen(shade), note, 12)
+        else:
+            plot.cells(cells, (density.width, density.height), shade, note)
+        legend += [Key(label, Pen(shade), "point" if sparse else "box")] * bool(cells)
     return legend
 
 

@@ -10,7 +10,7 @@ from modelreview.render.blocks import Key
 from modelreview.render.charts.search import Parameter, Search
 from modelreview.render.numbers import setting_text, value_text
 from modelreview.render.plot import Plot
-from modelreview.render.theme import BEST, EDGE, FAIL, INK, WHITE, Pen, text_on, tint
+from modelreview.render.theme import BEST, EDGE, FAIL, INK, WHITE, Pen, tint
 from modelreview.result.method import Candidate
 from modelreview.result.root import MetricInfo
 
@@ -31,10 +31,7 @@ Scores = Mapping[tuple[float, ...], float]
 def surface(search: Search, x: Parameter, y: Parameter, colour: str) -> tuple[Plot, list[Key]]:
     scores = {place: best.value for place, best in search.best_by(x, y).items() if best.value is not None}
     levels = _levels(list(scores.values()))
-    shades = [
-        tint(colour, 0.08 + (0.64 if text_on(colour) == WHITE else 0.92) * band / max(len(levels) - 2, 1))
-        for band in range(len(levels) - 1)
-    ]
+    shades = [tint(colour, 0.08 + 0.7 * band / max(len(levels) - 2, 1)) for band in range(len(levels) - 1)]
     if search.info.better == "lower" or (search.info.better == "zero" and sum(levels) > 0):
         shades.reverse()
     labels = _band_labels(levels, search.info)

@@ -24,6 +24,7 @@ class Parameter:
         values = {repr(value): value for each in candidates if name in each.params for value in [each.params[name]]}
         self.values = list(values.values())
         self.numeric = axis.scale != "category" and all(map(_is_number, self.values))
+        self.ordered = sum(map(_is_number, self.values)) > 1  # as are depths that end in none
         self.log = self.numeric and axis.scale == "log" and all(value > 0 for value in self.values)
         self.values.sort(key=lambda value: (0, value) if _is_number(value) else (1, 0))
         self._order = {repr(value): at for at, value in enumerate(self.values)}

@@ -26,6 +26,9 @@ def headline(subject: Subject, metric: str) -> Headline:
     info, figure = subject.result.metrics[metric], subject.figure(metric)
     if (tick := _at_random(subject).get(metric)) is not None:
         beside = f"At random {share_text(tick)}"
+    elif metric == "accuracy" and (rate := subject.positive_rate) is not None:
+        tick = max(rate, 1 - rate)
+        beside = f"Larger class {share_text(tick)}"
     else:
         tick = subject.figure(metric, BASELINE).value
         unscaled = capital(direction(info)) if subject.result.task == "clustering" else ""

@@ -89,7 +89,7 @@ class PageOne:
         counts = (
             (self.further_findings, "further finding is under Checks", "further findings are under Checks"),
             (self.checks["passed"], "check passed", "checks passed"),
-            (self.checks["not_applicable"], "does not apply", "do not apply"),
+            (self.checks["not_applicable"], "check does not apply", "checks do not apply"),
         )
         told = "; ".join(counted(*each) for each in counts if each[0])
         return f"{told}." if told else ""
@@ -139,6 +139,6 @@ def _height(page: PageOne, *, narrowed: bool) -> float:
         height += 48 + 23 * len(page.picture.bars)
     if page.requirements:
         height += 72 + 22 * bool(page.further_requirements)
-    rows = [max(lines(each.rule, 56), lines(each.observed, 28)) for each in page.requirements]
+    rows = [max(lines(each.rule, 57), lines(each.observed, 29)) for each in page.requirements]
     rows += [lines(f"{each.headline} {each.message}", 86) for each in page.attention] or [1]
     return height + sum(rows) * _TABLE_LINE + len(rows) * _ROW

@@ -140,7 +140,8 @@ def next_step(subject: Subject) -> str:
     failed = [gate for gate in result.gates if gate.status == "fail"]
     missed = [gate for gate in failed if gate.observed is not None]
     drifted = any(gate.rule.get("drift") for gate in missed) or bool(missed and shifted_far(subject))
-    warned = "Read the warnings below, then " if open_findings(subject, "warning") else ""
+    warnings = len(open_findings(subject, "warning"))
+    warned = f"Read the warning{'s' * (warnings > 1)} below, then " if warnings else ""
     if open_findings(subject, "critical"):
         return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
     if not subject.measured:
@@ -164,7 +165,7 @@ def next_step(subject: Subject) -> str:
         return "Supply what the untested requirements need, then review again. Until then the model is not approved."
     if result.verdict == "pass":
         more = f" More test {noun} would make the close call firm." if close_calls(subject, "pass") else ""
-        return capital(f"{warned}pass this report to those who sign it off.{more}")
+        return capital(f"{warned}put the model forward for sign-off.{more}")
     if result.task == "clustering":
         return f"Have someone who knows the {noun} judge whether the groups make sense before they are used."
     if _standing(subject)[0] == "warning":

@@ -87,23 +87,27 @@ def _shaded(count: float, total: float, colour: str) -> Cell:
     return Cell(count_text(count), count, shade=(shade, text_on(shade)))
 
 
+def _numbers(labels: list[str]) -> dict[str, str]:
+    """What stands for each class on a crowded axis; nothing, where the labels are short enough themselves."""
+    return {label: str(at) for at, label in enumerate(labels, start=1)} if max(map(len, labels)) > 3 else {}
+
+
 def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
     counts, totals = confusion.counts, [sum(row) for row in confusion.counts]
     weakest = sorted(range(len(totals)), key=lambda at: counts[at][at] / totals[at] if totals[at] else 2)
     shown = sorted(weakest[:_MOST_DRAWN])
-    names = [
-        f"{name} ({at + 1})"
-        for at, name in zip(shown, short_names([confusion.labels[i] for i in shown], 16), strict=True)
-    ]
-    ticks = range(0, len(shown), 1 if len(shown) <= 16 else -(-len(shown) // 14))
-    numbers = [str(shown[at] + 1) for at in ticks]
-    x = Scale("Predicted class, by its number", (-0.5, len(shown) - 0.5), labels=numbers, ticks=ticks, grid=False)
-    named = len(shown) <= _MOST_NAMED
-    plot = Plot(
-        x,
-        rows_of("Actual class", names) if named else replace(x, title="Actual class, by its number", reverse=True),
-        300,
+    numbers, labels = _numbers(confusion.labels), [confusion.labels[at] for at in shown]
+    codes = [numbers.get(label, label) for label in labels]
+    names = (
+        [f"{name} ({code})" for name, code in zip(short_names(labels, 16), codes, strict=True)] if numbers else labels
     )
+    ticks = range(0, len(shown), 1 if len(shown) <= 16 else -(-len(shown) // 14))
+    by_number = ", by its number" * bool(numbers)
+    across = [codes[at] for at in ticks]
+    x = Scale(f"Predicted class{by_number}", (-0.5, len(shown) - 0.5), labels=across, ticks=ticks, grid=False)
+    named = len(shown) <= _MOST_NAMED
+    y = rows_of("Actual class", names) if named else replace(x, title=f"Actual class{by_number}", reverse=True)
+    plot = Plot(x, y, height=300)
     marks = [
         (counts[actual][given] / totals[actual], column, row, actual, given)
         for row, actual in enumerate(shown)
@@ -117,7 +121,7 @@ def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
     if not marks:
         plot.text((len(shown) / 2, len(shown) / 2), "All were taken for other classes")
     caption = "Each cell is shaded by its share of the actual class, so the right answers lie on the diagonal."
-    caption += "" if named else " The table of classes gives each one's number."
+    caption += "" if named or not numbers else " The table of classes gives each one's number."
     if len(shown) < len(totals):
         caption += f" The weakest {len(shown)} of the {len(totals):,} classes are drawn."
     legend = [Key(label, Pen(tint(subject.accent, strength)), "box") for _, label, strength in _SHADES]
@@ -136,9 +140,9 @@ def _classes(subject: Subject) -> Table:
     }
     lead = next(iter(infos), "")
     labels = sorted(classes, key=lambda label: merit(classes[label].metrics[lead].value, infos[lead]) if lead else 0)
-    numbers = {label: f"number {at}" for at, label in enumerate(classes, start=1) if len(classes) > _MOST_NAMED}
+    numbers = _numbers(list(classes)) if len(classes) > _MOST_NAMED else {}
     cells = [
-        [Cell(label, note=numbers.get(label, "")) for label in labels],
+        [Cell(label, note=f"number {numbers[label]}" if numbers else "") for label in labels],
         [count_cell(classes[label].rows) for label in labels],
     ]
     cells += [

@@ -17,9 +17,11 @@ _COLUMNS_ABREAST = 6  # or half as many, where names are long
 
 def blocks(subject: Subject) -> Blocks:
     result, data = subject.result, subject.result.data
-    used = "all of them" if data.rows == data.rows_read else f"{data.rows:,}"
+    used = "and used all of them" if data.rows == data.rows_read else f"and used {data.rows:,}"
+    if data.unlabelled and not data.rows:
+        used = "with no outcome yet, which can show only whether the data has shifted"
     steady = drift_sentence(subject) if not shown_over_time(subject) else None
-    yield Text(sentences(f"The review read {subject.many(data.rows_read)} and used {used}.", *data.notes, steady))
+    yield Text(sentences(f"The review read {subject.many(data.rows_read)} {used}.", *data.notes, steady))
     yield Facts("Data", _facts(subject))
     yield from _parts(subject)
     yield from _inputs(subject)

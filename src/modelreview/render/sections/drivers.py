@@ -10,7 +10,7 @@ from modelreview.render.subject import Subject
 from modelreview.render.theme import GUIDE
 from modelreview.render.words import in_sentence, listing, sentences, shorten
 
-_INPUTS_DRAWN = 12
+_INPUTS_DRAWN = 10
 
 
 def blocks(subject: Subject) -> Blocks:
@@ -24,15 +24,8 @@ def blocks(subject: Subject) -> Blocks:
     lean = (
         f"{among} leans most on {listing(leading)}." if leading else "No single input made it worse in every shuffle."
     )
-    yield Text(
-        sentences(
-            f"Each input was shuffled {counted(drivers.repeats, 'time')} among {drivers.rows:,} "
-            f"{subject.rows_of(drivers.part)}, to see how much worse {subject.name} does without it.",
-            lean,
-            "This shows what the model uses, not what causes the outcome, and inputs that carry the same information "
-            "can hide each other.",
-        )
-    )
+    shuffled = f"{counted(drivers.repeats, 'time')} among {drivers.rows:,} {subject.rows_of(drivers.part)}"
+    yield Text(f"Each input was shuffled {shuffled}, to see how much the model suffers. {lean}")
     spreads = [Estimate(each.mean, each.low, each.high) for each in shown]
     x = Scale(f"How much worse {shorten(label, 20)} gets", ends_of(spreads, 0), percent=info.percent)
     plot = named_rows(x, "Input", [each.column for each in shown], 28)
@@ -43,6 +36,7 @@ def blocks(subject: Subject) -> Blocks:
     rest = len(drivers.columns) - len(shown)
     caption = sentences(
         "A dot is the mean over the shuffles, and its band runs from the least to the most. Rightmost matters most.",
+        "This is what the model uses, not what causes the outcome. Inputs that say the same can hide each other.",
         f"{counted(rest, 'lesser input is', 'lesser inputs are')} left out." if rest else None,
         f"{counted(drivers.not_measured, 'input was', 'inputs were')} not measured." if drivers.not_measured else None,
     )

@@ -54,7 +54,9 @@ def _history(subject: Subject) -> Blocks:
         [*(g.rule["metric"] for g in result.gates if g.earlier_run), *subject.headline_metrics(), result.metric]
     )
     metrics = [metric for metric in wanted if sum(_of(run, metric).value is not None for run in runs) > 1][:4]
-    for metric in metrics[: 2 if len(metrics) == 3 else 4]:
+    # A short history, or the same review again, is not worth a page of charts.
+    eventful = len(metrics) == 4 and len({_of(run, metrics[0]).value for run in runs}) > 3
+    for metric in metrics[: 4 if eventful else 2]:
         yield _trend(subject, runs, metric)
     yield _runs(subject, runs[::-1], metrics[:3])
     if changes := [change for change in history.changes if change.area != "figures" or change.name in metrics]:

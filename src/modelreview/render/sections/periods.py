@@ -70,7 +70,7 @@ def _levels(subject: Subject, unit: str, labels: list[str]) -> Blocks:
         plot.line(points, pen)
         for at, value in points if len(points) <= 30 else []:
             plot.point((at, value), pen, f"{name}, {labels[at]}: {value_text(value, SHARE if binary else PLAIN)}", 16)
-    caption = "A gap that opens between the lines means that the world has moved and the model has not."
+    caption = "Where the lines part, the model predicted too much or too little on average."
     legend = [Key(name, pen) for name, (_, pen) in series.items()]
     yield Chart(f"Actual and predicted by {unit}", caption, f"{measure}, actual and predicted.", plot, legend)
 

@@ -76,7 +76,7 @@ def _mark_threshold(subject: Subject, plot: Plot, x: float | None, y: float | No
 
 def _roc(subject: Subject) -> Chart:
     curves, note = _curves(subject, "roc")
-    plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"))
+    plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"), 230)
     plot.rule((0, 0), (1, 1), GUIDE)
     legend = _draw(plot, curves, "false positive rate", "recall")
     specificity = subject.figure("specificity").value
@@ -97,7 +97,7 @@ def _roc(subject: Subject) -> Chart:
 
 def _precision_recall(subject: Subject) -> Chart:
     curves, note = _curves(subject, "precision_recall")
-    plot = Plot(unit("Recall"), unit("Precision"))
+    plot = Plot(unit("Recall"), unit("Precision"), 230)
     caption = "Catching more, to the right, usually means that fewer of the flags are right. The top right is best."
     if (rate := subject.positive_rate) is not None:
         plot.rule((0, rate), (1, rate), GUIDE)

@@ -50,7 +50,7 @@ def _predicted_against_actual(subject: Subject, density: Density) -> Chart:
     plot = Plot(Scale(f"Actual {target}", ends), Scale(f"Predicted {target}", ends), height=225)
     legend = draw_density(plot, density, subject.accent, subject.noun)
     plot.rule((ends[0], ends[0]), (ends[1], ends[1]), MARKER)
-    caption = f"Perfect predictions would lie on the diagonal. A cell's shade is the number of {subject.noun} in it."
+    caption = f"Perfect predictions would lie on the diagonal. The shade is the number of {subject.noun} at each spot."
     return Chart("Predicted against actual", caption, f"Predicted against actual {target}.", plot, legend)
 
 

@@ -9,7 +9,7 @@ from modelreview.render.cells import count_cell, difference_cell, ends_of, figur
 from modelreview.render.gate_words import sliced_by
 from modelreview.render.numbers import PLAIN, SHARE, counted
 from modelreview.render.subject import Subject, merit
-from modelreview.render.words import in_sentence, sentences, shorten
+from modelreview.render.words import in_sentence, listing, sentences, shorten
 from modelreview.result.models import Gap, Slice, SliceSummary
 from modelreview.result.root import MetricInfo
 
@@ -52,6 +52,11 @@ def _skipped(subject: Subject, summary: SliceSummary | None) -> str:
     return f"{counted(summary.skipped, 'slice')} {small} {'is' if summary.skipped == 1 else 'are'} not shown."
 
 
+def _main_metric(subject: Subject) -> str:
+    """An average over classes falls in a small slice just because some classes are scarce there."""
+    return "accuracy" if subject.result.metric.endswith("_macro") else subject.result.metric
+
+
 def _gated(subject: Subject, slicing: str) -> list[str]:
     return [gate.rule["metric"] for gate in subject.result.gates if sliced_by(gate) == slicing]
 
@@ -78,17 +83,16 @@ def slice_columns(
 
 
 def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) -> Table:
-    # An average over classes falls in a small slice just because some classes are scarce there.
-    steadier = ["accuracy"] * subject.result.metric.endswith("_macro")
-    metrics = list(dict.fromkeys([*_gated(subject, name), *steadier, *subject.headline_metrics()]))[:3]
+    metrics = list(dict.fromkeys([*_gated(subject, name), _main_metric(subject), *subject.headline_metrics()]))[:3]
     info = subject.result.metrics[metrics[0]]
 
     def strength(label: str) -> tuple[bool, float]:
         value = slices[label].metrics.get(metrics[0], Estimate(None)).value
         return value is None, merit(value, info)
 
-    labels = sorted(slices, key=strength)
+    # A slice that fails a requirement must not be among those that are left out.
     failing = {label for gate in subject.result.gates if sliced_by(gate) == name for label in gate.failing}
+    labels = sorted(slices, key=lambda label: (label not in failing, strength(label)))
     columns, cells = slice_columns(subject, [slices[label] for label in labels], metrics)
     names = [
         Cell(label, note="fails a requirement", tone="fail") if label in failing else Cell(label) for label in labels
@@ -97,6 +101,9 @@ def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) 
         columns = [*columns[:2], *numeric(*(column.heading for column in columns[2:]), "Share flagged", width=13.5)]
         cells.append(figure_cells([slices[label].selection_rate for label in labels], SHARE))
     rows = list(zip(names, *cells, strict=True))
+    figures = (slices[label].metrics.get(metric) for label in labels[:_SLICES_SHOWN] for metric in metrics)
+    if reasons := dict.fromkeys(each.reason for each in figures if each and each.value is None and each.reason):
+        caption = sentences(f"A figure is n/a where {listing(reasons, joint='or')}.", caption)
     return Table(
         f"Figures by {shorten(name, 60)}",
         [Column("Slice"), *columns],
@@ -110,7 +117,7 @@ def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) 
 def _gaps(subject: Subject) -> Blocks:
     result, summaries = subject.result, list(subject.model.slice_summary.items())[:_SLICINGS_SHOWN]
     gated = [gate.rule["metric"] for gate in result.gates if gate.rule.get("between")]
-    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if subject.model.confusion else ()), result.metric])
+    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if subject.model.confusion else ()), _main_metric(subject)])
     metrics = [metric for metric in wanted if any(metric in summary.gaps for _, summary in summaries)][:3]
     if not metrics:
         return

@@ -93,11 +93,11 @@ def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
     held = {parameter.at(each): each.value for each in along}
     trained = {parameter.at(each): each.train for each in along}
     pen = Pen(subject.pens[name].colour)
-    plot = _two_series(subject, parameter.scale(), held, trained, pen, joined=parameter.numeric and not scattered)
+    plot = _two_series(subject, parameter.scale(), held, trained, pen, joined=parameter.ordered and not scattered)
     at = parameter.at(search.best)
     if (height := held.get(at)) is not None:
         plot.point((at, height), BEST, f"Best: {settings(search.best.params)}", 110)
-    mark: Mark = "line" if parameter.numeric and not scattered else "point"
+    mark: Mark = "line" if parameter.ordered and not scattered else "point"
     legend = [Key(PART_NAMES.get(search.tuning.part, "Score"), pen, mark), Key("Best", BEST, "point")]
     caption = f"The score at each value of {shorten(parameter.name, 30)}"
     caption += ", with the best of the other settings." if len(search.parameters) > 1 else "."
