@@ -132,6 +132,12 @@ def test_scores_and_probabilities(load, refusal):
     assert (output.score.tolist(), output.is_probability) == ([-0.2, -1.7], False)
 
 
+def test_one_column_as_a_score_and_as_a_label(load):
+    spec = {"models": {"a": {"score": "q"}, "b": {"prediction": "q"}}}
+    outputs = load({"y": [1, 2], "q": [2, 1]}, spec=spec, positive=2)[0].outputs
+    assert (outputs["a"].score.tolist(), outputs["b"].predicted.tolist()) == ([2, 1], [1, 0])
+
+
 def test_a_prediction_may_be_missing_only_where_it_is_not_judged(load, refusal):
     table = {"y": [0, 1, 0, 1, None], "p": [None, None, 0.2, 0.9, None], "part": ["train"] * 2 + ["test"] * 3}
     assert "row 1, column 'p': the prediction is missing" in refusal(table, spec=given(probability="p"))

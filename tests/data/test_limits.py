@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from helpers import COMMAND
+from helpers import COMMAND, ROOT
 
+from modelreview.core import limits
 from modelreview.core.limits import MAX_CLASSES, MAX_COLUMNS
 
 MOST_CPU_SECONDS = 30
@@ -116,3 +117,10 @@ def test_2_000_columns(load, save):
     values = np.random.default_rng(0).normal(size=(20, 2_000)).round(4)
     dataset = load(save(pl.DataFrame(values).with_columns(y=np.arange(20) % 2).write_csv()))[0]
     assert (dataset.table.to_numpy() == values).all()
+
+
+def test_the_docs_state_every_limit():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    stated = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
+    spellings = {name: (f"| {value:,} ", f"| {value / 1024**3:g} GiB") for name, value in stated.items()}
+    assert [name for name, texts in spellings.items() if not any(text in page for text in texts)] == []

@@ -1,5 +1,6 @@
 """The classes of a target, and which of them is positive."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from modelreview.spec.root import Spec
 # The negative class first.
 _PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
 _BUILTIN_POSITIVE = {"breast_cancer": "malignant"}
+_MOST_FRACTIONS = 20
 _CLASSES: Key = ("data", "classes")
 _POSITIVE: Key = ("data", "positive")
 
@@ -52,15 +54,24 @@ def unknown(labels: Iterable[str], classes: Iterable[str]) -> list[str]:
     return list({key: label for label in labels if (key := label_key(label)) not in known}.values())
 
 
-def check_class_count(name: str, labels: Sequence[str], task: str) -> None:
-    fractions = sum(1 for label in labels if "." in label and label.replace(".", "", 1).lstrip("-").isdecimal())
-    advice = "Check data.target" if task == "clustering" else "If it is an amount, set task to regression"
+def too_many_classes(spec: Spec, name: str) -> InputError:
+    message = f"'{name}' has too many different values: the limit is {MAX_CLASSES:,} classes."
+    if name != spec.data.target:
+        return InputError.at(("models",), f"{message} Numbers that rank the rows go under 'probability' or 'score'.")
+    advice = "Name another column" if spec.task == "clustering" else "If it is an amount, set task to regression"
+    return InputError.at(("data", "target"), f"{message} {advice}.")
+
+
+def check_class_count(spec: Spec, name: str, labels: Sequence[str]) -> None:
     if len(labels) > MAX_CLASSES:
-        message = f"'{name}' has {len(labels):,} different values, and the limit is {MAX_CLASSES:,} classes. {advice}."
-        raise InputError.at(("data", "target"), message)
-    if fractions > 20 and task == "classification":
-        message = f"'{name}' has {len(labels):,} different values, with decimals, which are hardly classes. {advice}."
-        raise InputError.at(("data", "target"), message)
+        raise too_many_classes(spec, name)
+    fractions = sum(1 for label in labels if re.fullmatch(r"-?[0-9]*\.[0-9]+", label))
+    if fractions > _MOST_FRACTIONS and spec.task == "classification" and not spec.data.classes:
+        raise InputError.at(
+            ("data", "target"),
+            f"'{name}' has {len(labels):,} different values with decimals. If it is an amount, set task to regression; "
+            "if they are classes, list them in data.classes.",
+        )
 
 
 def find_classes(
@@ -68,7 +79,7 @@ def find_classes(
 ) -> tuple[list[str], int | None]:
     """The classes in order, and the positive one's position. `tested` are the rows of a test file."""
     data, counts = spec.data, truth.counts()
-    check_class_count(name, list(counts), spec.task)
+    check_class_count(spec, name, list(counts))
     classes = list(counts)
     if data.classes:
         if strangers := unknown(counts, data.classes):
@@ -89,7 +100,7 @@ def find_classes(
     if len(classes) < 2:
         raise InputError.at(_CLASSES, "these are one class, spelt in different ways. List at least two.")
     classes = sorted_labels(classes)
-    check_class_count(name, classes, spec.task)
+    check_class_count(spec, name, classes)
     _check_reference(reference, classes)
     return classes, _positive(spec, name, truth, counts, classes)
 

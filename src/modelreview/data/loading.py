@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -58,57 +59,35 @@ def _left_out(spec: Spec, tables: Tables, typed: Typed, rows: UsedRows) -> dict[
                 reason = features.why_left_out(name, column, unnamed=name in needs.unnamed)
         if reason:
             reasons[name] = reason
-    for name in needs.vanished:
-        if name in typed.columns and not features.why_left_out(
-            name, typed.columns[name][tables.stack.span("reference")]
-        ):
-            reasons[name] = features.EMPTY
-    return reasons
+    reference = tables.stack.span("reference")
+    gone = [name for name in needs.vanished if name in typed.columns]
+    return reasons | {n: features.EMPTY for n in gone if not features.why_left_out(n, typed.columns[n][reference])}
 
 
 def _dataset(
     spec: Spec, tables: Tables, typed: Typed, truth: Truth, rows: UsedRows, left_out: Mapping[str, str]
 ) -> Dataset:
-    needs, data, split = tables.needs, spec.data, spec.split
+    needs, data = tables.needs, spec.data
     chosen = [name for name in needs.candidates if name not in left_out]
     if spec.trains and not chosen:
         raise _no_features(left_out)
+    _require_in_every_file(spec, tables, truth, chosen)
     idle = [n for n, why in left_out.items() if why in (features.EMPTY, features.CONSTANT) and n not in needs.unnamed]
-    target = [needs.target] if needs.target and not data.labels and truth.used.any() else []
-    for role in OWN:  # the training file need not hold the predictions
-        predictions = needs.predictions if role == "test" or not (split and split.test_path) else ()
-        roles = [name for role, name in needs.roles.items() if role != "id"]
-        require_columns(tables.stack.only(role), [*target, *chosen, *needs.carried, *roles, *predictions])
     columns = typed.columns | ({needs.target: truth.column} if needs.target and truth.column is not None else {})
-    table = {name: columns[name] for name in (*chosen, *idle, *needs.carried, *needs.spare) if name in columns}
-    stated_part = None
-    if split and (split.column or split.test_path):
-        stated_part = rows.stated_parts(split.column) if split.column else rows.parts_by_file()
-    outputs = _outputs(
-        spec, tables, columns, truth, rows.row if stated_part is None else rows.row[stated_part != TRAIN]
+    stated_part = rows.stated_parts(spec.split)
+    judged = np.zeros(len(tables.stack), np.bool_)
+    judged[rows.index if stated_part is None else rows.row[stated_part != TRAIN]] = True
+    reader = OutputReader(tables.stack, columns, typed.labels, truth.classes, truth.positive, judged)
+    whole = _AllRows(
+        spec,
+        tables,
+        table={name: columns[name] for name in (*chosen, *idle, *needs.carried, *needs.spare) if name in columns},
+        target=truth.values,
+        outputs={name: reader.read(name, model) for name, model in spec.models.items() if model.source == "column"},
     )
-
-    def side(index: Array | slice, names: list[str]) -> SideTable:
-        """Of a file, `names` are the columns that it has."""
-        has = set(names)
-        height = index.stop - index.start if isinstance(index, slice) else len(index)
-        return SideTable(
-            _frame({name: column[index] for name, column in table.items() if name in has}, height),
-            take(truth.values, index) if needs.target in has else None,
-            {
-                name: rows_of(out, index)
-                for name, out in outputs.items()
-                if has.issuperset(columns_of(spec.models[name]))
-            },
-        )
-
-    def side_file(role: str) -> SideTable:
-        parts = tables.stack.only(role).parts
-        return side(tables.stack.span(role), [n for part in parts for n in match_names(needs.read, part.source.names)])
-
     return Dataset(
         task=truth.task,
-        table=_frame({name: rows.of(column) for name, column in table.items()}, len(rows.row)),
+        table=_frame({name: rows.of(column) for name, column in whole.table.items()}, len(rows.row)),
         features=tuple(chosen),
         row=rows.row,
         target=take(truth.values, rows.index),
@@ -119,12 +98,48 @@ def _dataset(
         group=rows.groups(data.group) if data.group else None,
         time=rows.times(data.time, columns[data.time]) if data.time else None,
         stated_part=stated_part,
-        outputs={name: rows_of(output, rows.index) for name, output in outputs.items()},
-        unlabelled=None if truth.used.all() else side(np.flatnonzero(~truth.used), [*table, *needs.predictions]),
-        reference=side_file("reference") if spec.reference else None,
-        trained_on={name: side_file(training_role(name)) for name, model in spec.models.items() if model.trained_on},
+        outputs={name: rows_of(output, rows.index) for name, output in whole.outputs.items()},
+        unlabelled=None if truth.used.all() else whole.unlabelled(np.flatnonzero(~truth.used)),
+        reference=whole.of_file("reference") if spec.reference else None,
+        trained_on={name: whole.of_file(training_role(name)) for name, m in spec.models.items() if m.trained_on},
         repeated_ids=_repeated_ids(spec, tables, rows),
     )
+
+
+def _require_in_every_file(spec: Spec, tables: Tables, truth: Truth, chosen: list[str]) -> None:
+    """But the training file need not hold the predictions."""
+    needs, stack = tables.needs, tables.stack
+    target = [needs.target] if needs.target and not spec.data.labels and truth.used.any() else []
+    roles = [name for role, name in needs.roles.items() if role != "id"]
+    require_columns(stack.only(*OWN), [*target, *chosen, *needs.carried, *roles])
+    require_columns(stack.only("test" if spec.split and spec.split.test_path else "data"), needs.predictions)
+
+
+@dataclass(frozen=True)
+class _AllRows:
+    """The rows of every table, from which those beside the Dataset are cut."""
+
+    spec: Spec
+    tables: Tables
+    table: dict[str, pl.Series]
+    target: Array | None
+    outputs: dict[str, Output]
+
+    def unlabelled(self, rows: Ints) -> SideTable:
+        return self._cut(rows, len(rows), {*self.table, *self.tables.needs.predictions})
+
+    def of_file(self, role: str) -> SideTable:
+        stack, names = self.tables.stack, self.tables.needs.read
+        present = {name for part in stack.only(role).parts for name in match_names(names, part.source.names)}
+        return self._cut(stack.span(role), len(stack.only(role)), present)
+
+    def _cut(self, index: Ints | slice, height: int, present: set[str]) -> SideTable:
+        models = [name for name in self.outputs if present.issuperset(columns_of(self.spec.models[name]))]
+        return SideTable(
+            _frame({name: column[index] for name, column in self.table.items() if name in present}, height),
+            take(self.target, index) if self.tables.needs.target in present else None,
+            {name: rows_of(self.outputs[name], index) for name in models},
+        )
 
 
 def _frame(columns: dict[str, pl.Series], height: int) -> pl.DataFrame:
@@ -141,18 +156,11 @@ def _no_features(left_out: Mapping[str, str]) -> InputError:
     return InputError.at(("data", "features"), message)
 
 
-def _outputs(
-    spec: Spec, tables: Tables, columns: Mapping[str, pl.Series], truth: Truth, rows: Ints
-) -> dict[str, Output]:
-    judged = np.zeros(len(tables.stack), np.bool_)
-    judged[rows] = True
-    reader = OutputReader(tables.stack, columns, truth.classes, truth.positive, judged)
-    return {name: reader.read(name, model) for name, model in spec.models.items() if model.source == "column"}
-
-
 def _repeated_ids(spec: Spec, tables: Tables, rows: UsedRows) -> dict[str, Ints]:
     repeated = {}
     for name in tables.needs.ids:
+        if tables.hashed.get(name) == features.ID:
+            continue
         try:
             keys = rows.of(read_keys(rows.stack, name))
         except InputError:  # it is not one plain column, and nothing else asks for it

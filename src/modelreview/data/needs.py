@@ -1,6 +1,6 @@
 """Which of a table's columns a spec needs, and for what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from modelreview.core.errors import InputError, Key, Problem
@@ -20,6 +20,7 @@ class Needs:
     target: str | None
     roles: dict[str, str]  # id, group, time, weight or split, to its column
     predictions: dict[str, str]  # a column, to the first model that reads it
+    predicted_classes: set[str]  # those of them that hold labels
     candidates: list[str]  # for features
     carried: list[str]  # in the table for a slice, a metric or a period
     vanished: list[str]  # the reference has them and the data has not, which drift must show
@@ -45,7 +46,7 @@ class Needs:
     @property
     def as_text(self) -> set[str]:
         keys = {name for name in (self.key, self.roles.get("group")) if name is not None}
-        return keys | {name for name, wanted in self.wanted.items() if wanted == "category"}
+        return keys | self.predicted_classes | {name for name, wanted in self.wanted.items() if wanted == "category"}
 
 
 def find_needs(spec: Spec, source: Source, reference: Source | None) -> Needs:
@@ -78,6 +79,7 @@ def find_needs(spec: Spec, source: Source, reference: Source | None) -> Needs:
         target=target,
         roles=roles,
         predictions=predictions,
+        predicted_classes={m.prediction for m in spec.models.values() if m.prediction and spec.task != "regression"},
         candidates=candidates,
         carried=list(dict.fromkeys(carried)),
         vanished=_vanished(spec, names, reference) if reference else [],
@@ -97,14 +99,17 @@ def _vanished(spec: Spec, names: list[str], reference: Source) -> list[str]:
 
 
 def _wanted(spec: Spec, target: str | None, roles: dict[str, str]) -> dict[str, Wanted]:
-    like_target: Wanted = "number" if spec.task == "regression" else "category"
-    wanted: dict[str, Wanted] = dict.fromkeys(spec.data.categorical, "category")
-    wanted |= dict.fromkeys(spec.data.numeric, "number")
-    by_role: dict[str, Wanted] = {"weight": "number", "time": "time", "split": "category"}
-    wanted |= {roles[role]: kind for role, kind in by_role.items() if role in roles}
-    for model in spec.models.values():
-        wanted |= dict.fromkeys(columns_of(model), like_target if model.prediction else "number")
-    return wanted if target is None else wanted | {target: like_target}
+    """Where a column has several uses, the later one decides."""
+    models, is_regression = spec.models.values(), spec.task == "regression"
+    uses: list[tuple[Wanted, Iterable[str | None]]] = [
+        ("category", [*spec.data.categorical, roles.get("split"), *(model.prediction for model in models)]),
+        ("number", spec.data.numeric),
+        ("time", [roles.get("time")]),
+        ("number", [roles.get("weight")]),
+        ("number", [name for m in models if is_regression or m.prediction is None for name in columns_of(m)]),
+        ("number" if is_regression else "category", [target]),
+    ]
+    return {name: wanted for wanted, names in uses for name in names if name is not None}
 
 
 def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterator[Problem]:
@@ -121,6 +126,8 @@ def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterato
     for index, name in enumerate(data.numeric):
         if name in data.categorical:
             yield Problem(f"'{name}' is also in 'categorical'. Keep it in one list.", ("data", "numeric", index))
+    if spec.task == "regression" and target in data.categorical:
+        yield Problem("the target of a regression is a number. Remove it, or change the task.", ("data", "categorical"))
     if data.classes and spec.task != "classification":
         yield Problem(f"this would have no effect, as {spec.task} predicts no classes. Remove it.", ("data", "classes"))
     for name, model in spec.models.items():

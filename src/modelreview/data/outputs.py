@@ -32,6 +32,7 @@ def rows_of(output: Output, index: Array | slice) -> Output:
 class OutputReader:
     stack: Stack
     columns: Mapping[str, pl.Series]  # typed, over all the stack's rows
+    labels: Mapping[str, pl.Series]  # the columns of predicted classes, which another key may read as numbers
     classes: Sequence[str]
     positive: int | None
     judged: Bools  # rows that need a prediction
@@ -59,9 +60,9 @@ class OutputReader:
         return Output(None, 0 - score if model.higher_is == "negative" else score)
 
     def _refuse_gaps(self, key: Key, column: str) -> None:
-        values = self.columns[column]
+        values = self.labels.get(column, self.columns[column])
         if values.has_nulls() and len(rows := np.flatnonzero(values.is_null().to_numpy() & self.judged)):
-            others = f", nor in {len(rows) - 1:,} more" if len(rows) > 1 else ""
+            others = f", and in {len(rows) - 1:,} more" if len(rows) > 1 else ""
             raise InputError.at(
                 key,
                 f"{self.stack.place(int(rows[0]), column)}: the prediction is missing in this row{others}. Leaving "
@@ -69,7 +70,7 @@ class OutputReader:
             )
 
     def _labels(self, key: Key, column: str) -> Array:
-        predicted = Labelled(self.columns[column], lambda row: self.stack.place(row, column))
+        predicted = Labelled(self.labels[column], lambda row: self.stack.place(row, column))
         if strangers := unknown(predicted[slice(0, self.stack.span("data", "test").stop)].counts(), self.classes):
             raise InputError.at(
                 key,

@@ -12,6 +12,7 @@ from modelreview.data.classes import Labelled
 from modelreview.data.stack import Stack
 from modelreview.data.values.categories import levels, numbered, read_keys
 from modelreview.data.values.column import read_column
+from modelreview.spec.protocol import Split
 
 _PART_NAMES = {
     TRAIN: ("train", "training"),
@@ -67,7 +68,12 @@ class UsedRows:
         values = self.complete(("data", "time"), name, column)
         return values.to_physical().to_numpy() / 1e6 if values.dtype.is_temporal() else values.to_numpy()
 
-    def stated_parts(self, name: str) -> Ints:
+    def stated_parts(self, split: Split | None) -> Ints | None:
+        if split and split.test_path:
+            return np.where(self.row < self.stack.span("test").start, TRAIN, TEST).astype(np.int8)
+        return self._parts_in(split.column) if split and split.column else None
+
+    def _parts_in(self, name: str) -> Ints:
         key = ("split", "column")
         values = self.complete(key, name, read_column(self.stack, name, "category"))
         column = Labelled(values, lambda position: self.place(position, name))
@@ -75,9 +81,6 @@ class UsedRows:
             raise InputError.at(key, f"{column.point_to(strangers)} is no part. Write train, validation or test.")
         parts = pl.Series([*(PARTS.get(label.lower(), TRAIN) for label in levels(values)), TRAIN], dtype=pl.Int8)
         return parts.gather(values.to_physical()).to_numpy()
-
-    def parts_by_file(self) -> Ints:
-        return np.where(self.row < self.stack.span("test").start, TRAIN, TEST).astype(np.int8)
 
 
 def compact_dates(column: pl.Series) -> pl.Series:

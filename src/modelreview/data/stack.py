@@ -101,9 +101,6 @@ class Stack:
     def only(self, *roles: str) -> "Stack":
         return Stack([part for part in self.parts if part.request.role in roles])
 
-    def has(self, name: str) -> bool:
-        return any(name in part.columns for part in self.parts)
-
     def locate(self, row: int) -> tuple[Part, int]:
         return next((part, row - span.start) for part, span in self.spans() if row < span.stop)
 

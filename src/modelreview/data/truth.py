@@ -36,7 +36,7 @@ def find_truth(spec: Spec, tables: Tables, typed: Typed) -> Truth:
     column = target.values
     if spec.task == "clustering":
         classes = list(target[own].counts())
-        check_class_count(name, classes, spec.task)
+        check_class_count(spec, name, classes)
         values = positions(column, classes) if classes else None
         return Truth("clustering", np.ones(own.stop, np.bool_), column, values, tuple(classes), None, unmatched)
     used = column[own].is_not_null().to_numpy()
@@ -44,7 +44,7 @@ def find_truth(spec: Spec, tables: Tables, typed: Typed) -> Truth:
     if spec.task == "regression":
         return Truth("regression", used, column, column.to_numpy(), unmatched_labels=unmatched)
     predicted = {
-        model.prediction: Labelled(typed.columns[model.prediction][own], stack.place)
+        model.prediction: Labelled(typed.labels[model.prediction][own], stack.place)
         for model in spec.models.values()
         if model.prediction is not None
     }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from modelreview.core.errors import InputError, Problem
+from modelreview.core.limits import MAX_CLASSES
+from modelreview.data.classes import too_many_classes
 from modelreview.data.gathering import Tables
 from modelreview.data.roles import compact_dates
 from modelreview.data.sources.frames import is_plain
@@ -23,6 +25,7 @@ _UNREADABLE = "its values cannot be read without doubt, and no model or gate nee
 @dataclass
 class Typed:
     columns: dict[str, pl.Series] = field(default_factory=dict)  # over all the stack's rows
+    labels: dict[str, pl.Series] = field(default_factory=dict)  # the columns that hold classes, true or predicted
     unreadable: dict[str, str] = field(default_factory=dict)  # with the reason
 
 
@@ -41,19 +44,13 @@ def type_columns(spec: Spec, tables: Tables) -> Typed:
         required.update(name for name in needs.candidates if _is_plain(stack, name))
     optional = {*needs.candidates, *needs.vanished, *needs.spare}
     as_keys = {*needs.ids, *needs.roles.values(), needs.key, needs.target}
-    kept = [label.strip().lower() for label in (*(data.classes or ()), data.positive) if label and label.strip()]
     typed = Typed()
     problems: list[Problem] = []
     for name in needs.read:
         if name in tables.hashed or not (name in required or name in optional):
             continue
         try:
-            rows, wanted = target_stack(tables) if name == needs.target else stack, needs.wanted.get(name, "any")
-            is_class = wanted == "category" and (name == needs.target or name in needs.predictions)
-            column = read_labels(rows, name, kept) if is_class else read_column(rows, name, wanted)
-            if column.dtype == pl.Float64:
-                refuse_summed_totals(rows, name, column)
-            typed.columns[name] = compact_dates(column) if wanted == "time" else column
+            _type_column(spec, tables, name, typed)
         except InputError as error:
             if name in required or any(problem.key[-1] == "skip_footer" for problem in error.problems):
                 problems += error.problems
@@ -64,6 +61,20 @@ def type_columns(spec: Spec, tables: Tables) -> Typed:
     if problems:
         raise InputError(*_one_for_each_cure(problems)[:_MOST_PROBLEMS])
     return typed
+
+
+def _type_column(spec: Spec, tables: Tables, name: str, typed: Typed) -> None:
+    needs, data = tables.needs, spec.data
+    stack, wanted = target_stack(tables) if name == needs.target else tables.stack, needs.wanted.get(name, "any")
+    if name in needs.predicted_classes or (name == needs.target and wanted == "category"):
+        if any(part.column(name).head(100 * MAX_CLASSES).n_unique() > 10 * MAX_CLASSES for part in stack.parts):
+            raise too_many_classes(spec, name)  # before millions of labels are compared
+        kept = [label.strip().lower() for label in (*(data.classes or ()), data.positive or "") if label.strip()]
+        typed.labels[name] = read_labels(stack, name, kept)
+    column = typed.labels[name] if name in typed.labels and wanted == "category" else read_column(stack, name, wanted)
+    if column.dtype == pl.Float64:
+        refuse_summed_totals(stack, name, column)
+    typed.columns[name] = compact_dates(column) if wanted == "time" else column
 
 
 def _is_plain(stack: Stack, name: str) -> bool:
