@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from modelreview.core.errors import InputError, Key, import_extra, quoted
+from modelreview.fit.skops_types import is_sound, runs_no_code
 
 _TYPES_OF_ITS_OWN = "this skops file holds types that could run code: {}. If you trust it, add --trust."
 _A_PICKLE = "'{}' is a pickle or joblib file, and loading one runs code. If you trust it, add --trust."
@@ -22,8 +23,12 @@ def why_untrusted(path: Path, key: Key) -> str | None:
         return None
     if not _is_skops(path):
         return _A_PICKLE.format(path.name)
-    types = _untrusted_types(path, _content(path, key), key)
-    return _TYPES_OF_ITS_OWN.format(quoted(types)) if types else None
+    return _why_risky(_untrusted_types(path, _content(path, key), key))
+
+
+def _why_risky(types: list[str]) -> str | None:
+    risky = [name for name in types if not runs_no_code(name)]
+    return _TYPES_OF_ITS_OWN.format(quoted(risky)) if risky else None
 
 
 def _untrusted_types(path: Path, content: bytes, key: Key) -> list[str]:
@@ -57,13 +62,16 @@ def load(path: Path, key: Key, *, trust: bool) -> tuple[Any, bytes]:
 
     content, is_skops = _content(path, key), _is_skops(path)
     types = _untrusted_types(path, content, key) if is_skops else []
-    if not trust and (types or not is_skops):
-        raise InputError.at(key, _TYPES_OF_ITS_OWN.format(quoted(types)) if types else _A_PICKLE.format(path.name))
+    if not trust and (why := _why_risky(types) if is_skops else _A_PICKLE.format(path.name)):
+        raise InputError.at(key, why)
     try:
         with warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", InconsistentVersionWarning)
             if is_skops:
-                return import_extra("skops.io", "skops").loads(content, trusted=types), content
+                model = import_extra("skops.io", "skops").loads(content, trusted=types)
+                if not is_sound(model):
+                    raise ValueError("one of its trees points outside itself")
+                return model, content
             return joblib.load(io.BytesIO(content)), content
     except InconsistentVersionWarning as other:
         raise InputError.at(
