@@ -1,11 +1,14 @@
 from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 from helpers import review
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 from synthetic import scored_spec, scored_table
+
+from modelreview.analysis.slicing import by_column
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +111,18 @@ def test_class_wise_figures(tmp_path):
     for name, values in zip(("precision", "recall", "f1"), expected, strict=False):
         assert [figures["metrics"][name]["value"] for figures in classes.values()] == pytest.approx(values)
     assert classes["10"]["metrics"]["roc_auc"]["value"] == pytest.approx(sk.roc_auc_score(y == 10, chance[:, 2]))
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([-0.044641636507, 0.0506801187398], ["-0.0446416", "0.0506801"]),
+        ([20240101, 20240102, 1.00000001, 1.00000002], ["1.00000001", "1.00000002", "20240101", "20240102"]),
+        (
+            np.arange(15) / 7,
+            ["under 0.42", "0.42 to under 0.85", "0.85 to under 1.2", "1.2 to under 1.7", "1.7 and over"],
+        ),
+    ],
+)
+def test_numbers_get_short_labels_that_tell_them_apart(values, labels):
+    assert by_column(pl.Series(np.repeat(values, 20), dtype=pl.Float64)).labels[:-1] == labels

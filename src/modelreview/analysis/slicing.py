@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from itertools import pairwise, product
 
 import numpy as np
 import polars as pl
@@ -31,7 +32,7 @@ def _smallest_codes(code: Ints, labels: int) -> Ints:
 
 
 def number_text(value: float) -> str:
-    return f"{value:.12g}"
+    return f"{value:.15g}"
 
 
 def rounded_edges(values: Floats, bins: int) -> Floats:
@@ -39,13 +40,29 @@ def rounded_edges(values: Floats, bins: int) -> Floats:
     exact = np.unique(values[np.arange(1, bins) * len(values) // bins])
     if exact[0] == values[0]:  # the lowest value fills a bin by itself
         exact = np.union1d(exact[1:], values[np.searchsorted(values, values[0], side="right")])
-    below = np.searchsorted(values, exact)
-    for digits in range(2, 12):
-        edges = np.array([float(f"{edge:.{digits}g}") for edge in exact])
-        counts = np.searchsorted(values, edges)
-        if np.abs(counts - below).max() <= 0.1 * len(values) / bins and (np.diff(counts, prepend=0) > 0).all():
-            return edges
-    return exact
+    edges = np.array([_shortest_near(edge, values, 0.1 * len(values) / bins) for edge in exact.tolist()])
+    return edges[np.unique(np.searchsorted(values, edges), return_index=True)[1]]
+
+
+def _shortest_near(edge: float, values: Floats, slack: float) -> float:
+    """The number with the fewest digits that moves at most `slack` values across the edge."""
+    below = values.searchsorted(edge)
+    for digits, rounding in product(range(2, 16), (ROUND_HALF_EVEN, ROUND_FLOOR)):
+        short = float(Context(digits, rounding).create_decimal(repr(edge)))
+        if 0 < (count := values.searchsorted(short)) < len(values) and abs(count - below) <= slack:
+            return short
+    return edge
+
+
+def _distinct_labels(values: list[float]) -> list[str]:
+    """Whole numbers in full, and others to as few digits, from six, as tell them apart."""
+    for digits in range(6, 18):
+        labels = [
+            f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.{digits}g}" for value in values
+        ]
+        if len(set(labels)) == len(labels):
+            break
+    return labels
 
 
 def bin_labels(edges: list[str]) -> list[str]:
@@ -56,7 +73,7 @@ def _of_numbers(column: pl.Series) -> tuple[list[str], Ints]:
     values = column.to_numpy()
     known = column.drop_nulls()
     if known.head(1000).n_unique() <= _MOST_NUMBERS and len(distinct := known.unique().sort()) <= _MOST_NUMBERS:
-        edges, labels = distinct.to_numpy()[1:], [number_text(value) for value in distinct]
+        edges, labels = distinct.to_numpy()[1:], _distinct_labels(distinct.to_list())
     else:
         edges = rounded_edges(np.sort(known.to_numpy()), _BINS)
         labels = bin_labels([number_text(edge) for edge in edges])
