@@ -251,6 +251,7 @@ def test_known_leaks_in_public_data(findings, shared_data, file, task, data, cod
         ("titanic.csv", {"target": "Survived"}),
         ("Telco-Customer-Churn.csv", {"target": "Churn"}),
         ("iris.csv", {"target": "species"}),
+        ("penguins_raw.csv", {"target": "Species", "group": "Individual ID"}),
         ("bank.csv", {"target": "y"}),
         (None, {"builtin": "breast_cancer", "target": "target", "positive": "malignant"}),
         (None, {"builtin": "wine", "target": "target"}),

@@ -47,7 +47,7 @@ def test_new_and_rare_categories_are_counted_and_not_named():
 def test_few_rows_raise_no_false_alarm(before, now):
     random = np.random.default_rng(0)
     alarms = [numbers(random.normal(size=before), random.normal(size=now)).status != "stable" for _ in range(300)]
-    assert np.mean(alarms) <= 0.02
+    assert np.mean(alarms) <= 0.01
 
 
 def test_a_slight_shift_in_many_rows_is_no_alarm():

@@ -117,6 +117,9 @@ def shift(
         return not_testable("the column is constant" if constant else "no category is common enough to compare")
     value = psi(before[used], now[used])
     noise = chi_square_limit(len(used) - 1, alpha) * (1 / len(reference) + 1 / len(current)) * noisier
+    # Where a bin expects only a few rows, the PSI has a longer tail than chi-square.
+    fewest = (before + now)[used].min() * min(len(reference), len(current)) / (len(reference) + len(current))
+    noise *= 1 + min(0.5, 3 / fewest)
     labels = [*binned.labels, MISSING]
     return Drift(
         status="stable" if value <= noise or value < MODERATE else "moderate" if value < LARGE else "large",

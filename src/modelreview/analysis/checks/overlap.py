@@ -15,7 +15,7 @@ from modelreview.analysis.intervals.units import Dependence
 from modelreview.core.arrays import Array, Bools, Ints
 from modelreview.core.dataset import Dataset, SideTable
 
-_FEWEST_DATES = 50
+_FEWEST_DATES = 60
 
 
 def _content(rows: Dataset | SideTable, features: Sequence[str], *, target: bool) -> list[pl.Series]:
@@ -104,10 +104,9 @@ def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
     )
 
 
-def _target_follows(e: Evidence, column: Array, known: Bools, share: float) -> bool:
+def _target_follows(e: Evidence, column: Array, rows: Ints, share: float) -> bool:
     """Whether rows that are neighbours in a column have targets that are alike."""
     assert e.dataset.target is not None
-    rows = np.flatnonzero(known)
     rows = rows[np.random.default_rng([e.spec.seed, 6]).permutation(len(rows))]
     target = e.dataset.target[rows]
     return len(rows) > 1 and Neighbours(ranks(target) if e.dataset.task == "regression" else target).tells(
@@ -136,11 +135,12 @@ def group_leak(e: Evidence) -> Iterator[Found]:
     for column, value in suspects.items():
         rows, seen = e.in_training(value.astype(np.int64) + 1)
         share = float(((seen > 0) & (value[rows] >= 0)).mean())
-        if share and (column == data.group or (share >= 0.05 and _target_follows(e, value, value >= 0, 0.1))):
+        if share and (
+            column == data.group or (share >= 0.05 and _target_follows(e, value, np.flatnonzero(value >= 0), 0.1))
+        ):
             yield Found(
                 headline=f"The same {column} is in both training and test.",
-                message=f"{percent(share).capitalize()} of the held-out rows have a {column} that is also among "
-                "the training rows.",
+                message=f"{percent(share).capitalize()} of the held-out rows share their {column} with a training row.",
                 columns=[column],
             )
 
@@ -151,7 +151,7 @@ def group_leak(e: Evidence) -> Iterator[Found]:
     title="The model is not trained on the future",
     detection=(
         "With data.time, no training row may be later than a test row. Without it, a random split is a leak if a date "
-        "column by itself explains half of the variation in the target."
+        "column with 60 or more dates by itself explains half of how the target varies from date to date."
     ),
     why="In use the model only has the past, so a test that lets it see later rows flatters it.",
     remedy="Name the column as data.time, and let any split that you supply test on the later rows.",
@@ -170,12 +170,14 @@ def time_leak(e: Evidence) -> Iterator[Found]:
     require(dates, "the data has no dates")
     for column in dates:
         times = as_numbers(d.table[column])
-        known = ~np.isnan(times)
         if e.holdout and np.nanmax(times[e.holdout.train], initial=-np.inf) <= np.nanmin(
             times[e.holdout.held_out], initial=np.inf
         ):
             continue
-        if len(np.unique(times[known])) >= _FEWEST_DATES and _target_follows(e, times, known, 0.5):
+        # One row a date, or records that were merely collected in batches would pass for a trend.
+        each_date = np.unique(times, return_index=True)[1]
+        each_date = each_date[~np.isnan(times[each_date])]
+        if len(each_date) >= _FEWEST_DATES and _target_follows(e, times, each_date, 0.5):
             yield Found(
                 headline=f"The split ignores {column}, which the target follows.",
                 message=f"Rows that are close in {column} have similar targets, and the model was trained on rows "
