@@ -72,46 +72,44 @@ class _Sides:
             current_rows=len(plan.test if self._only_test else dataset.row) + (len(waiting.table) if waiting else 0),
         )
 
-    def _pair(
+    def _pairs(
         self,
-        name: str,
         role: Literal["feature", "score", "target"],
-        own: pl.Series,
-        reference: pl.Series | None,
-        waiting: pl.Series | None,
-    ) -> _Pair:
-        current = own.gather(self._plan.test) if self._only_test else own
-        if self._dataset.reference is None:
-            reference = own.gather(self._plan.train)
-        return _Pair(name, role, reference, current if waiting is None else pl.concat([current, waiting]), own)
+        own: pl.DataFrame,
+        reference: pl.DataFrame | None,
+        waiting: pl.DataFrame | None = None,
+    ) -> Iterator[_Pair]:
+        current = own[self._plan.test] if self._only_test else own
+        before = own[self._plan.train] if self._dataset.reference is None else reference
+        for column in own:
+            name, now = column.name, current[column.name]
+            if waiting is not None and (more := waiting.get_column(name, default=None)) is not None:
+                now = pl.concat([now, more])
+            yield _Pair(name, role, None if before is None else before.get_column(name, default=None), now, column)
 
     def features(self) -> Iterator[_Pair]:
         d = self._dataset
-        for name in (*d.features, *d.idle):
-            reference, waiting = (
-                side.table.get_column(name, default=None) if side else None for side in (d.reference, d.unlabelled)
-            )
-            yield self._pair(name, "feature", d.table[name], reference, waiting)
+        if names := [*d.features, *d.idle]:
+            reference, waiting = (side.table if side else None for side in (d.reference, d.unlabelled))
+            yield from self._pairs("feature", d.table[names], reference, waiting)
 
     def target(self, spec: Spec) -> Iterator[_Pair]:
-        d = self._dataset
-        if d.target is not None and len(d):
-            known = d.reference.target if d.reference else None
-            reference = None if known is None else self._series(known).drop_nulls()
-            if d.reference is None or (reference is not None and len(reference)):
-                yield self._pair(spec.data.target or "target", "target", self._series(d.target), reference, None)
+        d, name = self._dataset, spec.data.target or "target"
+        known = d.reference.target if d.reference else None
+        reference = pl.DataFrame() if known is None else self._series(known).drop_nulls().to_frame(name)
+        if d.target is not None and len(d) and (d.reference is None or len(reference)):
+            yield from self._pairs("target", self._series(d.target).to_frame(name), reference)
 
     def scores(self, spec: Spec) -> Iterator[_Pair]:
         """Every column that a model reads."""
         d = self._dataset
 
-        def columns(name: str, side: Dataset | SideTable | None) -> dict[str, pl.Series]:
-            return self._as_read(spec.models[name], side.outputs[name]) if side and name in side.outputs else {}
+        def columns(name: str, side: Dataset | SideTable | None) -> pl.DataFrame:
+            output = None if side is None else side.outputs.get(name)
+            return pl.DataFrame(None if output is None else self._as_read(spec.models[name], output))
 
-        for name, output in d.outputs.items():
-            reference, waiting = columns(name, d.reference), columns(name, d.unlabelled)
-            for column, own in self._as_read(spec.models[name], output).items():
-                yield self._pair(column, "score", own, reference.get(column), waiting.get(column))
+        for name in d.outputs:
+            yield from self._pairs("score", *(columns(name, side) for side in (d, d.reference, d.unlabelled)))
 
     def _as_read(self, model: Model, output: Output) -> dict[str, pl.Series]:
         d = self._dataset

@@ -31,7 +31,7 @@ class _Binned:
 
 
 def _of_numbers(reference: pl.Series, current: pl.Series) -> _Binned:
-    before, now = (np.sort(column.drop_nulls().to_numpy()) for column in (reference, current))
+    before, now = (np.sort(c.to_numpy())[: len(c) - c.null_count()] for c in (reference, current))
     if before[0] == before[-1]:
         edges = np.array([before[0], np.nextafter(before[0], np.inf)])
         labels = [f"{side}{number_text(before[0])}" for side in ("under ", "", "over ")]

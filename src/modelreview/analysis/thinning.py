@@ -17,7 +17,7 @@ def short(values: Floats) -> list[float]:
 
 
 def evenly(length: int, most: int) -> Ints:
-    return np.unique(np.linspace(0, length - 1, min(length, most)).round().astype(int))
+    return np.linspace(0, length - 1, min(length, most)).round().astype(int)
 
 
 def thinned(x: Floats, y: Floats, most: int) -> Curve:

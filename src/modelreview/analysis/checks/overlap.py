@@ -20,10 +20,10 @@ _FEWEST_DATES = 60
 
 def _content(rows: Dataset | SideTable, features: Sequence[str], *, target: bool) -> list[pl.Series]:
     """Each column's hashes."""
-    columns = [rows.table[name] for name in features]
+    columns = rows.table[list(features)].select(pl.all().to_physical().hash()).get_columns()
     if target and rows.target is not None:
-        columns.append(pl.Series(rows.target.astype(np.float64)))
-    return [column.to_physical().hash() for column in columns]
+        columns.append(pl.Series(rows.target.astype(np.float64)).hash())
+    return columns
 
 
 def _row_keys(content: Sequence[pl.Series], shuffle: np.random.Generator | None = None) -> Array:
