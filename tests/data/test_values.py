@@ -30,10 +30,20 @@ AGES = [str(age) for age in range(20, 60)]
         (["-200", "-200.0", "2.5", "3"], {"missing": [-200]}, [None, None, 2.5, 3]),
         (["007", "012", "120"], {"numeric": ["x"]}, [7, 12, 120]),
         (["05", *AGES], {}, [5, *range(20, 60)]),
+        (['="42"', "'-12.5", "'7", "3"], {}, [42, -12.5, 7, 3]),
     ],
 )
 def test_numbers(cells, keys, expected, column):
     assert column(cells, **keys).to_list() == expected
+
+
+def test_a_code_that_an_export_guards_keeps_its_zeros(column):
+    assert column(['="007"', "'012", "007"]).to_list() == ["007", "012", "007"]
+
+
+def test_a_repeated_header_is_not_offered_as_a_missing_value(column):
+    with pytest.raises(InputError, match=r"line 42.*the header seems to be repeated"):
+        column([*AGES, "x", *AGES])
 
 
 @pytest.mark.parametrize(

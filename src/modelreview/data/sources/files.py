@@ -107,7 +107,7 @@ class File:
             "encoding",
             f"{self.name}, line {line}: this is not {self.encoding.upper()} text. Save the file as UTF-8, or set "
             f"{setting}: Excel on Windows writes cp1252, and its 'Unicode Text' is utf-16.",
-            "cp1252",
+            "utf-16" if self.encoding == "cp1252" else "cp1252",
         )
 
     def _undecodable_line(self) -> int:

@@ -15,6 +15,8 @@ from modelreview.data.words import GAPS
 _LONGEST_SHOWN = 60
 _FEW = 100
 _DIRECTLY_NUMBERED = 1_000
+# Exports write ="007" or '-12 to keep a spreadsheet from changing a number.
+_GUARDED_NUMBER = r"""^(?:="([+-]?[0-9][0-9.,]*)"|'([+-]?[0-9][0-9.,]*))$"""
 
 
 def mask(test: pl.Series) -> Bools:
@@ -75,7 +77,7 @@ def cells_of(part: Part, name: str, kept: Collection[str] = ()) -> Cells:
     counts = np.zeros(len(text), np.int64)
     for start in range(0, len(codes), 1_000_000):  # bincount makes a wide copy of what it is given
         counts += np.bincount(codes.slice(start, 1_000_000).drop_nulls().to_numpy(), minlength=len(text))
-    cells = Cells(part, name, text.str.strip_chars(), counts, codes)
+    cells = Cells(part, name, text.str.strip_chars().str.replace(_GUARDED_NUMBER, "${1}${2}"), counts, codes)
     stated = [word.strip().lower() for word in part.request.reading.missing]
     gaps = (counts == 0) | cells.among(GAPS.difference(kept).union(stated))
     if numbers := missing_numbers(part):

@@ -9,7 +9,7 @@ from modelreview.core.errors import InputError
 from modelreview.data.stack import Part
 from modelreview.data.values.cells import Cells
 from modelreview.data.values.numbers import Numbers, unit_of
-from modelreview.data.words import NUMBER_LIKE
+from modelreview.data.words import NUMBER_LIKE, fold
 
 _MEAN_MISSING = {"unknown", "missing", "not available", "not recorded", "no data", "unk"}
 _MOST_LISTED = 8
@@ -43,6 +43,11 @@ def stray_error(cells: Cells, strays: Bools, noun: str) -> InputError:
     start, count = f"{cells.point_to(strays)} is not a {noun}", int(cells.counts[strays].sum())
     if count > 1:
         start += f", nor {'is 1 other value' if count == 2 else f'are {count - 1:,} other values'}"
+    if fold(cells.at(row)) == fold(cells.name):
+        return request.error(
+            f"{start}: the header seems to be repeated here. Delete the line or, if the file was joined from several, "
+            "name those with a pattern such as 'part-*.csv'."
+        )
     missing = f"If it means that the value is missing, list it in {request.setting('missing')}"
     if count == 1 and row in (0, len(part) - 1) and not _holds_a_number(part, row):
         key, kind = ("skip_footer", "totals or notes") if row else ("skip_after_header", "units")
