@@ -101,6 +101,12 @@ def test_a_batch_without_labels_claims_no_performance(front, loans, tmp_path):
     assert "cannot pass until the outcomes are known" in page.banner.detail
     assert "not known yet" in told(page)
     assert "shifted in income" in told(page)
+    assert page.next_step.startswith("Find out why the data has shifted")
+
+
+def test_rows_without_an_outcome_are_counted_on_page_one(front, loans):
+    page = front({**loans, "defaulted": [*loans["defaulted"][:600], *[None] * 400]})
+    assert page.byline.endswith("Tested on 600 loans; 400 with no outcome left out")
 
 
 def test_a_bias_is_told_with_its_direction(front):
@@ -114,6 +120,28 @@ def test_a_bias_is_told_with_its_direction(front):
     )
     assert page.banner.detail == "It predicts too low by 30.0 on average, and at most 5 is allowed."
     assert "run too low" in told(page)
+
+
+@pytest.mark.parametrize(("input_moved", "followed"), [(0, 0), (3, 0), (0, 50)])
+def test_a_shift_in_the_outcome_is_the_cause_only_if_nothing_follows_it(front, tmp_path, input_moved, followed):
+    x = np.linspace(-2, 2, 400)
+    pl.DataFrame({"x": x, "y": 100 + 10 * x}).write_csv(tmp_path / "before.csv")
+    page = front(
+        {"x": x + input_moved, "y": 150 + 10 * x, "guess": 100 + followed + 10 * x + np.resize([-3, 3], 400)},
+        task="regression",
+        data={"target": "y"},
+        reference={"path": str(tmp_path / "before.csv")},
+        models={"rule": {"prediction": "guess"}},
+        gates=[{"metric": "mae", "max": 1}],
+    )
+    cause = "The likely cause: the mean of y rose from 100 to 150, while the inputs stayed much the same."
+    assert (cause in page.banner.detail) == (not input_moved and not followed)
+    assert (page.banner.detail + told(page)).count("the mean of y rose from 100 to 150") == 1
+
+
+def test_the_sign_off_shares_its_page_with_the_whole_glossary(audit):
+    assert "Glossary" in audit.pages[-1]
+    assert "Sign-off" in audit.pages[-1]
 
 
 def test_a_decline_since_the_last_review_is_told(front, loans, tmp_path):

@@ -58,6 +58,12 @@ class Table:
         return max(len(self.rows) - self.most, 0)
 
     @property
+    def rows_kept_together(self) -> int:
+        """The fewest rows on either side of a page break. Tall rows need less company."""
+        tall = any(cell.note or len(cell.text) > 60 for row in self.rows[: self.most] for cell in row)
+        return 3 if tall else 4
+
+    @property
     def names_above(self) -> bool:
         """Whether names are so long that each is better on a line of its own than wrapped in a narrow column."""
         room = self.columns[0].width or 100 - sum(column.width for column in self.columns)
@@ -120,6 +126,7 @@ class Facts:
     kind: ClassVar[str] = "facts"
     title: str  # for the workbook
     entries: Sequence[tuple[str, str]]
+    compact: bool = False  # in two columns of small print
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,11 @@ def figure_cells(figures: Sequence[Estimate | None], info: MetricInfo, like: Est
     """A column of figures over their intervals, all to the same digits: those of `like`, if it is given."""
     decimals = shared_decimals([like] if like else figures, info)
     return [
-        Cell(value_cell(figure.value, info, decimals).text, figure, interval_text(figure, info, decimals))
+        Cell(
+            value_cell(figure.value, info, decimals).text,
+            figure,
+            interval_text(figure, info, decimals) if figure.low != figure.high else "",
+        )
         if figure and figure.value is not None
         else value_cell(None, info)
         for figure in figures

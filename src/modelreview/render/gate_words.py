@@ -69,7 +69,7 @@ def observed_text(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> str:
         moved = difference_text(abs(value), info, decimals)
         return "no change" if value == 0 else f"{'worse' if value > 0 else 'better'} by {moved}"
     if rule.get("beats"):
-        return f"lead {difference_text(value, info, decimals)}"
+        return f"{'behind' if value < 0 else 'ahead'} by {difference_text(abs(value), info, decimals)}"
     if rule.get("max_gap") is not None:
         text = difference_text(value, info, decimals)
     else:

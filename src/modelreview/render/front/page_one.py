@@ -39,12 +39,13 @@ def page_one(subject: Subject, anchors: Mapping[str, Section]) -> PageOne:
         for index, finding in sorted(enumerate(result.findings), key=lambda pair: pair[1].waived is not None)
         if finding.severity == "critical" or (finding.severity == "warning" and finding.waived is None)
     ]
+    verdict = banner(subject)
     return PageOne(
         title=result.title,
         byline=_byline(subject),
-        banner=banner(subject),
+        banner=verdict,
         purpose=_if_brief(result.about.objective),
-        story=story(subject),
+        story=story(subject, shift_told=verdict.tells_shift),
         next_step=next_step(subject),
         conclusion=_if_brief(result.about.conclusion),
         headlines=[headline(subject, metric) for metric in subject.headline_metrics()],
@@ -73,6 +74,8 @@ def _byline(subject: Subject) -> str:
         basis = f"Tested on {rows}" + " kept back from training" * (subject.model.origin.source == "trained")
     if subject.weighted:
         basis += f", weighted by {shorten(result.data.roles['weight'], 30)}"
+    if subject.measured and result.data.unlabelled:
+        basis += f"; {result.data.unlabelled:,} with no outcome left out"
     owner = result.about.owner and f"Owner: {shorten(result.about.owner, 80)}"
     return " · ".join(filter(None, [f"As of {date_text(result.as_of)}", owner, basis]))
 

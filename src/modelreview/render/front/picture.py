@@ -17,6 +17,7 @@ class Bar:
     share: float
     wrong: float  # a second stretch, after the first
     note: str
+    colour: str = ""  # a model's own, in place of the accent
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def _misses(subject: Subject) -> Picture:
             miss.value / longest,
             0,
             point_text(miss, subject.result.metrics["mae"]),
+            subject.pens[name].colour,
         )
         for name, miss in misses.items()
         if miss.value is not None

@@ -19,21 +19,17 @@ from modelreview.render.subject import Subject, in_plain_words, merit
 from modelreview.render.words import in_sentence, per_hundred, quote, say, sentences, shorten
 
 
-def story(subject: Subject) -> list[Markup]:
+def story(subject: Subject, *, shift_told: bool) -> list[Markup]:
     """One or two short paragraphs."""
     result = subject.result
     if not subject.measured:
         return [sentences(_not_measured(subject), drift_sentence(subject))]
     tell = {"binary": _binary, "multiclass": _multiclass, "regression": _regression, "clustering": _clustering}
-    # The most pressing come first, since there is room for only three.
-    standing = [
-        _against_baseline(subject),
-        since_last_review(subject),
-        drift_sentence(subject) if shifted_far(subject) else None,
-        _against_rival(subject),
-    ]
-    caveat = _caveat(subject)
-    told = [part for part in standing if part][: 3 - bool(caveat)]
+    baseline, rival, caveat = _against_baseline(subject), _against_rival(subject), _caveat(subject)
+    changes = [since_last_review(subject), drift_sentence(subject) if shifted_far(subject) and not shift_told else None]
+    # There is room for only three, so the most pressing are kept. Those about "it" stay next to the model's name.
+    kept = [part for part in (baseline, *changes, rival) if part][: 3 - bool(caveat)]
+    told = [part for part in (baseline, rival, *changes) if part in kept]
     return [paragraph for paragraph in (tell[result.task](subject), sentences(*told, caveat)) if paragraph]
 
 
@@ -99,7 +95,7 @@ def _multiclass(subject: Subject) -> Markup:
     label = min(found, key=lambda label: found[label].value or 0, default=None)
     if label is None or found[label].value == 1:
         return sentences(_right_answers(subject))
-    weakest = f"Its lowest figure is for {quote(label, 40)}: of every 100, it finds {_in_a_hundred(found[label])}."
+    weakest = f"It did worst on the class {quote(label, 40)}: of every 100, it finds {_in_a_hundred(found[label])}."
     return sentences(_right_answers(subject), weakest)
 
 

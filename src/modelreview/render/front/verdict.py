@@ -8,7 +8,7 @@ from modelreview.core.names import BASELINE
 from modelreview.render.front.story import separation
 from modelreview.render.gate_words import observed_text, sliced_by, verdict_text
 from modelreview.render.numbers import date_text, difference_text, stated_text
-from modelreview.render.sections.drift import shifted_far
+from modelreview.render.sections.drift import cause_of_lean, shifted_far
 from modelreview.render.subject import Subject, in_plain_words
 from modelreview.render.words import capital, in_sentence, listing, sentence, shorten
 from modelreview.result.findings import Finding
@@ -20,6 +20,7 @@ class Banner:
     tone: str  # pass, fail, warning or none
     headline: str
     detail: str
+    tells_shift: bool = False
 
 
 def open_findings(subject: Subject, severity: str) -> list[Finding]:
@@ -40,6 +41,8 @@ def banner(subject: Subject) -> Banner:
         failed.sort(key=lambda gate: (gate.observed is None, bool(gate.rule.get("drift"))))
         failed[1:] = sorted(failed[1:], key=lambda gate: not gate.rule.get("drift"))
         reasons = dict.fromkeys(_why(subject, gate) for gate in failed)
+        if failed[0].rule.get("metric") and failed[0].observed is not None and (cause := cause_of_lean(subject)):
+            return Banner("fail", stated, f"{_why(subject, failed[0])} {cause}", tells_shift=True)
         return Banner("fail", stated, " ".join(list(reasons)[:2]))
     if result.verdict == "pass":
         waived = any(finding.severity == "critical" for finding in result.findings)
@@ -145,7 +148,8 @@ def next_step(subject: Subject) -> str:
     if open_findings(subject, "critical"):
         return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
     if not subject.measured:
-        return "Find out why the data has shifted. " * drifted + "Review again once enough outcomes are known."
+        shifted = drifted or shifted_far(subject)
+        return "Find out why the data has shifted. " * shifted + "Review again once enough outcomes are known."
     if drifted:
         return (
             "Treat the model's answers with caution, and find out why the data has shifted. "
@@ -170,6 +174,8 @@ def next_step(subject: Subject) -> str:
         return f"Have someone who knows the {noun} judge whether the groups make sense before they are used."
     if _standing(subject)[0] == "warning":
         return f"Do not use the model on this evidence. Try better inputs or more {noun}, then review again."
+    if cause_of_lean(subject):
+        return f"Find out why the outcome has shifted. If the change is real, retrain the model on recent {noun}."
     if result.gates:
         return capital(f"{warned}keep this review: later ones will be judged against it.")
     return capital(

@@ -37,12 +37,10 @@ def _coefficients(subject: Subject, calibration: Calibration) -> list[str]:
             told.append(f"The calibration {name} has no value: {figure.reason}.")
             continue
         fault = below if figure.high < ideal else above if figure.low > ideal else None
-        reading = (
-            f"so the probabilities run {'somewhat ' * slight}{fault}" if fault else "which this data does not rule out"
-        )
-        told.append(
-            f"The calibration {name} is {figure_text(figure, _COEFFICIENT)} against an ideal {ideal}, {reading}."
-        )
+        reading = f"within chance of the ideal {ideal}"
+        if fault:
+            reading = f"against an ideal {ideal}, so the probabilities run {'somewhat ' * slight}{fault}"
+        told.append(f"The calibration {name} is {figure_text(figure, _COEFFICIENT)}, {reading}.")
     return told
 
 

@@ -1,13 +1,16 @@
 """Every requirement, every finding with what to do about it, and every check."""
 
+from collections import defaultdict
+from datetime import date
+
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.render.blocks import Blocks, Cell, Column, Heading, Notice, Table, Text
 from modelreview.render.cells import STATUS, numeric
 from modelreview.render.gate_words import observed_text, rule_text
-from modelreview.render.numbers import counted
+from modelreview.render.numbers import counted, date_text
 from modelreview.render.subject import Subject
 from modelreview.render.words import listing, sentence, shorten
-from modelreview.result.findings import Finding
+from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.result.verdict import GateResult
 
 _SEVERITIES = {
@@ -19,7 +22,6 @@ _OUTCOMES = {
     "found": Cell("! Fault found", tone="warning"),
     "waived": Cell("Waived", tone="muted"),
     "passed": Cell("✓ Passed", tone="pass"),
-    "not_applicable": Cell("Not applicable", tone="muted"),
 }
 _OF_A_KIND = 6
 
@@ -42,17 +44,30 @@ def blocks(subject: Subject) -> Blocks:
         yield from _findings(subject)
     if result.checks:
         yield Heading("What was checked")
-        checks = sorted(result.checks, key=lambda check: list(_OUTCOMES).index(check.status))
-        rows = [
-            [_OUTCOMES[check.status], Cell(check.title), Cell(sentence(check.reason or check.detection), tone="small")]
-            for check in checks
-        ]
-        columns = [
-            Column("Outcome", 15),
-            Column("Check", 33),
-            Column("What counts as a fault, or why the check does not apply"),
-        ]
-        yield Table("Every check and its outcome", columns, rows, most=len(rows))
+        yield from _checks(result.checks)
+
+
+def _checks(checks: list[CheckOutcome]) -> Blocks:
+    rows = [
+        [outcome, Cell(check.title), Cell(f"Fault criterion: {sentence(check.detection)}", tone="small")]
+        for status, outcome in _OUTCOMES.items()
+        for check in checks
+        if check.status == status
+    ]
+    if rows:
+        columns = [Column("Outcome", 14), Column("What should hold", 28), Column("How it is checked")]
+        yield Table("The checks that were made", columns, rows, most=len(rows))
+    by_reason = defaultdict(list)
+    for check in checks:
+        if check.status == "not_applicable":
+            by_reason[sentence(check.reason or "not applicable")].append(check.title[:1].lower() + check.title[1:])
+    rows = [
+        [Cell(f"Whether {'; whether '.join(titles)}"), Cell(reason, tone="small")]
+        for reason, titles in by_reason.items()
+    ]
+    if rows:
+        columns = [Column("Not checked", 55), Column("Why it is not applicable")]
+        yield Table("The checks that do not apply", columns, rows, most=len(rows))
 
 
 def requirements_table(subject: Subject) -> Table:
@@ -77,7 +92,9 @@ def _remarks(gate: GateResult) -> str:
         f"{counted(gate.skipped_slices, 'slice')} under {SMALLEST_SHOWN} rows left out"
         if gate.skipped_slices
         else None,
-        f"compared with the review of {gate.where}" if gate.earlier_run and gate.where else None,
+        f"compared with the review of {date_text(date.fromisoformat(gate.where))}"
+        if gate.earlier_run and gate.where
+        else None,
     ]
     return " ".join(sentence(remark) for remark in remarks if remark)
 

@@ -54,7 +54,7 @@ def _summary(subject: Subject, confusion: Confusion, mistakes: list[tuple[float,
     if len(mistakes) == 1 or (mistakes and mistakes[0][0] > mistakes[1][0]):
         _, actual, given = mistakes[0]
         which = "only" if len(mistakes) == 1 else "most common"
-        told += f" Its {which} mistake is to take {quote(actual, 40)} for {quote(given, 40)}."
+        told += f" Its {which} mistake is to predict {quote(given, 40)} where the truth is {quote(actual, 40)}."
     return told
 
 

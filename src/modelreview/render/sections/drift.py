@@ -46,23 +46,53 @@ def shifted_far(subject: Subject) -> bool:
     return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(subject))
 
 
-def _named(subject: Subject, name: str, drift: Drift) -> str:
-    told = f"{_ROLES[drift.role]} ({shorten(name, 30)}" if _ROLES[drift.role] else shorten(name, 30)
-    if drift.role == "target" and subject.result.task == "regression" and drift.mean_current is not None:
-        told += f", from a mean of {value_text(drift.mean_reference)} to {value_text(drift.mean_current)}"
-    return told + ")" * bool(_ROLES[drift.role])
+def _named(name: str, drift: Drift) -> str:
+    return f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
+
+
+def _steady_inputs(subject: Subject) -> bool:
+    tested = any(drift.role == "feature" and drift.psi is not None for drift in subject.result.drift.values())
+    return tested and all(drift.role != "feature" for _, drift in _moved(subject))
+
+
+def _change_of_level(subject: Subject) -> str | None:
+    """Such as "the mean of sales rose from 144 to 235", where a numeric outcome has shifted."""
+    for name, drift in _moved(subject) if subject.result.task == "regression" else []:
+        before, now = drift.mean_reference, drift.mean_current
+        if drift.role == "target" and before is not None and now is not None and value_text(before) != value_text(now):
+            way = "rose" if now > before else "fell"
+            return f"the mean of {shorten(name, 30)} {way} from {value_text(before)} to {value_text(now)}"
+    return None
+
+
+def _unexplained_shift(subject: Subject) -> str | None:
+    """A change of level that no input shows, so that the model had no way to follow it."""
+    level = _change_of_level(subject)
+    return f"{level}, while the inputs stayed much the same" if level and _steady_inputs(subject) else None
+
+
+def cause_of_lean(subject: Subject) -> str | None:
+    """An unexplained shift, if the predictions clearly lag behind it, and by at least half as much."""
+    shift, bias = _unexplained_shift(subject), subject.figure("bias")
+    if not shift or bias.low is None or bias.high is None:
+        return None
+    outcome = next(drift for drift in subject.result.drift.values() if drift.role == "target")
+    lag = (outcome.mean_reference or 0) - (outcome.mean_current or 0)
+    return f"The likely cause: {shift}." if min(bias.low / lag, bias.high / lag) > 0.5 else None
 
 
 def drift_sentence(subject: Subject) -> str | None:
     basis, drifts = subject.result.drift_basis, subject.result.drift
     if not basis or not drifts:
         return None
-    against = "the reference data" if basis.against == "reference" else f"the {subject.rows_of('train')}"
+    against = "the reference" if basis.against == "reference" else f"the {subject.rows_of('train')}"
+    if shift := _unexplained_shift(subject):
+        return f"Compared with {against}, {shift}."
     if moved := _moved(subject):
-        names = [_named(subject, name, drift) for name, drift in moved]
-        inputs_steady = {drift.role for drift in drifts.values() if drift.psi is not None} - {d.role for _, d in moved}
-        though = ", though in none of the inputs" if "feature" in inputs_steady else ""
-        return f"Compared with {against}, the data has shifted in {listing(names, 4)}{though}."
+        names = listing((_named(name, drift) for name, drift in moved), 4)
+        level = _change_of_level(subject)
+        more = f"; {level}" if level else ", though in none of the inputs" * _steady_inputs(subject)
+        return f"Compared with {against}, the data has shifted in {names}{more}."
     if all(drift.status == "not_testable" for drift in drifts.values()):
         return f"No column could be compared with {against}."
     current = "the data shows" if basis.against == "reference" else f"the {subject.rows_of('test')} show"
@@ -84,8 +114,10 @@ def blocks(subject: Subject) -> Blocks:
     ) + (f" Distances: {distances}." if distances else "")
     rows = [_row(name, drift) for name, drift in _ranked(subject)]
     yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
-    for name, drift in [item for item in _moved(subject) if item[1].bins][:_COLUMNS_DRAWN]:
-        yield _chart(subject, name, drift)
+    charts = [_chart(subject, name, drift) for name, drift in _moved(subject) if drift.bins][:_COLUMNS_DRAWN]
+    for chart in charts:  # those that stand side by side end level
+        chart.plot.height = max(each.plot.height for each in charts)
+    yield from charts
 
 
 def _row(name: str, drift: Drift) -> list[Cell]:

@@ -44,14 +44,17 @@ def blocks(subject: Subject) -> Blocks:
 
 def _standing(subject: Subject) -> str:
     figure, label = subject.figure(subject.result.metric), in_sentence(subject.info.label)
-    told = f"On the {subject.shown_rows}, {subject.name} has {label} {figure_text(figure, subject.info)}"
+    told = f"On the {subject.shown_rows}, the {label} of {subject.name} is {figure_text(figure, subject.info)}"
     outcomes = defaultdict(list)
     for name in subject.ranked_models():
         if item := subject.comparison(name):
             outcome = "cannot be told apart from" if item.winner is None else "is clearly "
             outcome += "" if item.winner is None else "better than" if item.winner == item.a else "worse than"
             outcomes[outcome].append("the baseline" if name == BASELINE else shorten(name, 30))
-    standings = (f"It {outcome} {listing(names, 6)}." for outcome, names in outcomes.items())
+    standings = (
+        f"It {outcome} {listing(names, 6, 'or' if outcome.startswith('cannot') else 'and')}."
+        for outcome, names in outcomes.items()
+    )
     return sentences(f"{told}; {direction(subject.info)}.", *standings)
 
 
@@ -141,10 +144,14 @@ def _leads(subject: Subject) -> Blocks:
         for row, item in zip(rows, in_folds, strict=True):
             row += _lead(subject, item) if item else [Cell(""), Cell("")]
     methods = "; ".join(dict.fromkeys(item.method for item in (*shown, *in_folds) if item))
-    caption = (
-        f"A difference is {subject.name} minus the other model on the same {subject.shown_rows}, over its 95% "
-        "interval. A lead is real when p, adjusted by Holm's method for the number of models, is under 0.05. "
-        f"Tests: {methods}."
+    seems_real = any(
+        item and not item.winner and (item.low or 0) * (item.high or 0) > 0 for item in (*shown, *in_folds)
+    )
+    caption = sentences(
+        f"A difference is {subject.name} minus the other model on the same {subject.shown_rows}; under it is its 95% "
+        "interval. A lead counts as real when p, adjusted by Holm's method for the number of models, is under 0.05.",
+        "The intervals are not adjusted, so one that leaves out 0 is not enough." if seems_real else None,
+        f"Tests: {methods}.",
     )
     yield Heading("Is the lead real?", "lead")
     yield Table("Paired comparisons with the other models", columns, rows, caption, most=16)

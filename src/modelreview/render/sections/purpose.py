@@ -9,7 +9,9 @@ from modelreview.render.words import from_markdown, in_sentence
 
 def blocks(subject: Subject) -> Blocks:
     about, info = subject.result.about, subject.info
-    measure = f"The main metric is {in_sentence(info.label)}, for which {direction(info)}. {info.description}"
+    measure = f"The main metric is {in_sentence(info.label)}, for which {direction(info)}."
+    if info.description:
+        measure += f" Definition: {info.description}"
     entries = {
         "Objective": about.objective,
         "Context": about.context,

@@ -28,7 +28,7 @@ def blocks(subject: Subject) -> Blocks:
         cut = "Its last lines are" if len(lines) > _SPEC_LINES else "The texts under “about” are"
         yield Text(f"{cut} left out here. The whole spec is attached to the PDF, and is in the run's folder.", "note")
     yield Heading("Glossary", "glossary")
-    yield Facts("Glossary", sorted(_glossary(subject).items(), key=lambda entry: entry[0].casefold()))
+    yield Facts("Glossary", sorted(_glossary(subject).items(), key=lambda entry: entry[0].casefold()), compact=True)
     yield Heading("Sign-off", "sign-off")
     owner = f"Owner: {result.about.owner}" if result.about.owner else "Model owner"
     yield SignOff(result.about.reviewers or [owner, "Reviewer"])

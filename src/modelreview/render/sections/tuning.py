@@ -65,7 +65,7 @@ def _table(subject: Subject, searches: dict[str, Search]) -> Table:
             [
                 Cell(name, pen=subject.pens[name]),
                 Cell(_METHODS[search.tuning.method], note=", ".join(how)),
-                Cell(count_cell(len(candidates)).text, len(candidates), f"{failed:,} no score" if failed else ""),
+                Cell(count_cell(len(candidates)).text, len(candidates), f"{failed:,} unscored" if failed else ""),
                 Cell(settings(search.best.params), note=listing(edges)),
                 value_cell(search.best.value, subject.info),
             ]
