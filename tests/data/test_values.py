@@ -31,6 +31,9 @@ AGES = [str(age) for age in range(20, 60)]
         (["007", "012", "120"], {"numeric": ["x"]}, [7, 12, 120]),
         (["05", *AGES], {}, [5, *range(20, 60)]),
         (['="42"', "'-12.5", "'7", "3"], {}, [42, -12.5, 7, 3]),
+        (["\u200b42", "\u202a7\u202c", "3\ufeff"], {}, [42, 7, 3]),
+        (["SEK 1,200.50", "SEK -3", "-SEK 4"], {}, [1200.5, -3, -4]),
+        (["Rs. 12.5", "Rs. 300", "7"], {}, [12.5, 300, 7]),
     ],
 )
 def test_numbers(cells, keys, expected, column):
@@ -50,6 +53,7 @@ def test_a_repeated_header_is_not_offered_as_a_missing_value(column):
     "cells",
     [
         ["007", "012", "7"],
+        ["CAD001", "CAD002", "RM12"],
         ["0", "1", "2", "3+"] * 10,
         ["36 months", "60 months"] * 10,
         ["NA", "EU", "None"],

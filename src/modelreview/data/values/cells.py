@@ -15,6 +15,8 @@ from modelreview.data.words import GAPS
 _LONGEST_SHOWN = 60
 _FEW = 100
 _DIRECTLY_NUMBERED = 1_000
+# Marks without width, which come along when a value is pasted from a web page.
+_INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
 # Exports write ="007" or '-12 to keep a spreadsheet from changing a number.
 _GUARDED_NUMBER = r"""^(?:="([+-]?[0-9][0-9.,]*)"|'([+-]?[0-9][0-9.,]*))$"""
 
@@ -77,12 +79,19 @@ def cells_of(part: Part, name: str, kept: Collection[str] = ()) -> Cells:
     counts = np.zeros(len(text), np.int64)
     for start in range(0, len(codes), 1_000_000):  # bincount makes a wide copy of what it is given
         counts += np.bincount(codes.slice(start, 1_000_000).drop_nulls().to_numpy(), minlength=len(text))
-    cells = Cells(part, name, text.str.strip_chars().str.replace(_GUARDED_NUMBER, "${1}${2}"), counts, codes)
+    cells = Cells(part, name, _bare(text), counts, codes)
     stated = [word.strip().lower() for word in part.request.reading.missing]
     gaps = (counts == 0) | cells.among(GAPS.difference(kept).union(stated))
     if numbers := missing_numbers(part):
         gaps |= mask(cells.text.str.replace(r",(\d{1,2}|\d{4,})$", ".$1").cast(pl.Float64, strict=False).is_in(numbers))
     return cells.without(gaps)
+
+
+def _bare(text: pl.Series) -> pl.Series:
+    text = text.str.strip_chars()
+    if not text.str.contains(f"^[='{_INVISIBLE}]|[{_INVISIBLE}]$").any():  # few columns need the slower steps
+        return text
+    return text.str.strip_chars(f" {_INVISIBLE}").str.replace(_GUARDED_NUMBER, "${1}${2}")
 
 
 def missing_numbers(part: Part) -> list[float]:

@@ -11,7 +11,9 @@ from modelreview.core.arrays import Bools
 from modelreview.data.values.cells import Cells, blanked, mask
 
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
-CURRENCY = r"(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF"
+# These count only before a space, since CAD001 is a code.
+_CURRENCY_WORDS = r"AUD|BRL|CAD|CNY|CZK|DKK|HKD|INR|JPY|KRW|MXN|NOK|NZD|PLN|SEK|SGD|ZAR|Rs\.?|Rp|RM|kr\.?"
+CURRENCY = rf"(?:US|R|A|C|NZ|HK)?\p{{Sc}}|USD|EUR|GBP|CHF|(?:{_CURRENCY_WORDS})\s"
 _OTHER_MARK = {".": ",", ",": "."}
 _SHORTEST_LONE_CODE = 4
 
