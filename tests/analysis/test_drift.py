@@ -143,3 +143,9 @@ def test_training_rows_do_not_dilute_a_shift_in_later_rows(against):
 def test_an_input_that_is_gone_from_the_file_has_become_empty(against):
     now = {name: values for name, values in scored_table(seed=1).items() if name != "other"}
     assert against(scored_table(), now)["drift"]["other"]["became_empty"]
+
+
+def test_a_batch_without_labels_is_checked_for_drift_alone(against):
+    checks = against(scored_table(), scored_table(seed=1) | {"y": [None] * 2000})["checks"]
+    assert {check["code"]: check["status"] for check in checks if not check["reason"]} == {"drift": "passed"}
+    assert {check["reason"] for check in checks} == {None, "there are no labelled rows yet"}

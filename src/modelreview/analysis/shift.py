@@ -37,7 +37,7 @@ def _of_numbers(reference: pl.Series, current: pl.Series) -> _Binned:
         labels = [f"{side}{number_text(before[0])}" for side in ("under ", "", "over ")]
     else:
         edges = rounded_edges(before, _BINS)
-        labels = bin_labels([number_text(edge) for edge in edges])
+        labels = bin_labels([f"{edge:,.15g}" if abs(edge) >= 10_000 else number_text(edge) for edge in edges])
     counts = [np.diff(np.searchsorted(values, edges), prepend=0, append=len(values)) for values in (before, now)]
     points = np.concatenate([values[evenly(len(values), _POINTS_FOR_DISTANCE)] for values in (before, now)])
     below = [np.searchsorted(values, points, side="right") / len(values) for values in (before, now)]

@@ -81,7 +81,7 @@ ERROR_METRICS = [
     _error(
         name="bias",
         label="Bias",
-        plain="Average error, with its sign",
+        plain="Too high or too low",
         description="The mean of predicted minus actual: above 0 the model predicts too much.",
         formula=RowMean(errors),
         better="zero",

@@ -1,7 +1,7 @@
 """The checks: each looks for one thing that makes a review's figures misleading, or a model unfit."""
 
 from modelreview.analysis.checks import behaviour, fitting, overlap, population, residuals, target_leak, weak_slice
-from modelreview.analysis.checks.check import Check, NotApplicable
+from modelreview.analysis.checks.check import Check, NotApplicable, require
 from modelreview.analysis.checks.evidence import Evidence
 from modelreview.core.names import FindingCode
 from modelreview.result.findings import CheckOutcome, Finding
@@ -36,6 +36,7 @@ def run_checks(evidence: Evidence) -> tuple[list[Finding], list[CheckOutcome]]:
     for code, check in CHECKS.items():
         words = {name: getattr(check, name) for name in ("code", "title", "detection", "why", "remedy")}
         try:
+            require(len(evidence.dataset) or code == "drift", "there are no labelled rows yet")
             found = [
                 Finding.model_validate({"code": code, "severity": check.severity, **f}) for f in check.detect(evidence)
             ]

@@ -39,7 +39,7 @@ class Evidence:
 
     @property
     def supervised(self) -> bool:
-        return self.dataset.task != "clustering" and len(self.dataset) > 0
+        return self.dataset.task != "clustering"
 
     @cached_property
     def trained(self) -> list[str]:

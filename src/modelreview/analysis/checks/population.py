@@ -138,7 +138,7 @@ def _movement(name: str, moved: Drift) -> str:
     title="The data is like its reference",
     detection=(
         f"A column's population stability index (PSI) reaches {MODERATE} (a note) or {LARGE} (a warning) and is more "
-        "than sampling noise could give, or the column has become empty."
+        "than sampling noise could give, or the column has become empty. A shift in the target is always a warning."
     ),
     why="A model that meets rows unlike those it was built on may do worse, often before any labels show it.",
     remedy="Find out whether the population or the data feed has changed. Mend the feed, or retrain.",
@@ -152,12 +152,12 @@ def drift(e: Evidence) -> Iterator[Found]:
         if empty := [name for name in names if e.drift[name].became_empty]:
             message = f"{against.capitalize()} had values in {listed(empty, most=10)}, and these rows have none."
             yield Found(headline=f"No values are left in {listed(empty)}.", message=message, columns=empty)
-        for status, degree in (("large", "far"), ("moderate", "somewhat")):
+        for status, degree in (("large", "far from"), ("moderate", "away from")):
             if shifted := [name for name in names if e.drift[name].status == status]:
                 sizes = [_movement(name, e.drift[name]) for name in shifted]
                 yield Found(
-                    severity="warning" if status == "large" else "info",
-                    headline=f"The values of {listed(shifted, most=3)} have moved {degree} from {against}.",
+                    severity="warning" if status == "large" or e.spec.data.target in shifted else "info",
+                    headline=f"The values of {listed(shifted, most=3)} have moved {degree} {against}.",
                     message=f"Against {against}: {listed(sizes, most=5)}.",
                     columns=shifted,
                 )

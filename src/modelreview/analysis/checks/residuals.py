@@ -32,7 +32,7 @@ _ROWS_FOR_PATTERNS = 100_000
         "chance. Errors that are three times as large in one band as in another are a note."
     ),
     why="The model is wrong in a way that can be predicted, so it could be better, and one error figure hides this.",
-    remedy="Transform the target, add non-linear terms, or try a more flexible model.",
+    remedy="If all are off one way, retrain on recent rows. Otherwise transform the target, or use a richer model.",
 )
 def residual_pattern(e: Evidence) -> Iterator[Found]:
     shown = e.held_out(e.selected) if e.dataset.task == "regression" else None
@@ -48,8 +48,11 @@ def residual_pattern(e: Evidence) -> Iterator[Found]:
     explained = np.average(np.square(means), weights=np.bincount(band)) / (measure(METRICS["mse"], p).value or math.inf)
     widening = critical(alpha=0.01 / bands) / Z
     if explained >= 0.1 and any(_clear_of_zero(bias, widening) for bias in biases):
-        averages = listed([number(mean) for mean in means], most=5)
-        message = f"From the lowest predictions to the highest, predicted minus actual averages {averages}."
+        low, high = (f"{number(abs(mean))} too {'high' if mean > 0 else 'low'}" for mean in means[[0, -1]])
+        middle = means[len(means) // 2]
+        message = f"On average the lowest predictions are {low}, and the highest {high}."
+        if middle * means[0] < 0 and middle * means[-1] < 0:
+            message += f" Those between are {number(abs(middle))} off the other way."
         side = (
             "too high"
             if means.min() > 0

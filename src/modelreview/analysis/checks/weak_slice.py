@@ -81,10 +81,9 @@ def weak_slice(e: Evidence) -> Iterator[Found]:
         if here := [s for s in weak if s.slicing == slicing]:
             worst = max((s for s in here if s.metric is here[0].metric), key=lambda s: s.gap)
             more = list(dict.fromkeys(s.label for s in here if s.label != worst.label))
-            message = (
-                f"{worst.metric.label} is {with_interval(worst.metric, worst.figure)} where {slicing} is "
-                f"{worst.label}, against {value_of(worst.metric, worst.others)} in the other slices."
-            )
+            figure, others = with_interval(worst.metric, worst.figure), value_of(worst.metric, worst.others)
+            rows = sliced[slicing][worst.label].rows
+            message = f"{worst.metric.label} is {figure} for {worst.label} ({rows:,} rows), against {others} elsewhere."
             also = f" It is weak in {counted(len(more), 'other slice')} too: {listed(more)}." if more else ""
             yield Found(
                 headline=f"Weak where {slicing} is {worst.label}.",
