@@ -77,6 +77,16 @@ def test_shared_work_equals_separate_fits(synthetic, stem, values, classes, weig
                 assert mine is theirs or np.allclose(mine, theirs, rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_search_over_c_allows_for_rows_without_weight(fitted, synthetic, classes):
+    table = synthetic(classes=classes)[0] | {"w": np.arange(120) % 3}
+    keys = {"task": "classification" if classes else "regression", "data": {"weight": "w"}, "cv": {"folds": 2}}
+    models = {f"alone{c}": {"type": "svm", "params": {"C": c}} for c in (1, 10)}
+    run = fitted(table, models=models | {"m": {"type": "svm", "tune": {"C": [1, 10]}}}, **keys)
+    alone = [run.cv(next(iter(run.metrics)), name).value for name in models]
+    assert [candidate.value for candidate in run.model().candidates] == pytest.approx(alone, abs=1e-9)
+
+
 def test_kernel_smoothing_is_the_nadaraya_watson_mean():
     rows, y = np.array([[0.0], [1.0], [3.0]]), np.array([1.0, 2.0, 6.0])
     kernel = np.exp(-((rows[:, 0] - 1.5) ** 2) / (2 * 0.8**2))

@@ -24,6 +24,8 @@ class Kernel(Sharing):
         return ("C", "epsilon", "gamma") if kernel == "linear" else ("C", "epsilon")
 
     def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+        if training.weight is not None and not training.weight.all():
+            raise ValueError("LIBSVM drops rows of weight 0, and then reads the wrong columns of a given kernel matrix")
         known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
         gram = _kernel(known, known, gamma)
         if gamma is not None:
