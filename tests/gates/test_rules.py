@@ -160,6 +160,8 @@ def drift(psi, role="feature", **more):
         ({"a": drift(0.3), "b": drift(0.6, "score")}, "fail", 0.6, "b"),
         ({"a": drift(0.1), "y": drift(0.9, "target")}, "pass", 0.1, "a"),
         ({"a": drift(0.4, noise=0.5)}, "pass", 0.4, "a"),
+        ({"a": drift(0.5, noise=1.05)}, "pass", 0.5, "a"),
+        ({"a": drift(0.97, noise=1.05)}, "fail", 0.97, "a"),
         ({"a": drift(0.4, noise=0.5), "b": drift(0.3, noise=0.1)}, "fail", 0.3, "b"),
         ({"a": drift(0.1), "constant": drift(None)}, "pass", 0.1, "a"),
         ({"a": drift(0.1), "b": drift(None, became_empty=True)}, "fail", None, "b"),

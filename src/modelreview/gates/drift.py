@@ -5,6 +5,8 @@ from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
 from modelreview.spec.requirements import Gate
 
+_MOST_EXCUSED = 2  # times the limit; without a bound, a small enough batch would pass whatever its shift
+
 
 def drift_gate(gate: Gate, result: Result) -> GateResult:
     assert gate.max is not None
@@ -13,11 +15,13 @@ def drift_gate(gate: Gate, result: Result) -> GateResult:
     psi = {name: drift.psi for name, drift in covered.items() if drift.psi is not None and not drift.became_empty}
     ranked = sorted(psi, key=psi.__getitem__, reverse=True)
     above = [name for name in ranked if not at_most(psi[name], gate.max)]
-    moved = [name for name in above if psi[name] > (covered[name].noise or 0)]
+    noisy = [name for name in above if psi[name] <= (covered[name].noise or 0)]
+    moved = [name for name in above if name not in noisy or not at_most(psi[name], _MOST_EXCUSED * gate.max)]
     if emptied:
         return not_computable(gate, "the column has become empty", where=emptied[0], failing=[*emptied, *moved])
     if moved:
-        return outcome(gate, False, psi[moved[0]], where=moved[0], failing=moved)
+        doubt = "it may be chance, but these rows are too few to show that" if moved[0] in noisy else None
+        return outcome(gate, False, psi[moved[0]], where=moved[0], failing=moved, reason=doubt)
     if not ranked:
         reason = (
             "no feature or score can be tested for drift" if covered else "there is nothing to measure drift against"
