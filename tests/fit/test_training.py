@@ -106,6 +106,13 @@ def test_the_baseline_learns_from_each_folds_training_rows(fitted, synthetic):
     assert run.cv("rmse", "baseline").folds == pytest.approx(-expected, **close)
 
 
+def test_the_baseline_ranks_at_chance_when_some_folds_lack_a_class(fitted, synthetic):
+    table = synthetic()[0] | {"y": [1] * 4 + [0] * 116}
+    figure = fitted(table, {"type": "logistic_regression"}).cv("roc_auc", "baseline")
+    assert None in figure.folds
+    assert figure.value == 0.5
+
+
 def test_leave_one_out_gives_the_published_errors(fitted, shared_data):
     data = {"path": str(shared_data / "islp-Auto.csv"), "target": "mpg", "features": ["horsepower"]}
     model = {

@@ -7,6 +7,7 @@ import numpy as np
 from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError
+from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions, Output, Predictions, take
 from modelreview.fit.context import Context, Reviewed
 from modelreview.fit.dividing import LeaveOneOut
@@ -57,8 +58,7 @@ def baseline(context: Context, selected: str) -> Reviewed:
 
     parts: dict[str, Any] = {part: answers(rows) for part in ("train", "test") if len(rows := getattr(plan, part))}
     if held_out := context.choosing:
-        # Leaving one row out tips the shares against that row, which would score far below chance.
-        if context.part == "validation" or (isinstance(plan.folds, LeaveOneOut) and dataset.classes):
+        if context.part == "validation" or _is_pooled(dataset, plan):
             parts[context.part] = held_out.in_order(_repeated(one, len(held_out.rows)))
         else:
             by_fold = [_repeated(_learnt(dataset, fold.train), len(fold.held_out)) for fold in plan.folds]
@@ -71,6 +71,16 @@ def baseline(context: Context, selected: str) -> Reviewed:
     )
     parts = {part: cut.apply(p) for part, p in parts.items()}
     return Reviewed(result, ModelPredictions(**parts))
+
+
+def _is_pooled(dataset: Dataset, plan: SplitPlan) -> bool:
+    """Whether AUC is pooled over the folds. Each fold's own shares tip against its rows, and rank them below chance."""
+    if isinstance(plan.folds, LeaveOneOut):
+        return bool(dataset.classes)
+    if dataset.task != "binary" or dataset.time is not None:  # in time, the shares of all rows would hold the future
+        return False
+    assert dataset.target is not None
+    return any(np.ptp(dataset.target[fold.held_out]) == 0 for fold in plan.folds)
 
 
 def _cut(context: Context, selected: str, learnt_on: Predictions) -> tuple[Cutter, Cut]:
