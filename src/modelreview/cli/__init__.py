@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from modelreview.cli import process
+from modelreview.cli.startup import start_quickly
 from modelreview.cli.terminal import note
 from modelreview.core.errors import InputError, Problem, ReviewError
 
@@ -14,6 +15,7 @@ DONE, FAILED, WRONG_INPUT, OTHER = 0, 1, 2, 3
 
 
 def main() -> NoReturn:
+    start_quickly()
     process.guard_output()
     process.stop_on_signals(OTHER)
     status = execute(sys.argv[1:])

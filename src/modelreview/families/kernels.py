@@ -1,11 +1,12 @@
 """One kernel matrix serves a support vector machine at every C."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
 
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
 from modelreview.families.sharing import Answers, Sharing, Training, answer, is_positive
@@ -15,6 +16,8 @@ _BLOCK = 64  # rows of the matrix that stay in the processor's cache
 
 
 class Kernel(Sharing):
+    speeds_up_one = True
+
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         kernel, gamma = params.get("kernel", "rbf"), params.get("gamma", "scale")
         if rows > _MOST_ROWS or kernel not in ("rbf", "linear") or params.get("max_iter", -1) != -1:
@@ -24,27 +27,47 @@ class Kernel(Sharing):
         return ("C", "epsilon", "gamma") if kernel == "linear" else ("C", "epsilon")
 
     def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+        classifies = training.classes > 0
         if training.weight is not None and not training.weight.all():
-            raise ValueError("LIBSVM drops rows of weight 0, and then reads the wrong columns of a given kernel matrix")
+            # LIBSVM drops rows of weight 0, and would then read the wrong columns of a given kernel matrix.
+            separate = [training.fit(params) for params in candidates]
+            return lambda rows: [answer(svm, rows, classifies=classifies) for svm in separate]
         known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
-        gram = _kernel(known, known, gamma)
-        if gamma is not None:
-            np.fill_diagonal(gram, 1)
+        if not np.isfinite(np.square(known).sum()):
+            raise ValueError("a number is missing, or too large for a kernel")
+        gram = _gram(known, gamma)
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
-        distinct = {repr(params): params for params in settings}
-        if not np.isfinite(gram.sum()):
-            raise ValueError("the kernel matrix is not finite")
         with config_context(assume_finite=True):
-            machines = {name: training.fit(params, gram) for name, params in distinct.items()}
+            machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
 
         def answers(rows: Floats) -> list[Output]:
-            if len(rows) > 4 * _MOST_ROWS:
-                raise MemoryError("the kernel matrix would be too large")
-            similar = _kernel(rows, known, gamma)
-            found = {name: answer(svm, similar, classifies=training.classes > 0) for name, svm in machines.items()}
-            return [found[repr(params)] for params in settings]
+            # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
+            distinct, position = np.unique(rows, axis=0, return_inverse=True)
+            parts: dict[str, list[Output]] = {name: [] for name in machines}
+            for similar in _kernel_blocks(distinct, known, gamma):
+                for name, svm in machines.items():
+                    parts[name].append(_answer(svm, similar, training.classes))
+            return [_in_order(parts[repr(params)], position) for params in settings]
 
         return answers
+
+
+def _answer(svm: Any, similar: Floats, classes: int) -> Output:
+    """With one decision function, a matrix product does what LIBSVM does a row at a time."""
+    if classes > 2 or hasattr(svm, "predict_proba"):
+        return answer(svm, similar, classifies=True)
+    coefficients = np.zeros(similar.shape[1])
+    coefficients[svm.support_] = svm.dual_coef_[0]
+    values = similar @ coefficients + svm.intercept_[0]
+    if not np.isfinite(values).all():
+        raise ValueError("a number is missing, or too large for a kernel")
+    return Output(None, values) if classes else Output(values)
+
+
+def _in_order(parts: list[Output], position: Ints) -> Output:
+    predicted, score = ([getattr(part, name) for part in parts] for name in ("predicted", "score"))
+    joined = (None if blocks[0] is None else np.concatenate(blocks)[position] for blocks in (predicted, score))
+    return Output(next(joined), next(joined), parts[0].is_probability)
 
 
 def _gamma(params: Params, matrix: Floats) -> float | None:
@@ -56,17 +79,33 @@ def _gamma(params: Params, matrix: Floats) -> float | None:
     return 1 / matrix.shape[1] if gamma == "auto" else gamma
 
 
-def _kernel(rows: Floats, known: Floats, gamma: float | None) -> Floats:
-    # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
-    distinct, position = (rows, None) if rows is known else np.unique(rows, axis=0, return_inverse=True)
-    kernel = distinct @ known.T
+def _factors(rows: Floats, known: Floats, gamma: float | None) -> tuple[Floats, Floats]:
+    """Their product is the linear kernel or, for the radial one, its exponent."""
+    if gamma is None:
+        return rows, known
+    own, theirs = (np.einsum("ij,ij->i", matrix, matrix) for matrix in (rows, known))
+    left = np.column_stack([rows, own, np.ones(len(rows))])
+    return left, gamma * np.column_stack([2 * known, -np.ones(len(known)), -theirs])
+
+
+def _kernel(left: Floats, right: Floats, gamma: float | None) -> Floats:
+    block = left @ right.T
+    return block if gamma is None else np.exp(np.minimum(block, 0, out=block), out=block)
+
+
+def _kernel_blocks(rows: Floats, known: Floats, gamma: float | None) -> Iterator[Floats]:
+    left, right = _factors(rows, known, gamma)
+    for start in range(0, len(rows), 4 * _BLOCK):
+        yield _kernel(left[start : start + 4 * _BLOCK], right, gamma)
+
+
+def _gram(known: Floats, gamma: float | None) -> Floats:
+    """Half is worked out, and the other half mirrored."""
+    left, right = _factors(known, known, gamma)
+    gram = np.empty((len(known), len(known)))
+    for start in range(0, len(known), _BLOCK):
+        block = _kernel(left[start : start + _BLOCK], right[start:], gamma)
+        gram[start : start + _BLOCK, start:], gram[start:, start : start + _BLOCK] = block, block.T
     if gamma is not None:
-        own, theirs = np.einsum("ij,ij->i", distinct, distinct), np.einsum("ij,ij->i", known, known)
-        for start in range(0, len(kernel), _BLOCK):
-            block = kernel[start : start + _BLOCK]
-            block *= -2
-            block += own[start : start + _BLOCK, None] + theirs
-            np.maximum(block, 0, out=block)
-            block *= -gamma
-            np.exp(block, out=block)
-    return kernel if position is None else kernel[position]
+        np.fill_diagonal(gram, 1)
+    return gram

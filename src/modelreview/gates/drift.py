@@ -5,7 +5,7 @@ from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
 from modelreview.spec.requirements import Gate
 
-_MOST_EXCUSED = 2  # times the limit; without a bound, a small enough batch would pass whatever its shift
+_MOST_EXCUSED = 0.5  # or twice the limit; without a bound, a small enough batch would pass whatever its shift
 
 
 def drift_gate(gate: Gate, result: Result) -> GateResult:
@@ -16,7 +16,7 @@ def drift_gate(gate: Gate, result: Result) -> GateResult:
     ranked = sorted(psi, key=psi.__getitem__, reverse=True)
     above = [name for name in ranked if not at_most(psi[name], gate.max)]
     noisy = [name for name in above if psi[name] <= (covered[name].noise or 0)]
-    moved = [name for name in above if name not in noisy or not at_most(psi[name], _MOST_EXCUSED * gate.max)]
+    moved = [name for name in above if name not in noisy or not at_most(psi[name], max(_MOST_EXCUSED, 2 * gate.max))]
     if emptied:
         return not_computable(gate, "the column has become empty", where=emptied[0], failing=[*emptied, *moved])
     if moved:
