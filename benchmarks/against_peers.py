@@ -1,7 +1,7 @@
 """Each job beside its peer, as ratios from one run.
 
 pip install ".[bench]"
-python benchmarks/against_peers.py [--rounds 3] [--only WORD] [--peer-python PYTHON]
+python benchmarks/against_peers.py [--rounds 3] [--only WORD] [--peer-python PYTHON] [--bank FILE]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import polars as pl
 import tables
 from timing import COMMAND, measure, write_spec
 
@@ -64,7 +65,8 @@ def training(folder, options):
 
 
 def grids(folder, options):
-    tables.mixed(5000).write_csv(folder / "mixed.csv")
+    table = pl.read_csv(options.bank, separator=";") if options.bank else tables.mixed(5000)
+    table.write_csv(folder / "mixed.csv")
     ratios = []
     for family, grid in GRIDS.items():
         spec = write_spec(
@@ -102,6 +104,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=jobs, nargs="+", default=list(jobs))
     parser.add_argument("--peer-python", default=sys.executable, help="an interpreter that has skore")
+    parser.add_argument(
+        "--bank", help="bank.csv of the UCI Bank Marketing data, for the grids in place of synthetic rows"
+    )
     options = parser.parse_args()
     print("| Job | modelreview | Peer | Speed-up |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from sklearn import config_context
+
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
@@ -17,8 +20,11 @@ class Stages(Sharing):
 
     def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
         sizes = [params[self.size] for params in candidates]
-        largest = training.fit({**candidates[0], self.size: max(sizes)})
+        largest = self.largest({**candidates[0], self.size: max(sizes)}, training)
         return lambda rows: self.answers(largest, sizes, rows, classifies=training.classes > 0)
+
+    def largest(self, params: Params, training: Training) -> Any:
+        return training.fit(params)
 
     def answers(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
         found = {}
@@ -28,6 +34,17 @@ class Stages(Sharing):
                 found[size] = values.copy()
         # Early stopping ends every candidate that is large enough at the same, last stage.
         return [(from_probabilities if classifies else Output)(found.get(size, values)) for size in sizes]
+
+
+class ExactStages(Stages):
+    speeds_up_one = True
+
+    def largest(self, params: Params, training: Training) -> Any:
+        """One stage checks the parameters and the rows, which each tree would otherwise do again."""
+        narrow = np.asfortranarray(training.matrix, dtype=np.float32)  # a tree reads one column at a time
+        training.fit({**params, self.size: 1}, narrow)
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            return training.fit(params, narrow)
 
 
 class BinnedStages(Stages):

@@ -190,7 +190,7 @@ _FAMILIES = [
         ),
         scale=False,
         guess=effort.boosting,
-        sharing="boosting.Stages",
+        sharing="boosting.ExactStages",
     ),
     Family(
         "hist_gradient_boosting",

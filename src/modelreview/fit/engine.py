@@ -47,7 +47,7 @@ class Engine:
             else:
                 missing.append((key, request))
         # Long jobs first. Those of about one length stay in order, so that a candidate's folds end close together.
-        missing.sort(key=lambda entry: -round(2 * math.log2(sum(entry[1].job.effort(self._workload.width)))))
+        missing.sort(key=lambda entry: -round(4 * math.log2(sum(entry[1].job.effort(self._workload.width)))))
         for number, outcomes in self._executor.run([request.job for _, request in missing]):
             key, request = missing[number]
             if self._cache:
