@@ -38,24 +38,34 @@ SECTIONS = {
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in line) + " |" for line in lines)
+    return "\n".join(
+        "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in line) + " |" for line in lines
+    )
 
 
 def choices(schema):
-    return [*schema.get("enum", []), *(c for part in (*schema.get("anyOf", []), schema.get("items")) if part for c in choices(part))]
+    return [
+        *schema.get("enum", []),
+        *(c for part in (*schema.get("anyOf", []), schema.get("items")) if part for c in choices(part)),
+    ]
 
 
 def key_rows(section):
     for name, schema in section.model_json_schema()["properties"].items():
         if name in section.__annotations__:
             default = "required" if section.model_fields[name].is_required() else schema.get("default")
-            shown = "" if default in (None, [], {}) else str(default).lower() if isinstance(default, bool) else str(default)
+            shown = (
+                "" if default in (None, [], {}) else str(default).lower() if isinstance(default, bool) else str(default)
+            )
             listed = ", ".join(f"`{choice}`" for choice in choices(schema))
             yield f"`{name}`", shown, section.model_fields[name].description + (f" Values: {listed}." if listed else "")
 
 
 def keys():
-    return "\n\n".join(f"### {title}\n\n{table(['Key', 'Default', 'Meaning'], key_rows(section))}" for title, section in SECTIONS.items())
+    return "\n\n".join(
+        f"### {title}\n\n{table(['Key', 'Default', 'Meaning'], key_rows(section))}"
+        for title, section in SECTIONS.items()
+    )
 
 
 def metrics():
@@ -73,7 +83,9 @@ def checks():
 def regenerated():
     """Each page with its generated part as it should be."""
     for name, part in {"spec.md": keys, "metrics.md": metrics, "checks.md": checks}.items():
-        before, _, after = re.split(r"(?s)(?<=<!-- generated -->\n)(.*)(?=<!-- end -->)", (DOCS / name).read_text(encoding="utf-8"))
+        before, _, after = re.split(
+            r"(?s)(?<=<!-- generated -->\n)(.*)(?=<!-- end -->)", (DOCS / name).read_text(encoding="utf-8")
+        )
         yield DOCS / name, f"{before}{part()}\n{after}"
 
 

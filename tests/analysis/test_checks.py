@@ -183,6 +183,13 @@ def test_a_useless_model(findings):
     assert named(findings(scored_spec(), scored_table() | {"p": scored_table(seed=9)["p"]}), "no-better-than-baseline")
 
 
+def test_other_models_do_not_weaken_the_lead_over_the_baseline(findings):
+    table = scored_table(90, seed=3)
+    table["p"] = 0.45 * table["p"] + 0.55 * scored_table(90, seed=9)["p"]
+    rivals = {f"copy{number}": {"probability": "p"} for number in range(30)}
+    assert not named(findings(scored_spec() | {"models": rivals}, table), "no-better-than-baseline")
+
+
 def test_overfit(findings):
     assert named(findings(trained(model={"type": "decision_tree"}), inputs()), "overfit")
 
@@ -251,7 +258,7 @@ def test_known_leaks_in_public_data(findings, shared_data, file, task, data, cod
         ("titanic.csv", {"target": "Survived"}),
         ("Telco-Customer-Churn.csv", {"target": "Churn"}),
         ("iris.csv", {"target": "species"}),
-        ("penguins_raw.csv", {"target": "Species", "group": "Individual ID"}),
+        ("penguins_raw.csv", {"target": "Species"}),
         ("bank.csv", {"target": "y"}),
         (None, {"builtin": "breast_cancer", "target": "target", "positive": "malignant"}),
         (None, {"builtin": "wine", "target": "target"}),

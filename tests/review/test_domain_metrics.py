@@ -69,6 +69,7 @@ def test_a_function_does_not_run_without_trust(with_function, tmp_path):
         ("def roi(actual, predicted, rate): return 1", "'rate'"),
         ("def rio(actual, predicted): return 1", "Did you mean 'rio'"),
         ("def roi(", "SyntaxError"),
+        ("def roi(actual, predicted, amount): return amount[predicted == 'yes'].sum()", "come as booleans"),
     ],
 )
 def test_a_faulty_function_is_named(with_function, source, words):
@@ -79,3 +80,14 @@ def test_a_faulty_function_is_named(with_function, source, words):
 def test_a_function_without_a_finite_value_gives_no_figure(with_function):
     figure = with_function("def roi(actual, predicted): return float('nan')")["models"]["vendor"]["test"]["roi"]
     assert (figure["value"], figure["reason"]) == (None, "the function gives no finite number for these rows")
+
+
+def test_a_second_parameter_that_is_named_for_scores_gets_them(with_function, table):
+    figure = with_function("def roi(y_true, y_proba): return y_proba[y_true == 1].mean()")["models"]["vendor"]["test"]
+    assert figure["roi"]["value"] == pytest.approx(table["p"][table["y"] == 1].mean())
+
+
+def test_columns_can_spend_every_row_on_the_threshold_and_the_test(tmp_path, table):
+    spec = scored_spec(split={"test": 0.5, "validation": 0.5}, threshold={"maximize": "f1"})
+    parts = review(spec, table, out=tmp_path)[0]["method"]["parts"]
+    assert {name: part["rows"] for name, part in parts.items()} == {"validation": 200, "test": 200}

@@ -117,6 +117,12 @@ def test_a_spec_saved_on_windows_is_the_same_spec(load):
     assert load(b"\xef\xbb\xbf" + VALID.replace("\n", "\r\n").encode()) == load(VALID)
 
 
+def test_tuned_steps_may_be_nested(load, faults):
+    spec = load(VALID + "  knn: {type: knn, tune: {preprocess: {pca: [1, 2]}}}\n")
+    assert spec.models["knn"].tune == {"preprocess.pca": [1, 2]}
+    assert "review.yaml:5" in faults(VALID + "  knn: {type: knn, tune: {preprocess: {pca: {lin: [1, 2]}}}}\n")[0]
+
+
 def test_aliases_and_merges(load):
     spec = load(VALID + "  a: &knn {type: knn, params: {n_neighbors: 3}}\n  b: {<<: *knn, params: {p: 1}}\n")
     assert (spec.models["b"].type, spec.models["b"].params) == ("knn", {"p": 1})

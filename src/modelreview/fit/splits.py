@@ -79,7 +79,9 @@ def _parts(spec: Spec, dataset: Dataset, divider: Divider) -> tuple[Any, Ints, I
         train, validation, test = (rows[dataset.stated_part == part] for part in (TRAIN, VALIDATION, TEST))
     elif split.test:
         holdout, (train, test) = divider.kind, divider.hold_out(rows, count(split.test), "test")
-    if split.validation:
+    if split.validation and not spec.trains and count(split.validation) >= len(train):
+        train, validation = _NONE, train
+    elif split.validation:
         if count(split.validation) >= len(train):
             message = f"this share of all rows leaves none of the {len(train):,} training rows. Lower it."
             raise InputError.at(("split", "validation"), message)

@@ -1,6 +1,7 @@
 """Domain metrics: a value for each outcome, or a user's function."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from modelreview.metrics.counts import Outcomes
 from modelreview.metrics.definition import Needs, OfOutcomes, OfPredictions, RowMean
 
 OUTCOMES = ("true_positive", "false_positive", "false_negative", "true_negative")
+_SCORE_NAME = re.compile("score|prob", re.IGNORECASE)
 _OFFERED = ("score", "weight", "columns")
 
 
@@ -39,7 +41,7 @@ class UserFunction:
         leading = [p for p in parameters[:2] if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
         if len(leading) < 2:
             raise InputError.at(key, "the function must start with two parameters, as in def roi(actual, predicted).")
-        self._score_second = leading[1].name == "score"
+        self._score_second = bool(_SCORE_NAME.search(leading[1].name))
         named = [p for p in parameters[2:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         offered = [*_OFFERED, *columns]
         if unknown := [p.name for p in named if p.name not in offered and p.default is p.empty]:
@@ -83,9 +85,21 @@ class UserFunction:
             raise InputError.at(self._key, message) from error
 
 
+class _Flags(np.ndarray[Any, Any]):
+    """Booleans. NumPy would find them unequal to any label, and the function would go on to a wrong figure."""
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, str):
+            raise TypeError(f"two classes come as booleans, true for the positive one, so none equals '{other}'")
+        return np.asarray(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return ~(self == other)
+
+
 def _as_given(p: Predictions, values: Array | None) -> Array | None:
     if values is None:
         return None
     if p.task == "regression":
         return values.copy()
-    return values == p.positive if p.task == "binary" else np.array(p.classes)[values]
+    return (values == p.positive).view(_Flags) if p.task == "binary" else np.array(p.classes)[values]

@@ -1,8 +1,8 @@
 """The keys of one model."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from modelreview.spec.base import Count, Keys, Plain, SpecPath, Text
 from modelreview.spec.protocol import Threshold
@@ -74,6 +74,15 @@ class Model(Keys):
     """A column with the predicted label, or number."""
     threshold: Threshold | None = None
     """This model's own threshold, in place of the spec's."""
+
+    @field_validator("tune", mode="before")
+    @classmethod
+    def _with_dotted_steps(cls, tune: Any) -> Any:
+        """`preprocess: {pca: [...]}` says the same as `preprocess.pca: [...]`."""
+        if not isinstance(tune, dict) or not isinstance(steps := tune.get("preprocess"), dict):
+            return tune
+        others = {name: values for name, values in tune.items() if name != "preprocess"}
+        return others | {f"preprocess.{step}": values for step, values in steps.items()}
 
     @property
     def source(self) -> Literal["trained", "file", "column"]:

@@ -44,9 +44,10 @@ def _data(spec: Spec, has_source: bool) -> Iterator[Problem]:
 def _split(spec: Spec) -> Iterator[Problem]:
     if split := spec.split:
         yield from one_of(split, ("split",), "test", "test_path", "column", optional=True)
+        left = round(1 - (split.validation or 0) - (0 if split.test_path else split.test), 9)
         if split.column:
             yield from needless(split, ("split",), ["validation"], "'column' says which rows validate")
-        elif split.validation and split.validation + (0 if split.test_path else split.test) >= 1:
+        elif split.validation and (left < 0 or (left == 0 and spec.trains)):
             yield Problem("the shares leave no rows to train on. Make them add up to less than 1.", ("split",))
         if split.test == 1 and spec.trains:
             yield Problem("this leaves no rows to train on. Use a share such as 0.2.", ("split", "test"))

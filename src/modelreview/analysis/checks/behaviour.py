@@ -73,8 +73,10 @@ def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
     comparison = next(against, None)
     require(comparison, "the model could not be compared with a baseline")
     assert comparison is not None
-    if comparison.winner != e.selected:
-        worse = comparison.winner == BASELINE
+    # By the interval, as a `beats` gate judges it: how many other models there are has no bearing on this question.
+    leads = (comparison.low, comparison.high) if e.metric.better == "higher" else (-comparison.high, -comparison.low)
+    if leads[0] <= 0:
+        worse = leads[1] < 0
         gap = Estimate(comparison.difference, comparison.low, comparison.high)
         yield Found(
             headline="The model is worse than a guess." if worse else "The model is not clearly better than a guess.",
@@ -132,4 +134,4 @@ def miscalibrated(e: Evidence) -> Iterator[Found]:
 def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:
     if figure.value is None or figure.high is None or low <= figure.value <= high:
         return False
-    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.01) / Z
+    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.002) / Z

@@ -14,7 +14,10 @@ from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import Dependence
 from modelreview.core.arrays import Array, Bools, Ints
 from modelreview.core.dataset import Dataset, SideTable
+from modelreview.core.estimate import Estimate
+from modelreview.core.predictions import Predictions
 
+_FEWEST_STRANGERS = 10
 _FEWEST_DATES = 60
 
 
@@ -72,6 +75,13 @@ def duplicate_leak(e: Evidence) -> Iterator[Found]:
                 yield from _without_repeats(e, name, np.flatnonzero(repeated))
 
 
+def _with_and_without(e: Evidence, model: str, p: Predictions, left_out: Bools) -> tuple[Estimate, Estimate]:
+    """The selection metric on held-out rows: on all of them, and without some."""
+    dependence = Dependence.among(p.rows, e.dataset.group, e.dataset.time)
+    whole = e.models[model].test.get(e.metric.name) or estimate(Sample(p, dependence, e.spec.seed), e.metric)
+    return whole, estimate(Sample(p.subset(~left_out), dependence, e.spec.seed), e.metric)
+
+
 def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
     if not (shown := e.held_out(model)):
         return
@@ -79,10 +89,7 @@ def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
     repeated: Bools = np.isin(p.rows, repeats)
     if not (count := int(repeated.sum())):
         return
-    metric, dependence = e.metric, Dependence.among(p.rows, e.dataset.group, e.dataset.time)
-    stated = e.models[model].test.get(metric.name) if part == "test" else None
-    whole = stated or estimate(Sample(p, dependence, e.spec.seed), metric)
-    fresh = estimate(Sample(p.subset(~repeated), dependence, e.spec.seed), metric)
+    metric, (whole, fresh) = e.metric, _with_and_without(e, model, p, repeated)
     share = percent(count / len(p))
     message = f"{count:,} of the {len(p):,} {ROWS_OF[part]} ({share}) repeat a row that {model} was trained on."
     matters = count == len(p)
@@ -114,13 +121,27 @@ def _target_follows(e: Evidence, column: Array, rows: Ints, share: float) -> boo
     )
 
 
+def _holds_for_strangers(e: Evidence, known: Ints) -> bool:
+    """There are held-out rows whose id is new, and the model does as well on them."""
+    shown = e.held_out(e.trained[0])
+    assert shown is not None
+    familiar = np.isin(shown[1].rows, known)
+    if np.count_nonzero(~familiar) < _FEWEST_STRANGERS:
+        return False
+    whole, fresh = _with_and_without(e, e.trained[0], shown[1], familiar)
+    if fresh.value is None or whole.low is None or whole.high is None:
+        return False
+    return e.metric.merit(fresh.value) >= min(map(e.metric.merit, (whole.low, whole.high)))
+
+
 @check(
     "group-leak",
     "critical",
     title="No person or thing is on both sides of a split",
     detection=(
         "A column that looks like an id, but repeats, is followed across the split. It is a leak if its values are "
-        "on both sides and rows that share a value have similar targets. A stated group must never be on both sides."
+        "on both sides and rows that share a value have similar targets, unless the model does as well on "
+        "the rows whose value is new. A stated group must never be on both sides."
     ),
     why="The model can recognise the individual rather than learn the pattern, and will do worse on new ones.",
     remedy="Name the column as data.group, and keep each group on one side of any split that you supply.",
@@ -134,10 +155,10 @@ def group_leak(e: Evidence) -> Iterator[Found]:
         suspects[data.group] = d.group
     for column, value in suspects.items():
         rows, seen = e.in_training(value.astype(np.int64) + 1)
-        share = float(((seen > 0) & (value[rows] >= 0)).mean())
-        if share and (
-            column == data.group or (share >= 0.05 and _target_follows(e, value, np.flatnonzero(value >= 0), 0.1))
-        ):
+        known = rows[(seen > 0) & (value[rows] >= 0)]
+        share = len(known) / len(rows)
+        suspect = share >= 0.05 and _target_follows(e, value, np.flatnonzero(value >= 0), 0.1)
+        if share and (column == data.group or (suspect and not _holds_for_strangers(e, known))):
             yield Found(
                 headline=f"The same {column} is in both training and test.",
                 message=f"{percent(share).capitalize()} of the held-out rows share their {column} with a training row.",
