@@ -153,6 +153,10 @@ def group_leak(e: Evidence) -> Iterator[Found]:
     suspects = {} if data.group or data.time else dict(d.repeated_ids)
     if data.group and d.group is not None:
         suspects[data.group] = d.group
+    require(
+        suspects,
+        "no group is stated, and the split is by time" if data.time else "no column looks like an id that repeats",
+    )
     for column, value in suspects.items():
         rows, seen = e.in_training(value.astype(np.int64) + 1)
         known = rows[(seen > 0) & (value[rows] >= 0)]
