@@ -38,6 +38,7 @@ def run(
     nothing, and shows in `verdict`.
     """
     from modelreview.core.progress import Warnings
+    from modelreview.core.stack import with_room
     from modelreview.runner.options import checked_options
     from modelreview.runner.review import run_review
 
@@ -52,4 +53,4 @@ def run(
         cache=cache,
         cluster=cluster,
     )
-    return run_review(spec, options, Warnings())
+    return with_room(run_review, spec, options, Warnings())

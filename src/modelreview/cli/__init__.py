@@ -10,6 +10,7 @@ from modelreview.cli import process
 from modelreview.cli.startup import start_quickly
 from modelreview.cli.terminal import note
 from modelreview.core.errors import InputError, Problem, ReviewError
+from modelreview.core.stack import with_room
 
 DONE, FAILED, WRONG_INPUT, OTHER = 0, 1, 2, 3
 
@@ -18,7 +19,7 @@ def main() -> NoReturn:
     start_quickly()
     process.guard_output()
     process.stop_on_signals(OTHER)
-    status = execute(sys.argv[1:])
+    status = with_room(execute, sys.argv[1:])
     process.finish(OTHER if process.stopped_by() else status)
     gc.freeze()  # spares the interpreter a last sweep of every library's objects
     sys.exit(status)

@@ -12,6 +12,7 @@ import warnings
 from contextlib import suppress
 from typing import IO, Any
 
+from modelreview.core.stack import with_room
 from modelreview.fit.jobs import Job, Outcome, run_job
 from modelreview.fit.workload import Workload
 
@@ -85,4 +86,4 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     workload = received.get()
     while True:
-        _send(run_job(workload, received.get()), replies)
+        _send(with_room(run_job, workload, received.get()), replies)
