@@ -71,7 +71,7 @@ def _estimate(metric: Metric, clusters: Clusters, weights: Floats, units: Units)
 
 def _describe(dataset: Dataset, clusters: Clusters, seed: int, *, in_full: bool) -> Clustering:
     sampled = silhouette_rows(len(dataset), seed)
-    widths = silhouettes(clusters, sampled)
+    widths = silhouettes(clusters, seed)
     labels, position, sizes = np.unique(clusters.labels, return_inverse=True, return_counts=True)
     traits = _traits(dataset, position, sizes) if in_full else {}
     points, kept = _projection(clusters.matrix, sampled) if in_full else (None, None)

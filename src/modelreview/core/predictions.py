@@ -1,6 +1,6 @@
 """What every model yields, whether it was trained here, loaded from a file or read from a column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -75,6 +75,7 @@ class Clusters:
     labels: Ints  # 0, 1, ...; -1 is noise
     matrix: Floats  # the preprocessed features that were clustered
     actual: Ints | None = None  # classes, where the data has a target
+    silhouettes: dict[int, Floats] = field(default_factory=dict, init=False)  # by the seed of their sample
 
 
 @dataclass(frozen=True)

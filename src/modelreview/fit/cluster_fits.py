@@ -11,7 +11,6 @@ from modelreview.fit.workload import Workload
 
 _MOST_NEIGHBOURS = 250_000_000  # two gigabytes
 _PROBES = 200
-_DISTANCES_MIB = 64
 
 
 def cluster_labels(estimator: Any, matrix: Floats, seed: int) -> Output:
@@ -35,8 +34,6 @@ def clustering_figures(
     output: Output, matrix: Floats, workload: Workload, names: tuple[str, ...]
 ) -> tuple[Ints, dict[str, float | None]]:
     """The labels, numbered in the order in which they first occur so that every route agrees, and their figures."""
-    from sklearn import config_context
-
     from modelreview.metrics.clustering import CLUSTER_METRICS, measure_clusters
 
     assert output.predicted is not None
@@ -46,5 +43,4 @@ def clustering_figures(
     labels[clustered] = np.argsort(np.argsort(first))[position]
     clusters = Clusters(labels, matrix, workload.target)
     wanted = [metric for metric in CLUSTER_METRICS if metric.name in names]
-    with config_context(working_memory=_DISTANCES_MIB):
-        return labels, {metric.name: measure_clusters(metric, clusters, workload.seed).value for metric in wanted}
+    return labels, {metric.name: measure_clusters(metric, clusters, workload.seed).value for metric in wanted}

@@ -10,6 +10,7 @@ from modelreview.core.predictions import Clusters
 from modelreview.metrics.definition import Metric, OfClusters
 
 SILHOUETTE_ROWS = 10_000
+_DISTANCES_MIB = 8  # at a time, which stay in the processor's cache
 _TOO_FEW = "it needs at least two clusters, and fewer clusters than rows"
 
 
@@ -20,7 +21,15 @@ def silhouette_rows(rows: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(rows, SILHOUETTE_ROWS, replace=False))
 
 
-def silhouettes(clusters: Clusters, rows: Ints) -> Floats:
+def silhouettes(clusters: Clusters, seed: int) -> Floats:
+    """One for each of `silhouette_rows`. They take a distance for every pair, so they are worked out once."""
+    if seed not in clusters.silhouettes:
+        clusters.silhouettes[seed] = _widths(clusters, silhouette_rows(len(clusters.labels), seed))
+    return clusters.silhouettes[seed]
+
+
+def _widths(clusters: Clusters, rows: Ints) -> Floats:
+    from sklearn import config_context
     from sklearn.metrics import silhouette_samples
 
     clustered = clusters.labels[rows] >= 0
@@ -28,13 +37,14 @@ def silhouettes(clusters: Clusters, rows: Ints) -> Floats:
     if not 2 <= len(np.unique(clusters.labels[members])) < len(members):
         return np.full(len(rows), np.nan)
     values = np.zeros(len(rows))
-    values[clustered] = silhouette_samples(clusters.matrix[members], clusters.labels[members])
+    with config_context(working_memory=_DISTANCES_MIB):
+        values[clustered] = silhouette_samples(clusters.matrix[members], clusters.labels[members])
     return values
 
 
 def _silhouette(clusters: Clusters, weights: Floats, seed: int) -> Floats:
     rows = silhouette_rows(len(clusters.labels), seed)
-    return weights[:, rows] @ silhouettes(clusters, rows) / weights[:, rows].sum(-1)
+    return weights[:, rows] @ silhouettes(clusters, seed) / weights[:, rows].sum(-1)
 
 
 class _Scatter:
