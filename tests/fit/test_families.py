@@ -5,6 +5,7 @@ import pytest
 from helpers import ROOT
 from threadpoolctl import threadpool_limits
 
+from modelreview.core.errors import InputError
 from modelreview.families.forest import _grown_directly
 from modelreview.families.imported import family_of
 from modelreview.families.sharing import Training, answer, sharing_named
@@ -15,6 +16,11 @@ from modelreview.fit.recipe import make_estimator
 from modelreview.fit.space import grid
 
 ESTIMATORS = [(family, task) for family in FAMILIES.values() for task in family.tasks]
+IN_SOME_VERSIONS = {
+    "logistic_regression": {"alpha", "penalty", "n_jobs"},
+    "decision_tree": {"categorical_features"},
+    "random_forest": {"categorical_features"},
+}
 SIZES = [1, 4, 9]
 SHARED = [
     ("sklearn.neighbors.KNeighbors", {"n_neighbors": [1, 2, 7], "weights": ["uniform", "distance"]}),
@@ -40,8 +46,22 @@ SHARED = [
 @pytest.mark.parametrize(("family", "task"), ESTIMATORS, ids=lambda value: getattr(value, "name", value))
 def test_the_table_lists_the_estimators_own_parameters(family, task):
     estimator = family.estimators[task]
-    assert set(family.parameters(task)) == set(default_parameters(estimator_class(estimator.path)))
+    installed = set(default_parameters(estimator_class(estimator.path)))
+    assert set(family.parameters(task)) == installed | IN_SOME_VERSIONS.get(family.name, set())
     assert {name for name in estimator.auto if "." not in name} <= set(family.parameters(task))
+
+
+def test_a_parameter_of_another_scikit_learn_is_refused_by_name(fitted, synthetic):
+    installed = default_parameters(estimator_class("sklearn.linear_model.LogisticRegression"))
+    absent = min(IN_SOME_VERSIONS["logistic_regression"] - set(installed))
+    with pytest.raises(InputError, match=f"installed LogisticRegression has no parameter '{absent}'"):
+        fitted(synthetic(80)[0], {"type": "logistic_regression", "params": {absent: 1}})
+
+
+def test_an_svm_names_a_class_that_has_no_weight(fitted, synthetic):
+    table, _, y = synthetic(90, classes=3)
+    with pytest.raises(InputError, match="every row of the class '1' has weight 0"):
+        fitted(table | {"w": (y != 1) * 1.0}, {"type": "svm"}, data={"weight": "w"})
 
 
 @pytest.mark.parametrize(("family", "task"), ESTIMATORS, ids=lambda value: getattr(value, "name", value))

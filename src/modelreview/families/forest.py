@@ -19,7 +19,8 @@ class Forest(Sharing):
     speeds_up_one = True
 
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
-        return ("n_estimators",) if is_count(params.get("n_estimators", _USUAL_SIZE)) else ()
+        plain = params.get("categorical_features") is None  # else the forest encodes the rows for its trees
+        return ("n_estimators",) if plain and is_count(params.get("n_estimators", _USUAL_SIZE)) else ()
 
     def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
         sizes = [params.get("n_estimators", _USUAL_SIZE) for params in candidates]

@@ -13,7 +13,7 @@ class Estimator:
     """A family's estimator for one task."""
 
     path: str
-    parameters: str  # their names, with spaces between
+    parameters: str  # their names in any supported scikit-learn, with spaces between
     auto: Mapping[str, list[Any]]  # what `tune: auto` tries
 
 
@@ -74,8 +74,8 @@ _FAMILIES = [
         {
             "classification": Estimator(
                 "sklearn.linear_model.LogisticRegression",
-                "C class_weight dual fit_intercept intercept_scaling l1_ratio max_iter n_jobs penalty random_state "
-                "solver tol verbose warm_start",
+                "C alpha class_weight dual fit_intercept intercept_scaling l1_ratio max_iter n_jobs penalty "
+                "random_state solver tol verbose warm_start",
                 {"C": _PENALTIES},
             )
         },
@@ -136,7 +136,7 @@ _FAMILIES = [
         "A sequence of yes-or-no questions about the features.",
         _pair(
             "sklearn.tree.DecisionTree",
-            f"{_TREE} monotonic_cst splitter",
+            f"{_TREE} categorical_features monotonic_cst splitter",
             {"max_depth": [1, 2, 4, 8, 16, None], "min_samples_split": [2, 8, 32, 128]},
             classifier="class_weight",
             criteria=True,
@@ -168,7 +168,8 @@ _FAMILIES = [
         "The average of many trees, each grown on a resample of the rows.",
         _pair(
             "sklearn.ensemble.RandomForest",
-            f"{_TREE} bootstrap max_samples monotonic_cst n_estimators n_jobs oob_score verbose warm_start",
+            f"{_TREE} bootstrap categorical_features max_samples monotonic_cst n_estimators n_jobs oob_score verbose "
+            "warm_start",
             {"n_estimators": [50, 100, 200], "max_features": ["sqrt", 0.5, 1.0]},
             classifier="class_weight",
             criteria=True,

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 
 from modelreview.core.dataset import Dataset
@@ -24,10 +25,10 @@ _SET_BY_THE_REVIEW = {"decision_function_shape": "ovr"}
 
 
 def laid_out(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> tuple[Blueprint, Any]:
-    """The blueprint, and the estimator's class where it is needed and may be imported."""
+    """The blueprint, and the estimator's class where it may be imported."""
     model = spec.models[name]
     path, estimator = estimator_path(spec, model), None
-    if (model.type not in FAMILIES or dataset.weight is not None) and (trust or is_trusted(path)):
+    if trust or is_trusted(path):
         if not is_trusted(path):
             look_in(spec.folder)
         estimator = estimator_class(path, ("models", name, "type"))
@@ -109,7 +110,8 @@ def _parameters(model: Blueprint, estimator: Any) -> Iterator[Problem]:
         for name in names:
             if name not in known:
                 hint = did_you_mean(name, known) if known else "It takes none."
-                yield Problem(f"{estimator.__name__} has no parameter '{name}'. {hint}", (*model.key, section, name))
+                message = f"the installed {estimator.__name__} has no parameter '{name}'. {hint}"
+                yield Problem(message, (*model.key, section, name))
     for name, default in known.items():
         if default is inspect.Parameter.empty and name not in model.model.params and name not in tuned:
             message = f"{estimator.__name__} needs the parameter '{name}'. State it under 'params' or, if it is another"
@@ -127,3 +129,8 @@ def _abilities(spec: Spec, model: Blueprint, estimator: Any, dataset: Dataset) -
     if dataset.weight is not None and "sample_weight" not in inspect.signature(estimator.fit).parameters:
         message = f"{model.model.type} takes no row weights, and data.weight gives some."
         yield Problem(f"{message} Choose another model, or remove the weights.", key)
+    elif dataset.weight is not None and dataset.task == "multiclass" and "baselibsvm" in bases:
+        assert dataset.target is not None
+        for label in np.flatnonzero(np.bincount(dataset.target, dataset.weight) == 0):
+            message = f"an SVM cannot be fitted while every row of the class '{dataset.classes[label]}' has weight 0."
+            yield Problem(f"{message} Give it some weight, remove its rows, or choose another model.", key)
