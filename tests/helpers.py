@@ -1,16 +1,23 @@
 """Running the product as its users do."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 import modelreview
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "modelreview"]
+
+
+def program(name):
+    """Its path. Outside CI, a test that needs a missing program is skipped."""
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
 
 
 def review(spec, table=None, *, out, **options):

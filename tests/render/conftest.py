@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from helpers import program
 from PIL import Image
 
 import modelreview
@@ -42,7 +43,7 @@ class Written:
 
     @cached_property
     def pages(self):
-        text = subprocess.run(["pdftotext", "-layout", self.pdf, "-"], capture_output=True, check=True).stdout
+        text = subprocess.run([program("pdftotext"), "-layout", self.pdf, "-"], capture_output=True, check=True).stdout
         return [" ".join(page.split()) for page in text.decode().split("\f")[:-1]]
 
 

@@ -2,9 +2,9 @@
 
 import json
 import os
-import shutil
 
 import pytest
+from helpers import program
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
@@ -16,11 +16,9 @@ FLAGS = (
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("chromium and chromedriver are not on PATH")
+    driver = program("chromedriver")
     options = webdriver.ChromeOptions()
-    options.binary_location = program
+    options.binary_location = program("chromium")
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in (*FLAGS, f"--user-data-dir={tmp_path_factory.mktemp('profile')}", *["--no-sandbox"] * as_root):
         options.add_argument(flag)

@@ -5,6 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from helpers import program
 from pypdf import PdfReader
 from ruamel.yaml import YAML
 
@@ -14,7 +15,9 @@ from modelreview.render import pdf, system
 
 def test_it_is_valid_pdf_a_3a(audit, awkward):
     checked = subprocess.run(
-        ["verapdf", "--flavour", "3a", "--format", "text", audit.pdf, awkward.pdf], capture_output=True, text=True
+        [program("verapdf"), "--flavour", "3a", "--format", "text", audit.pdf, awkward.pdf],
+        capture_output=True,
+        text=True,
     )
     assert [line.split()[0] for line in checked.stdout.splitlines()] == ["PASS", "PASS"], checked.stdout
 
@@ -50,7 +53,9 @@ def test_paper(audit, awkward):
 
 def test_no_word_passes_the_margin_and_no_page_is_half_empty(audit, awkward):
     for written in (audit, awkward):
-        boxes = subprocess.run(["pdftotext", "-bbox", written.pdf, "-"], capture_output=True, check=True).stdout
+        boxes = subprocess.run(
+            [program("pdftotext"), "-bbox", written.pdf, "-"], capture_output=True, check=True
+        ).stdout
         pages = ElementTree.fromstring(boxes).findall(".//{*}page")
         for page in pages:
             width, height = float(page.get("width")), float(page.get("height"))
