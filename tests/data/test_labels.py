@@ -24,6 +24,7 @@ def labels_of(dataset, positions=None):
         (["-1", "1", "1", "+1"], None, ("-1", "1"), "1"),
         (["True", "true", "True", "False"], True, ("False", "True"), "True"),
         (["yes", "Yes ", "yes", "no"], None, ("no", "yes"), "yes"),
+        (["payé", "paye\u0301", "payé", "dû"], "du\u0302", ("dû", "payé"), "dû"),
         (["10", "2", "1", "2"], None, ("1", "2", "10"), None),
         (["007", "7", "007", "7"], "007", ("007", "7"), "007"),
         (["NA", "EU", "None", "US"], None, ("EU", "NA", "None", "US"), None),

@@ -1,6 +1,7 @@
 """When two spellings are one label, and the order in which labels stand."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -10,7 +11,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 def label_key(text: str) -> str:
     """Equal for spellings of one label: `1` and `1.0`, `True` and `true`, `yes` and `Yes `."""
-    key = text.strip().casefold()
+    key = unicodedata.normalize("NFC", text.strip().casefold())  # an accent may be stored apart from its letter
     if _PLAIN_NUMBER.fullmatch(key):
         key = key.rstrip("0").removesuffix(".") if "." in key else key
         return "0" if key == "-0" else key.removeprefix("+")
