@@ -26,6 +26,17 @@ def has_source(path: str) -> bool:
     return package_of(path) != "__main__" and hasattr(module, "__file__")
 
 
+def met_half_loaded_module(error: BaseException) -> bool:
+    """Whether the error came of another thread's import, for whose end this waits.
+
+    scikit-learn may load pandas in mid-fit, and other fits take it from sys.modules without waiting.
+    """
+    if not (isinstance(error, AttributeError) and error.name and inspect.ismodule(error.obj)):
+        return False
+    name = error.obj.__name__
+    return sys.modules.get(name) is error.obj and hasattr(importlib.import_module(name), error.name)
+
+
 def look_in(folder: Path | str) -> None:
     """A user's module may lie beside the spec. The folder comes last, so that it hides no installed package."""
     if str(folder) not in sys.path:

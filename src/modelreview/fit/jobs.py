@@ -16,7 +16,7 @@ from modelreview.families.effort import Effort, Params
 from modelreview.families.sharing import Answers, Training, answer, sharing_named
 from modelreview.fit.cluster_fits import cluster_labels, clustering_figures
 from modelreview.fit.dividing import spread_evenly
-from modelreview.fit.imports import estimator_class, is_trusted, look_in
+from modelreview.fit.imports import estimator_class, is_trusted, look_in, met_half_loaded_module
 from modelreview.fit.outputs import aligned, joined, sampled
 from modelreview.fit.recipe import Recipe, make_estimator
 from modelreview.fit.shuffling import Shuffling, shuffled_answers
@@ -87,6 +87,8 @@ def _attempt(workload: Workload, job: Job, recipes: Sequence[Recipe], threads: i
                 for index, fold in enumerate(_thinned(fold, job.share, workload) for fold in job.folds)
             ]
     except (Exception, SystemExit) as error:
+        if met_half_loaded_module(error):
+            return _attempt(workload, job, recipes, threads)
         if len(recipes) > 1:  # one bad candidate must not take the others with it
             return [_attempt(workload, job, [recipe], threads)[0] for recipe in recipes]
         words = " ".join(str(error).split("\n\n")[0].split())[:_LONGEST_ERROR].rstrip(".")
