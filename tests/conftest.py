@@ -10,6 +10,10 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--renew", action="store_true", help="write the snapshots in tests/snapshots again")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data sets, which is no part of the project."""
