@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from modelreview.core.estimate import Estimate
 from modelreview.gates import EarlierRun, with_verdict, with_verdict_again
 from modelreview.metrics.table import METRICS
-from modelreview.result.root import MetricInfo, Result
+from modelreview.result.root import Result
 from modelreview.spec.root import Spec
 
 UNDEFINED = {"value": None, "reason": "there are no positives"}
@@ -29,7 +29,7 @@ def result_with(test=None, slices=None, skipped=0, **fields):
         selected="m",
         selected_by="only",
         metric="roc_auc",
-        metrics={name: MetricInfo.model_validate(metric, from_attributes=True) for name, metric in METRICS.items()},
+        metrics=METRICS,
         data={"rows": 100, "rows_read": 100, "features": [], "sha256": ""},
         method={"holdout": "all", "parts": {}, "fingerprint": ""},
         models={"m": model},

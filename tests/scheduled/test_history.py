@@ -160,9 +160,9 @@ def test_latest_follows_the_latest_date_and_is_never_stale(spec, monkeypatch):
         for name in {"html", "pdf"} & set(formats):
             (folder / f"report.{name}").write_text(str(result.as_of))
 
-    monkeypatch.setattr("modelreview.render.write_documents", write_documents)
-    monkeypatch.setattr("modelreview.render.warm_up", lambda formats: None)
-    monkeypatch.setattr("modelreview.render.check_can_render", lambda formats: None)
+    monkeypatch.setattr("modelreview.report.write_documents", write_documents)
+    monkeypatch.setattr("modelreview.report.warm_up", lambda formats: None)
+    monkeypatch.setattr("modelreview.report.check_can_render", lambda formats: None)
 
     def latest_after(number, formats):
         *_, folder = month(spec, number, "--format", formats)

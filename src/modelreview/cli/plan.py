@@ -6,7 +6,7 @@ from typing import get_args
 
 from modelreview.cli.terminal import say, table
 from modelreview.core.names import ColumnKind
-from modelreview.render.numbers import counted
+from modelreview.core.wording import counted
 from modelreview.result.data import DataSummary
 from modelreview.result.method import Method
 from modelreview.runner.review import ReviewPlan

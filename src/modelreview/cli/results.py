@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from modelreview.cli.terminal import Colour, note, say, table
 from modelreview.core.estimate import Estimate
-from modelreview.render.gate_words import gate_text, verdict_text
-from modelreview.render.numbers import decimals_for, interval_text, value_text
-from modelreview.result.root import MetricInfo, Result
+from modelreview.core.metric_info import MetricInfo
+from modelreview.core.wording import decimals_for, interval_text, value_text
+from modelreview.report.content.gate_words import gate_text, verdict_text
+from modelreview.result.root import Result
 from modelreview.store.files import MANIFEST, PREDICTIONS, SPEC
 
 _VERDICTS: dict[str, tuple[str, Colour]] = {

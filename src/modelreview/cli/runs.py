@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from modelreview.cli.terminal import note, say, table
 from modelreview.core.estimate import Estimate
-from modelreview.render.numbers import PLAIN, counted, decimals_for, figure_text, value_text
+from modelreview.core.wording import PLAIN, counted, decimals_for, figure_text, value_text
 
 if TYPE_CHECKING:
-    from modelreview.render.index_page import HistoryRow
+    from modelreview.report.formats.history import HistoryRow
     from modelreview.result.verdict import Change
     from modelreview.runner.diff import Difference
     from modelreview.runner.verify import Verification

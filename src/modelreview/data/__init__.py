@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from modelreview.data.drafting.draft import draft_spec
     from modelreview.data.loading import load_dataset
     from modelreview.data.naming import column_problems
+    from modelreview.data.scaffold.draft import draft_spec
 
 __all__ = ["column_problems", "draft_spec", "load_dataset"]
-_HOMES = {"column_problems": "naming", "draft_spec": "drafting.draft", "load_dataset": "loading"}
+_HOMES = {"column_problems": "naming", "draft_spec": "scaffold.draft", "load_dataset": "loading"}
 
 
 def __getattr__(name: str) -> Any:

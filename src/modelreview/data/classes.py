@@ -10,9 +10,9 @@ import polars as pl
 from modelreview.core.errors import InputError, Key, quoted
 from modelreview.core.labels import find_label, label_key, sorted_labels
 from modelreview.core.limits import MAX_CLASSES
-from modelreview.data.sources.source import Doubt
-from modelreview.data.values.categories import levels
-from modelreview.data.values.cells import mask, shown
+from modelreview.data.parsing.categories import levels
+from modelreview.data.parsing.cells import mask, shown
+from modelreview.data.readers.source import Doubt
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 from modelreview.spec.root import Spec
 

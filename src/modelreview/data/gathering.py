@@ -11,11 +11,11 @@ from modelreview.core.errors import InputError, Problem, quoted
 from modelreview.data.features import distinct_count, why_not_a_category
 from modelreview.data.naming import match_names, no_such_column
 from modelreview.data.needs import Needs, find_needs
-from modelreview.data.sources.opening import data_request, open_files, open_sources, side_request
-from modelreview.data.sources.source import Source
+from modelreview.data.parsing.column import may_be_values
+from modelreview.data.readers.opening import data_request, open_files, open_sources, side_request
+from modelreview.data.readers.source import Source
 from modelreview.data.stack import Stack, empty_error, read_part, refuse_empty
 from modelreview.data.totals import refuse_labelled_totals
-from modelreview.data.values.column import may_be_values
 from modelreview.spec.data import SideFile
 from modelreview.spec.root import Spec
 

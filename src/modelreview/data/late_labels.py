@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from modelreview.core.errors import InputError
+from modelreview.data.parsing.categories import read_keys
+from modelreview.data.parsing.cells import cells_of, mask, shown
 from modelreview.data.stack import Stack
-from modelreview.data.values.categories import read_keys
-from modelreview.data.values.cells import cells_of, mask, shown
 
 _KEY = ("data", "labels", "key")
 

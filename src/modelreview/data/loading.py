@@ -17,11 +17,11 @@ from modelreview.data import features
 from modelreview.data.gathering import OWN, Tables, open_tables, read_tables, require_columns, training_role
 from modelreview.data.naming import match_names
 from modelreview.data.outputs import OutputReader, columns_of, rows_of
+from modelreview.data.parsing.categories import numbered, read_keys
 from modelreview.data.roles import UsedRows
 from modelreview.data.summary import summarise
 from modelreview.data.truth import Truth, find_truth
 from modelreview.data.typed import Typed, type_columns
-from modelreview.data.values.categories import numbered, read_keys
 from modelreview.result.data import DataSummary
 from modelreview.spec.root import Spec
 

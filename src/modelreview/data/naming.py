@@ -7,9 +7,9 @@ from datetime import date
 from typing import Any
 
 from modelreview.core.errors import Key, Problem, ReviewError, did_you_mean
-from modelreview.data.sources.files import find_files
-from modelreview.data.sources.opening import data_request, open_file, open_sources
-from modelreview.data.sources.source import Source
+from modelreview.data.readers.files import find_files
+from modelreview.data.readers.opening import data_request, open_file, open_sources
+from modelreview.data.readers.source import Source
 from modelreview.data.words import NUMBER_LIKE, fold, is_numbered_name
 from modelreview.spec.root import Spec
 

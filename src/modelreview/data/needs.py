@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from modelreview.core.errors import InputError, Key, Problem
 from modelreview.data.naming import match_names, unknown_columns
 from modelreview.data.outputs import columns_of
-from modelreview.data.sources.opening import target_name
-from modelreview.data.sources.source import Source
-from modelreview.data.values.column import Wanted
+from modelreview.data.parsing.column import Wanted
+from modelreview.data.readers.opening import target_name
+from modelreview.data.readers.source import Source
 from modelreview.data.words import names_an_id
 from modelreview.spec.root import Spec
 

@@ -11,8 +11,8 @@ from modelreview.core.errors import InputError, Key, quoted
 from modelreview.core.labels import find_label
 from modelreview.core.predictions import Output, take
 from modelreview.data.classes import Labelled, unknown
+from modelreview.data.parsing.categories import positions
 from modelreview.data.stack import Stack
-from modelreview.data.values.categories import positions
 from modelreview.spec.models import Model
 
 _FLOAT_NOISE = 1e-6

@@ -9,9 +9,9 @@ from modelreview.core.arrays import Array, Bools, Floats, Ints
 from modelreview.core.dataset import TEST, TRAIN, VALIDATION
 from modelreview.core.errors import InputError, Key
 from modelreview.data.classes import Labelled
+from modelreview.data.parsing.categories import levels, numbered, read_keys
+from modelreview.data.parsing.column import read_column
 from modelreview.data.stack import Stack
-from modelreview.data.values.categories import levels, numbered, read_keys
-from modelreview.data.values.column import read_column
 from modelreview.spec.protocol import Split
 
 _PART_NAMES = {

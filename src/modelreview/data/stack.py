@@ -8,8 +8,8 @@ import polars as pl
 
 from modelreview.core.errors import InputError
 from modelreview.data.naming import match_names
-from modelreview.data.sources.frames import is_plain
-from modelreview.data.sources.source import Request, Rows, Selection, Source
+from modelreview.data.readers.frames import is_plain
+from modelreview.data.readers.source import Request, Rows, Selection, Source
 
 
 @dataclass

@@ -10,7 +10,7 @@ from modelreview.core.errors import quoted
 from modelreview.data.features import EMPTY
 from modelreview.data.gathering import OWN, Tables
 from modelreview.data.naming import match_names
-from modelreview.data.sources.source import Source
+from modelreview.data.readers.source import Source
 from modelreview.data.stack import Part
 from modelreview.result.data import DataSummary, Dropped, FeatureSummary, LeftOut, SourceFile
 from modelreview.spec.root import Spec

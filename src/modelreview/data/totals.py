@@ -3,8 +3,8 @@
 import polars as pl
 
 from modelreview.core.errors import InputError
+from modelreview.data.parsing.cells import shown
 from modelreview.data.stack import Part, Stack
-from modelreview.data.values.cells import shown
 from modelreview.data.words import TOTAL
 
 _FEWEST_SUMMED = 5

@@ -11,8 +11,8 @@ from modelreview.core.names import Task
 from modelreview.data.classes import Labelled, check_class_count, find_classes
 from modelreview.data.gathering import OWN, Tables, require_columns
 from modelreview.data.late_labels import join_labels
+from modelreview.data.parsing.categories import positions
 from modelreview.data.typed import Typed, target_stack
-from modelreview.data.values.categories import positions
 from modelreview.spec.root import Spec
 
 

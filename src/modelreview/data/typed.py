@@ -9,12 +9,12 @@ from modelreview.core.errors import InputError, Problem
 from modelreview.core.limits import MAX_CLASSES
 from modelreview.data.classes import too_many_classes
 from modelreview.data.gathering import Tables
+from modelreview.data.parsing.categories import read_labels
+from modelreview.data.parsing.column import read_column
+from modelreview.data.readers.frames import is_plain
 from modelreview.data.roles import compact_dates
-from modelreview.data.sources.frames import is_plain
 from modelreview.data.stack import Stack
 from modelreview.data.totals import refuse_summed_totals
-from modelreview.data.values.categories import read_labels
-from modelreview.data.values.column import read_column
 from modelreview.spec.root import Spec
 
 _MOST_PROBLEMS = 10

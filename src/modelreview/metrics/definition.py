@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from modelreview.core.arrays import Floats
+from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import Better, Task
 from modelreview.core.predictions import Clusters, Predictions
 from modelreview.metrics.counts import Outcomes, Ranks
@@ -82,11 +83,8 @@ Formula = OfOutcomes | Share | OfRanks | RowMean | RowMedian | OfPredictions | O
 
 
 @dataclass(frozen=True, kw_only=True)
-class Metric:
+class Metric(MetricInfo):
     name: str
-    label: str
-    plain: str  # what a lay reader would call it
-    description: str
     tasks: tuple[Task, ...]
     needs: Needs
     formula: Formula  # gives NaN or an infinity where the metric is not defined
@@ -94,8 +92,6 @@ class Metric:
     better: Better = "higher"
     lowest: float | None = 0
     highest: float | None = 1
-    percent: bool = False
-    custom: bool = False
     fingerprint: str = ""  # changes with a custom metric's values, code or columns
 
     def merit(self, value: float) -> float:

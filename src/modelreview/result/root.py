@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from modelreview.core.names import Better, Task, Verdict
+from modelreview.core.metric_info import MetricInfo
+from modelreview.core.names import Task, Verdict
 from modelreview.result.base import Record
 from modelreview.result.data import DataSummary
 from modelreview.result.drift import Drift, DriftBasis
@@ -15,17 +16,6 @@ from modelreview.result.method import Method
 from modelreview.result.models import Comparison, ModelResult
 from modelreview.result.presentation import AboutText, Look
 from modelreview.result.verdict import GateResult, History
-
-
-class MetricInfo(Record):
-    label: str  # such as "ROC AUC"
-    plain: str  # what it is to a lay reader, such as "Ranking quality"
-    description: str  # one plain sentence
-    better: Better
-    lowest: float | None = None
-    highest: float | None = None
-    percent: bool = False  # reads best as a percentage
-    custom: bool = False
 
 
 class Provenance(Record):

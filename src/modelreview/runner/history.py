@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from modelreview.core.errors import InputError, Problem
-from modelreview.render.gate_words import gate_text
-from modelreview.render.index_page import HistoryRow, index_page
-from modelreview.result.root import MetricInfo
+from modelreview.core.metric_info import MetricInfo
+from modelreview.report.content.gate_words import gate_text
+from modelreview.report.formats.history import HistoryRow, index_page
 from modelreview.result.verdict import GateResult
 from modelreview.store.files import RESULT
 from modelreview.store.runs import StoredRun, is_run, list_runs

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from polars.exceptions import PolarsError
 
-from modelreview import render
+from modelreview import report
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import ReviewError
 from modelreview.core.hashing import file_sha256
@@ -55,7 +55,7 @@ def publish(
             try:
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
                 write_spec(spec, draft / SPEC, seen_from=out.resolve() / "run")
-                render.write_documents(result, draft, formats, progress)
+                report.write_documents(result, draft, formats, progress)
                 known = {PREDICTIONS: saved.result()}
                 (draft / RESULT).write_bytes(result.to_json().encode())
                 write_manifest(draft, known)

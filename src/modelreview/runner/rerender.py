@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from modelreview import render
+from modelreview import report
 from modelreview.core.errors import InputError, Problem, ReviewError
 from modelreview.core.names import Format
 from modelreview.core.progress import Progress
@@ -34,13 +34,13 @@ def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequen
     result = open_run(run, progress)
     if spec:
         result = _reworded(result, spec, progress)
-    render.check_can_render(formats)
-    render.warm_up(formats)
+    report.check_can_render(formats)
+    report.warm_up(formats)
 
     draft = out / f".draft-{secrets.token_hex(8)}"
     try:
         draft.mkdir(parents=True)
-        render.write_documents(result, draft, formats, progress)
+        report.write_documents(result, draft, formats, progress)
         for path in list(draft.iterdir()):
             path.rename(out / path.name)
     except OSError as error:
@@ -64,7 +64,7 @@ def _reworded(result: Result, path: Path, progress: Progress) -> Result:
     try:
         if document.problems or checked.problems or checked.spec is None:
             raise InputError(*document.problems, *checked.problems)
-        fresh: dict[str, Any] = dict(zip(_WORDS, render.presentation(checked.spec), strict=True))
+        fresh: dict[str, Any] = dict(zip(_WORDS, report.presentation(checked.spec), strict=True))
     except InputError as error:
         raise Places(document, {}).locate(error) from error
 

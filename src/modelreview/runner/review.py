@@ -46,10 +46,10 @@ class ReviewPlan:
 
 def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> Result:
     with _opened(source, options) as spec:
-        from modelreview import render
+        from modelreview import report
 
-        render.check_can_render(options.formats)
-        render.warm_up(options.formats)
+        report.check_can_render(options.formats)
+        report.warm_up(options.formats)
 
         from modelreview.runner.judge import judge
         from modelreview.runner.publish import publish
@@ -70,12 +70,12 @@ def compute_review(source: SpecInput, options: RunOptions, progress: Progress) -
 def plan_review(source: SpecInput, options: RunOptions) -> ReviewPlan:
     """What a run would do. Fits nothing and runs no user code."""
     with _opened(source, options) as spec:
-        from modelreview import fit, render
+        from modelreview import modeling, report
         from modelreview.runner.review_metrics import selection_metric
 
-        render.presentation(spec)
+        report.presentation(spec)
         dataset, summary, plan, method = _prepare(spec, options, options.as_of or date.today(), trust=False)
-        metric, fits = selection_metric(spec, dataset), fit.count_fits(spec, dataset, plan)
+        metric, fits = selection_metric(spec, dataset), modeling.count_fits(spec, dataset, plan)
         return ReviewPlan(spec, dataset.task, summary, method, metric, fits, [str(p) for p in _user_code(spec)])
 
 
@@ -100,26 +100,26 @@ def _frame(options: RunOptions) -> Any:
 
 
 def _user_code(spec: Spec) -> list[Problem]:
-    from modelreview import fit
+    from modelreview import modeling
     from modelreview.runner.review_metrics import untrusted_metrics
 
-    return [*untrusted_metrics(spec), *fit.untrusted_code(spec)]
+    return [*untrusted_metrics(spec), *modeling.untrusted_code(spec)]
 
 
 def _prepare(
     spec: Spec, options: RunOptions, as_of: date, *, trust: bool
 ) -> tuple[Dataset, DataSummary, SplitPlan, Method]:
-    from modelreview import data, fit
+    from modelreview import data, modeling
     from modelreview.analysis.slicing import slice_problems
     from modelreview.runner.review_metrics import metric_problems
 
     dataset, summary = data.load_dataset(spec, _frame(options), as_of=as_of)
     problems = [*metric_problems(spec, dataset), *slice_problems(spec, dataset)]
     try:
-        plan, method = fit.plan_splits(spec, dataset)
+        plan, method = modeling.plan_splits(spec, dataset)
         if len(dataset) and not len(plan.test) and spec.task != "clustering":
             problems += _need_test_rows(spec)
-        fit.check_models(spec, dataset, plan, trust=trust)
+        modeling.check_models(spec, dataset, plan, trust=trust)
     except InputError as error:
         raise InputError(*problems, *error.problems) from error
     if problems:
@@ -135,21 +135,21 @@ def _need_test_rows(spec: Spec) -> list[Problem]:
 def _evaluate(
     spec: Spec, options: RunOptions, cache: Path | None, progress: Progress
 ) -> tuple[Result, Dataset, dict[str, ModelPredictions]]:
-    from modelreview import fit, render
+    from modelreview import modeling, report
     from modelreview.analysis.analyse import analyse
-    from modelreview.result.root import MetricInfo, Result
+    from modelreview.result.root import Result
     from modelreview.runner.review_metrics import review_metrics
 
     if not options.trust and (code := _user_code(spec)):
         raise InputError(*code)
-    title, about, look = render.presentation(spec)
+    title, about, look = report.presentation(spec)
     as_of = options.as_of or date.today()
     progress.stage("Reading the data")
     dataset, summary, plan, method = _prepare(spec, options, as_of, trust=options.trust)
     metrics = review_metrics(spec, dataset)
     metric = next(iter(metrics.values()))
-    settings = fit.Settings(jobs=options.jobs, cache=cache, cluster=options.cluster, trust=options.trust)
-    fitted = fit.fit_models(spec, dataset, plan, metrics, metric, settings, progress)
+    settings = modeling.Settings(jobs=options.jobs, cache=cache, cluster=options.cluster, trust=options.trust)
+    fitted = modeling.fit_models(spec, dataset, plan, metrics, metric, settings, progress)
     progress.stage("Computing the figures")
     analysis = analyse(spec, dataset, plan, fitted.models, fitted.predictions, fitted.selected, metrics, options.jobs)
     result = Result(
@@ -159,7 +159,7 @@ def _evaluate(
         selected=fitted.selected,
         selected_by=fitted.selected_by,
         metric=metric.name,
-        metrics={name: MetricInfo.model_validate(m, from_attributes=True) for name, m in metrics.items()},
+        metrics=metrics,
         about=about,
         report=look,
         data=summary,

@@ -1,0 +1,1 @@
+"""Running fits: on this machine, on a cluster, or from the cache."""

@@ -1,0 +1,125 @@
+"""The outcomes of jobs, on disk under a hash of all that decides them. Losing any of it costs only time."""
+
+import hashlib
+import io
+import json
+import os
+import platform
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from modelreview.core.predictions import Output
+from modelreview.core.version import VERSION
+from modelreview.modeling.execution.jobs import Job, Outcome
+from modelreview.modeling.execution.workload import LABELLED, Workload, digest_of
+from modelreview.modeling.imports import code_version, estimator_class, has_source
+
+MOST_BYTES = 1024**3
+_BLOCK = 4096  # what the smallest file takes on disk
+_ABANDONED_SECONDS = 3600
+_AS_IMPORTED: dict[type, str] = {}
+_ARRAYS = ("predicted", "score")
+
+
+class FitCache:
+    def __init__(self, folder: Path, workload: Workload) -> None:
+        self._folder, self._workload = folder, workload
+        self._versions: dict[str, str] = {}
+        self._written = 0
+
+    @cached_property
+    def _software(self) -> list[str]:
+        import scipy
+        import sklearn
+
+        # The source too, as a checkout can change without a new version number.
+        package = Path(__file__).parents[2]
+        sources = sorted(
+            [*package.glob("modeling/**/*.py"), *package.glob("families/*.py"), package / "metrics/clustering.py"]
+        )
+        own = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+        return [VERSION, own, platform.python_version(), np.__version__, scipy.__version__, sklearn.__version__]
+
+    def key(self, job: Job) -> str:
+        path = job.recipes[0].path
+        if path not in self._versions:
+            now = code_version(path) if has_source(path) else uuid.uuid4().hex
+            # A file that was edited after its import is not the code that runs in this process.
+            self._versions[path] = now + _AS_IMPORTED.setdefault(estimator_class(path), now)
+        data = [self._workload.digests[name] for name in (LABELLED, *job.sides)]
+        rows = [digest_of(fold.train, fold.held_out) for fold in job.folds]
+        shuffling = job.shuffling and {**vars(job.shuffling), "rows": digest_of(job.shuffling.rows)}
+        content = (self._software, self._versions[path], data, rows, shuffling, replace(job, folds=(), shuffling=None))
+        return hashlib.sha256(repr(content).encode()).hexdigest()
+
+    def get(self, key: str) -> list[Outcome] | None:
+        file = self._folder / f"{key}.npz"
+        try:
+            with np.load(io.BytesIO(file.read_bytes()), allow_pickle=False) as stored:
+                about = json.loads(stored["about"].tobytes())
+                outcomes = [_outcome(fields, stored, index) for index, fields in enumerate(about["outcomes"])]
+        except Exception:  # missing or damaged in any way, which the archive's checksums reveal
+            return None
+        with suppress(OSError):
+            os.utime(file)
+        return outcomes if about["key"] == key else None
+
+    def put(self, key: str, outcomes: list[Outcome]) -> None:
+        arrays: dict[str, Any] = {
+            f"{index}.{name}.{kind}": array
+            for index, outcome in enumerate(outcomes)
+            for name, output in outcome.outputs.items()
+            for kind in _ARRAYS
+            if (array := getattr(output, kind)) is not None
+        }
+        size = sum(array.nbytes for array in arrays.values())
+        if size > MOST_BYTES // 4 or any(outcome.may_pass for outcome in outcomes):
+            return
+        fields = [
+            {**vars(o), "outputs": {name: out.is_probability for name, out in o.outputs.items()}} for o in outcomes
+        ]
+        about = np.frombuffer(json.dumps({"key": key, "outcomes": fields}).encode(), dtype=np.uint8)
+        partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                np.savez(file, allow_pickle=False, about=about, **arrays)
+            partial.replace(self._folder / f"{key}.npz")
+        except OSError:  # a full disk, or a cache that is being deleted
+            return
+        finally:
+            with suppress(OSError):
+                partial.unlink(missing_ok=True)
+        self._written += size + _BLOCK
+        if self._written > MOST_BYTES // 8:
+            self.trim()
+
+    def trim(self) -> None:
+        """Drops what was used longest ago, and what a killed run left half written."""
+        if not self._written:
+            return
+        self._written, total, found = 0, 0, []
+        for file in self._folder.glob("*"):
+            with suppress(OSError):
+                found.append((file.stat(), file))
+        for status, file in sorted(found, key=lambda entry: -entry[0].st_mtime):
+            total += status.st_size + _BLOCK
+            abandoned = file.suffix == ".partial" and time.time() - status.st_mtime > _ABANDONED_SECONDS
+            if abandoned or (total > MOST_BYTES and file.suffix == ".npz"):
+                with suppress(OSError):
+                    file.unlink()
+
+
+def _outcome(fields: dict[str, Any], stored: Any, index: int) -> Outcome:
+    outputs = {
+        name: Output(stored.get(f"{index}.{name}.predicted"), stored.get(f"{index}.{name}.score"), is_probability)
+        for name, is_probability in fields["outputs"].items()
+    }
+    return replace(Outcome(**fields), outputs=outputs)

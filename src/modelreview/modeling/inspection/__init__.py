@@ -1,0 +1,1 @@
+"""What a model relies on, found by asking it."""

@@ -1,0 +1,1 @@
+"""The kinds of model, each of which answers for a frame of rows."""

@@ -1,0 +1,136 @@
+"""Whether a model with a `type` can be trained as the spec says."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from modelreview.core.dataset import Dataset
+from modelreview.core.errors import Problem, did_you_mean, import_extra
+from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS
+from modelreview.core.plan import SplitPlan
+from modelreview.families.table import FAMILIES
+from modelreview.modeling.features import encoded_width
+from modelreview.modeling.imports import default_parameters, estimator_class, is_trusted, look_in
+from modelreview.modeling.preprocess import is_too_wide
+from modelreview.modeling.tuning.config import STEP, Blueprint, blueprint, estimator_path
+from modelreview.modeling.tuning.counting import fits_of
+from modelreview.modeling.tuning.search import first_candidates
+from modelreview.spec.root import Spec
+
+_TASKS = {"classifier": "classification", "regressor": "regression", "clusterer": "clustering"}
+_SET_BY_THE_REVIEW = {"decision_function_shape": "ovr"}
+
+
+def laid_out(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> tuple[Blueprint, Any]:
+    """The blueprint, and the estimator's class where it may be imported."""
+    model = spec.models[name]
+    path, estimator = estimator_path(spec, model), None
+    if trust or is_trusted(path):
+        if not is_trusted(path):
+            look_in(spec.folder)
+        estimator = estimator_class(path, ("models", name, "type"))
+    defaults = default_parameters(estimator) if estimator and model.type not in FAMILIES else None
+    return blueprint(spec, name, dataset, plan, defaults), estimator
+
+
+def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> list[Problem]:
+    if not dataset.features:
+        return [Problem("no column is left to learn from. Name the inputs under data.features.", ("data",))]
+    model, estimator = laid_out(spec, name, dataset, plan, trust=trust)
+    problems = [*_search(spec, model, plan), *_step_ranges(model), *_size(spec, model, dataset, plan)]
+    if estimator is not None:
+        problems += [*_parameters(model, estimator), *_abilities(spec, model, estimator, dataset)]
+    return problems
+
+
+def _search(spec: Spec, model: Blueprint, plan: SplitPlan) -> Iterator[Problem]:
+    key, method = model.key, model.model.search.method
+    if model.model.tune == "auto" and not model.space:
+        why = (
+            "'params' fixes all that it would tune" if model.family.estimators else "this estimator has no usual space"
+        )
+        yield Problem(f"{why}. List the parameters and their values, or remove it.", (*key, "tune"))
+    if (count := first_candidates(model)) > MAX_CANDIDATES:
+        message = f"this is {count:,} candidates, and the most is {MAX_CANDIDATES:,}. Try fewer values"
+        yield Problem(f"{message}, or search: {{method: random, trials: 100}}.", (*key, "tune"))
+    elif (fits := fits_of(spec, model, plan)) > MAX_FITS:
+        yield Problem(f"this is {fits:,} fits, and the most is {MAX_FITS:,}. Use fewer candidates or folds.", key)
+    if method == "halving" and spec.task == "clustering":
+        message = "halving starts on a part of the rows, and a clustering uses them all. Use grid, random or bayes."
+        yield Problem(message, (*key, "search", "method"))
+    if method == "bayes":
+        import_extra("optuna", "bayes", (*key, "search", "method"))
+    if spec.task == "clustering" and (model.model.preprocess.select or f"{STEP}select" in model.space):
+        yield Problem("selecting features needs a target to predict. Use 'pca' instead.", (*key, "preprocess"))
+    for name, value in _SET_BY_THE_REVIEW.items():
+        if name in model.space or model.model.params.get(name, value) != value:
+            yield Problem(f"{name} must be '{value}', which gives one score for each class. Remove it.", key)
+
+
+def _step_ranges(model: Blueprint) -> Iterator[Problem]:
+    for name, dimension in model.space.items():
+        if name.startswith(STEP) and dimension.numbers:
+            try:
+                for value in dimension.values:
+                    model.recipe({name: value if dimension.whole or not dimension.continuous else float(value)})
+            except ValidationError:
+                message = f"this range holds {value}, which the step cannot take. Change its ends, or list the values."
+                yield Problem(message, (*model.key, "tune", name))
+
+
+def _size(spec: Spec, model: Blueprint, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
+    rows = len(dataset) if spec.task == "clustering" else len(plan.train)
+    if (most := model.family.most_rows) and rows > most:
+        other = "kmeans or gaussian_mixture" if spec.task == "clustering" else "hist_gradient_boosting"
+        yield Problem(
+            f"{model.model.type} compares every row with every other, so it takes at most {most:,} rows, and there "
+            f"are {rows:,}. Use {other}, or a sample of the data.",
+            (*model.key, "type"),
+        )
+    degrees = model.space.get(f"{STEP}polynomial")
+    degree = max(degrees.numbers, default=1) if degrees else model.model.preprocess.polynomial or 1
+    numbers = sum(dataset.kind(column) != "category" for column in dataset.features)
+    width = len(dataset.features) if model.model.preprocess.encode == "ordinal" else encoded_width(dataset)
+    if is_too_wide(rows, numbers, width - numbers, int(degree)):
+        way_out = "Lower the polynomial's degree" if degree > 1 else "Set preprocess: {encode: ordinal}"
+        message = f"preprocessing would make too many columns for {rows:,} rows to fit in memory"
+        yield Problem(f"{message}. {way_out}, or use fewer features.", model.key)
+
+
+def _parameters(model: Blueprint, estimator: Any) -> Iterator[Problem]:
+    known = default_parameters(estimator)
+    signature = inspect.signature(estimator).parameters.values()
+    if not is_trusted(model.path) and any(p.kind == p.VAR_KEYWORD for p in signature):
+        return
+    tuned = [name for name in model.space if not name.startswith(STEP)]
+    for section, names in (("params", model.model.params), ("tune", tuned)):
+        for name in names:
+            if name not in known:
+                hint = did_you_mean(name, known) if known else "It takes none."
+                message = f"the installed {estimator.__name__} has no parameter '{name}'. {hint}"
+                yield Problem(message, (*model.key, section, name))
+    for name, default in known.items():
+        if default is inspect.Parameter.empty and name not in model.model.params and name not in tuned:
+            message = f"{estimator.__name__} needs the parameter '{name}'. State it under 'params' or, if it is another"
+            yield Problem(f"{message} estimator, train the model yourself and name its 'file'.", (*model.key, "type"))
+
+
+def _abilities(spec: Spec, model: Blueprint, estimator: Any, dataset: Dataset) -> Iterator[Problem]:
+    key = (*model.key, "type")
+    bases = {base.__name__.removesuffix("Mixin").casefold() for base in estimator.__mro__}
+    tasks = [task for kind, task in _TASKS.items() if kind in bases or (kind == "clusterer" and "cluster" in bases)]
+    if tasks and spec.task not in tasks:
+        yield Problem(f"{estimator.__name__} does {tasks[0]}, and the task is {spec.task}. Choose another.", key)
+    elif not hasattr(estimator, method := "fit_predict" if spec.task == "clustering" else "predict"):
+        yield Problem(f"{estimator.__name__} has no {method} method, so it does no {spec.task}. Choose another.", key)
+    if dataset.weight is not None and "sample_weight" not in inspect.signature(estimator.fit).parameters:
+        message = f"{model.model.type} takes no row weights, and data.weight gives some."
+        yield Problem(f"{message} Choose another model, or remove the weights.", key)
+    elif dataset.weight is not None and dataset.task == "multiclass" and "baselibsvm" in bases:
+        assert dataset.target is not None
+        for label in np.flatnonzero(np.bincount(dataset.target, dataset.weight) == 0):
+            message = f"an SVM cannot be fitted while every row of the class '{dataset.classes[label]}' has weight 0."
+            yield Problem(f"{message} Give it some weight, remove its rows, or choose another model.", key)

@@ -1,0 +1,1 @@
+"""Choosing parameters and thresholds, without the test rows."""

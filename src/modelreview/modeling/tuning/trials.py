@@ -1,0 +1,170 @@
+"""Trying a model's candidates on some folds, and keeping the best."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from modelreview.core.errors import InputError
+from modelreview.core.plan import Fold
+from modelreview.core.predictions import Predictions
+from modelreview.families.sharing import sharing_named
+from modelreview.metrics.measure import measure
+from modelreview.modeling.context import Context, HeldOut
+from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, Outcome
+from modelreview.modeling.execution.procedure import Procedure, Request
+from modelreview.modeling.outputs import joined
+from modelreview.modeling.recipe import Recipe
+from modelreview.modeling.splits.splitters import LeaveOneOut
+from modelreview.modeling.tuning.config import Blueprint
+from modelreview.modeling.tuning.space import Point
+from modelreview.modeling.tuning.thresholds import Cutter
+
+TRAIN_ROWS = 500  # of each fold, for a candidate's training figure
+_TRAIN_FOLDS = 10
+_LEAVE_ONE_OUT_JOBS = 32
+
+
+@dataclass
+class Trial:
+    point: Point
+    number: int
+    step: int
+    share: float  # of the training rows
+    value: float | None = None
+    merit: float = -math.inf
+    train: float | None = None
+    error: str | None = None
+    reason: str | None = None  # why a candidate that was fitted has no value
+    figures: dict[str, float | None] = field(default_factory=dict)
+
+
+class Trials(ABC):
+    """Scores each candidate when its last fold is in. Only the best one's answers are kept."""
+
+    def __init__(self, context: Context, blueprint: Blueprint, folds: Sequence[Fold]) -> None:
+        self.context, self.blueprint, self.folds = context, blueprint, folds
+        self.tried: dict[str, Trial] = {}
+        self.rows = len(folds[0].train)
+        self.best: Trial | None = None
+        self.best_outcomes: list[Outcome] = []
+        size = math.ceil(len(folds) / _LEAVE_ONE_OUT_JOBS) if isinstance(folds, LeaveOneOut) else 1
+        self._batches = [folds[start : start + size] for start in range(0, len(folds), size)]
+
+    def run(self, points: Sequence[Point], step: int = 0, share: float = 1) -> Procedure[list[Trial]]:
+        """A point that has been tried on these rows is not fitted again."""
+        fresh = []
+        for point in points:
+            earlier = self.tried.get(repr(point))
+            if earlier is None or earlier.share != share:
+                fresh.append(Trial(point, earlier.number if earlier else len(self.tried), step, share))
+                self.tried[repr(point)] = fresh[-1]
+        requests = []
+        for group, recipes in self._sharing(fresh, round(self.rows * share)):
+            arrived: dict[int, list[Outcome]] = {}
+            for index, folds in enumerate(self._batches):
+                job = self._job(Job(recipes, folds, share), index)
+                requests.append(Request(job, partial(self._receive, group, arrived, index)))
+        if requests:
+            yield requests
+        return [self.tried[repr(point)] for point in points]
+
+    def winner(self) -> Trial:
+        """Raises if no candidate could be fitted, or if there is a choice and nothing to make it by."""
+        trials, metric, name = list(self.tried.values()), self.context.metric.name, self.blueprint.name
+        if self.best is None:
+            errors = Counter(trial.error for trial in trials)
+            what = (
+                "it could not be fitted"
+                if len(trials) == 1
+                else f"none of its {len(trials):,} candidates could be fitted"
+            )
+            message = f"{what}: {errors.most_common(1)[0][0]}. Change its parameters or its preprocessing."
+            raise InputError.at(self.blueprint.key, message)
+        if self.best.value is None and len(trials) > 1:
+            message = f"{metric} cannot tune '{name}', as {self.best.reason}. Change the metric, or the values tried."
+            raise InputError.at(("metric",), message)
+        return self.best
+
+    def _sharing(self, trials: list[Trial], rows: int) -> list[tuple[list[Trial], list[Recipe]]]:
+        named = self.blueprint.family.sharing
+        groups: dict[str, tuple[list[Trial], list[Recipe]]] = {}
+        for trial in trials:
+            recipe = self.blueprint.recipe(trial.point)
+            varied = sharing_named(named).varies(recipe.params, rows) if named and len(trials) > 1 else ()
+            same = {name: value for name, value in recipe.params.items() if name not in varied}
+            members, recipes = groups.setdefault(repr((varied or trial.number, same, recipe.steps)), ([], []))
+            members.append(trial)
+            recipes.append(recipe)
+        return list(groups.values())
+
+    def _receive(
+        self, group: list[Trial], arrived: dict[int, list[Outcome]], index: int, outcomes: list[Outcome]
+    ) -> None:
+        arrived[index] = outcomes
+        if len(arrived) < len(self._batches):
+            return
+        for member, trial in enumerate(group):
+            own = [arrived[batch][member] for batch in range(len(self._batches))]
+            trial.error = next((outcome.error for outcome in own if outcome.error is not None), None)
+            if trial.error is None:
+                self._score(trial, own)
+                trial.merit = -math.inf if trial.value is None else self.context.metric.merit(trial.value)
+                if trial.share == 1 and (self.best is None or _rank(trial) > _rank(self.best)):
+                    self.best, self.best_outcomes = trial, own
+        arrived.clear()
+
+    @abstractmethod
+    def _job(self, job: Job, index: int) -> Job:
+        """The job for one batch of folds, with whatever else `_score` needs of it."""
+
+    @abstractmethod
+    def _score(self, trial: Trial, outcomes: list[Outcome]) -> None: ...
+
+
+def _rank(trial: Trial) -> tuple[float, int]:
+    """Of candidates that differ only by rounding, the first wins."""
+    return float(f"{trial.merit:.12g}"), -trial.number
+
+
+def ranked(trials: Sequence[Trial]) -> list[Trial]:
+    return sorted(trials, key=_rank, reverse=True)
+
+
+class SupervisedTrials(Trials):
+    def __init__(self, context: Context, blueprint: Blueprint, held_out: HeldOut, *, shown: bool) -> None:
+        """The candidates of a search that is `shown` get training figures too."""
+        super().__init__(context, blueprint, held_out.folds)
+        self._held_out, self._cutter = held_out, Cutter.of(context.spec, blueprint.name)
+        self._shown = shown and bool(blueprint.space)
+
+    def predictions(self, outcomes: list[Outcome]) -> Predictions:
+        return self._held_out.fold_by_fold(joined([outcome.outputs[HELD_OUT] for outcome in outcomes]))
+
+    def _job(self, job: Job, index: int) -> Job:
+        return replace(job, train_rows=TRAIN_ROWS) if self._shown and index < _TRAIN_FOLDS else job
+
+    def _score(self, trial: Trial, outcomes: list[Outcome]) -> None:
+        metric, predictions = self.context.metric, self.predictions(outcomes)
+        cut = self._cutter.choose(predictions, self.context.metrics)
+        trial.value, trial.reason = self._held_out.value(metric, cut.apply(predictions))
+        values = [
+            measure(metric, cut.apply(own_predictions(self.context, outcome))).value
+            for outcome in outcomes
+            if TRAIN in outcome.outputs
+        ]
+        trial.train = mean_of(values)
+
+
+def own_predictions(context: Context, outcome: Outcome) -> Predictions:
+    """A fit's answers for its own training rows."""
+    return context.dataset.predictions(np.array(outcome.train_rows), outcome.outputs[TRAIN])
+
+
+def mean_of(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else None

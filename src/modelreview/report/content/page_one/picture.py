@@ -1,0 +1,90 @@
+"""A picture of the result for page one, where there is room for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modelreview.core.names import BASELINE
+from modelreview.core.wording import count_text, point_text, share_text
+from modelreview.report.content.context import Subject
+from modelreview.report.content.words import shorten
+
+_MOST_BARS = 5
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    share: float
+    wrong: float  # a second stretch, after the first
+    note: str
+    colour: str = ""  # a model's own, in place of the accent
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    bars: Sequence[Bar]
+
+
+def picture(subject: Subject) -> Picture | None:
+    if subject.model.confusion:
+        return _by_class(subject)
+    if subject.model.clustering:
+        return _sizes(subject)
+    return _misses(subject) if subject.figure("mae").value else None
+
+
+def _by_class(subject: Subject) -> Picture:
+    confusion, positive = subject.model.confusion, subject.result.data.positive
+    assert confusion is not None
+    bars = []
+    for at, (label, counts) in enumerate(zip(confusion.labels, confusion.counts, strict=True)):
+        if not (total := sum(counts)):
+            continue
+        right, wrong = "right", "wrong"
+        if positive is not None:
+            right, wrong = ("caught", "missed") if label == positive else ("left alone", "wrongly flagged")
+        shares = counts[at] / total, (total - counts[at]) / total
+        amounts = map(share_text, shares) if subject.weighted else map(count_text, (counts[at], total - counts[at]))
+        note = ", ".join(f"{amount} {word}" for amount, word in zip(amounts, (right, wrong), strict=True))
+        bars.append(Bar(subject.class_name(label), *shares, note))
+    if positive is not None and confusion.labels[0] != positive:
+        bars.reverse()
+    if len(bars) > _MOST_BARS:
+        weakest = sorted(bars, key=lambda bar: bar.share)[:_MOST_BARS]
+        return Picture(f"The weakest {_MOST_BARS} of the {len(bars):,} classes", weakest)
+    return Picture(f"What it did with the {shorten(subject.shown_rows, 60)}", bars)
+
+
+def _sizes(subject: Subject) -> Picture:
+    assert subject.model.clustering is not None
+    clusters = sorted(subject.model.clustering.clusters, key=lambda cluster: -cluster.rows)
+    bars = [
+        Bar(
+            "Noise" if cluster.name == "noise" else f"Cluster {cluster.name}",
+            cluster.rows / clusters[0].rows,
+            0,
+            f"{cluster.rows:,} ({share_text(cluster.rows / subject.row_count)})",
+        )
+        for cluster in clusters[:_MOST_BARS]
+    ]
+    return Picture(f"The largest {len(bars)} groups" if len(clusters) > len(bars) else "The size of each group", bars)
+
+
+def _misses(subject: Subject) -> Picture:
+    names = subject.ranked_models()
+    names = names if len(names) <= _MOST_BARS else [*names[: _MOST_BARS - 1], names[-1]]
+    misses = {name: subject.figure("mae", name) for name in names}
+    longest = max(miss.value or 0 for miss in misses.values())
+    bars = [
+        Bar(
+            "Guessing the mean" if name == BASELINE else shorten(name, 24),
+            miss.value / longest,
+            0,
+            point_text(miss, subject.result.metrics["mae"]),
+            subject.pens[name].colour,
+        )
+        for name, miss in misses.items()
+        if miss.value is not None
+    ]
+    return Picture("The average miss: shorter is better", bars)

@@ -1,0 +1,115 @@
+"""Every requirement, every finding with what to do about it, and every check."""
+
+from collections import defaultdict
+from datetime import date
+
+from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.core.wording import counted, date_text, listing
+from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Notice, Table, Text
+from modelreview.report.content.cells import STATUS, numeric
+from modelreview.report.content.context import Subject
+from modelreview.report.content.gate_words import observed_text, rule_text
+from modelreview.report.content.words import sentence, shorten
+from modelreview.result.findings import CheckOutcome, Finding
+from modelreview.result.verdict import GateResult
+
+_SEVERITIES = {
+    "critical": Cell("Critical", tone="fail"),
+    "warning": Cell("Warning", tone="warning"),
+    "info": Cell("Note", tone="muted"),
+}
+_OUTCOMES = {
+    "found": Cell("! Fault found", tone="warning"),
+    "waived": Cell("Waived", tone="muted"),
+    "passed": Cell("✓ Passed", tone="pass"),
+}
+_OF_A_KIND = 6
+
+
+def finding_anchor(index: int) -> str:
+    return f"finding-{index + 1}"
+
+
+def severity_cell(finding: Finding) -> Cell:
+    return _SEVERITIES[finding.severity] if finding.waived is None else _OUTCOMES["waived"]
+
+
+def blocks(subject: Subject) -> Blocks:
+    result = subject.result
+    if result.gates:
+        yield Heading("Requirements", "requirements")
+        yield requirements_table(subject)
+    if result.findings:
+        yield Heading("Findings")
+        yield from _findings(subject)
+    if result.checks:
+        yield Heading("What was checked")
+        yield from _checks(result.checks)
+
+
+def _checks(checks: list[CheckOutcome]) -> Blocks:
+    rows = [
+        [outcome, Cell(check.title), Cell(f"Fault criterion: {sentence(check.detection)}", tone="small")]
+        for status, outcome in _OUTCOMES.items()
+        for check in checks
+        if check.status == status
+    ]
+    if rows:
+        columns = [Column("Outcome", 14), Column("What should hold", 28), Column("How it is checked")]
+        yield Table("The checks that were made", columns, rows, most=len(rows))
+    by_reason = defaultdict(list)
+    for check in checks:
+        if check.status == "not_applicable":
+            by_reason[sentence(check.reason or "not applicable")].append(check.title[:1].lower() + check.title[1:])
+    rows = [
+        [Cell(f"Whether {'; whether '.join(titles)}"), Cell(reason, tone="small")]
+        for reason, titles in by_reason.items()
+    ]
+    if rows:
+        columns = [Column("Not checked", 55), Column("Why it is not applicable")]
+        yield Table("The checks that do not apply", columns, rows, most=len(rows))
+
+
+def requirements_table(subject: Subject) -> Table:
+    gates, metrics = subject.result.gates, subject.result.metrics
+    rows = [
+        [STATUS[gate.status], Cell(rule_text(gate, metrics), note=_remarks(gate)), Cell(observed_text(gate, metrics))]
+        for gate in gates
+    ]
+    columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=30)]
+    caption = (
+        "A requirement that cannot be computed fails. One is skipped only while there is no earlier review for it."
+    )
+    return Table(
+        "Every requirement in the spec", columns, rows, caption * any(g.observed is None for g in gates), len(rows)
+    )
+
+
+def _remarks(gate: GateResult) -> str:
+    remarks = [
+        gate.reason,
+        f"missed by {listing(shorten(name, 30) for name in gate.failing)}" if len(gate.failing) > 1 else None,
+        f"{counted(gate.skipped_slices, 'slice')} under {SMALLEST_SHOWN} rows left out"
+        if gate.skipped_slices
+        else None,
+        f"compared with the review of {date_text(date.fromisoformat(gate.where))}"
+        if gate.earlier_run and gate.where
+        else None,
+    ]
+    return " ".join(sentence(remark) for remark in remarks if remark)
+
+
+def _findings(subject: Subject) -> Blocks:
+    """Findings of one kind stand together, and share one explanation."""
+    findings, checks = subject.result.findings, {check.code: check for check in subject.result.checks}
+    for code in dict.fromkeys(finding.code for finding in findings):
+        alike = [(index, finding) for index, finding in enumerate(findings) if finding.code == code]
+        shown = [item for at, item in enumerate(alike) if at < _OF_A_KIND or item[1].severity == "critical"][:30]
+        for index, finding in shown:
+            details = [("Why it is accepted", finding.waived)] if finding.waived else []
+            if index == shown[-1][0] and code in checks:
+                details += [("Why it matters", checks[code].why), ("What to do", checks[code].remedy)]
+            mark = severity_cell(finding)
+            yield Notice(finding_anchor(index), mark.text, mark.tone, code, finding.headline, finding.message, details)
+        if rest := len(alike) - len(shown):
+            yield Text(f"{counted(rest, 'more finding')} of this kind: see result.json.", "note")

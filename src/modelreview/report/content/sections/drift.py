@@ -1,0 +1,148 @@
+"""How far the data has moved from its reference."""
+
+from modelreview.core.wording import PLAIN, counted, listing, share_text, value_text
+from modelreview.report.charts.common import named_rows
+from modelreview.report.charts.plot import Scale
+from modelreview.report.charts.theme import PALE, Pen
+from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
+from modelreview.report.content.cells import numeric, value_cell
+from modelreview.report.content.context import Subject
+from modelreview.report.content.words import capital, sentences, shorten
+from modelreview.result.drift import Drift
+
+_SHIFTS = {
+    "large": Cell("Large", tone="fail"),
+    "moderate": Cell("Moderate", tone="warning"),
+    "not_testable": Cell("Not testable", tone="muted"),
+    "stable": Cell("Stable", tone="pass"),
+}
+_ROLES = {"feature": "", "score": "the model's score", "target": "the outcome"}
+_COLUMNS_DRAWN = 4
+
+
+def _ranked(subject: Subject) -> list[tuple[str, Drift]]:
+    def rank(item: tuple[str, Drift]) -> tuple[bool, bool, float]:
+        drift = item[1]
+        return not drift.became_empty, drift.status not in ("large", "moderate"), -(drift.psi or 0)
+
+    return sorted(subject.result.drift.items(), key=rank)
+
+
+def _moved(subject: Subject) -> list[tuple[str, Drift]]:
+    return [(name, d) for name, d in _ranked(subject) if d.status in ("large", "moderate") or d.became_empty]
+
+
+def shown_over_time(subject: Subject) -> bool:
+    """Two random parts of one table say nothing about time, so a sentence does for them unless they differ."""
+    result, basis = subject.result, subject.result.drift_basis
+    if not basis or not result.drift:
+        return False
+    by_chance = basis.against == "train" and result.method.holdout in ("random", "stratified", "grouped")
+    return not by_chance or bool(_moved(subject)) or any(gate.rule.get("drift") for gate in result.gates)
+
+
+def shifted_far(subject: Subject) -> bool:
+    """Enough for page one. Any shift in the outcome itself is."""
+    return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(subject))
+
+
+def _named(name: str, drift: Drift) -> str:
+    return f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
+
+
+def _steady_inputs(subject: Subject) -> bool:
+    tested = any(drift.role == "feature" and drift.psi is not None for drift in subject.result.drift.values())
+    return tested and all(drift.role != "feature" for _, drift in _moved(subject))
+
+
+def _change_of_level(subject: Subject) -> str | None:
+    """Such as "the mean of sales rose from 144 to 235", where a numeric outcome has shifted."""
+    for name, drift in _moved(subject) if subject.result.task == "regression" else []:
+        before, now = drift.mean_reference, drift.mean_current
+        if drift.role == "target" and before is not None and now is not None and value_text(before) != value_text(now):
+            way = "rose" if now > before else "fell"
+            return f"the mean of {shorten(name, 30)} {way} from {value_text(before)} to {value_text(now)}"
+    return None
+
+
+def _unexplained_shift(subject: Subject) -> str | None:
+    """A change of level that no input shows, so that the model had no way to follow it."""
+    level = _change_of_level(subject)
+    return f"{level}, while the inputs stayed much the same" if level and _steady_inputs(subject) else None
+
+
+def cause_of_lean(subject: Subject) -> str | None:
+    """An unexplained shift, if the predictions clearly lag behind it, and by at least half as much."""
+    shift, bias = _unexplained_shift(subject), subject.figure("bias")
+    if not shift or bias.low is None or bias.high is None:
+        return None
+    outcome = next(drift for drift in subject.result.drift.values() if drift.role == "target")
+    lag = (outcome.mean_reference or 0) - (outcome.mean_current or 0)
+    return f"The likely cause: {shift}." if min(bias.low / lag, bias.high / lag) > 0.5 else None
+
+
+def drift_sentence(subject: Subject) -> str | None:
+    basis, drifts = subject.result.drift_basis, subject.result.drift
+    if not basis or not drifts:
+        return None
+    against = "the reference" if basis.against == "reference" else f"the {subject.rows_of('train')}"
+    if shift := _unexplained_shift(subject):
+        return f"Compared with {against}, {shift}."
+    if moved := _moved(subject):
+        names = listing((_named(name, drift) for name, drift in moved), 4)
+        level = _change_of_level(subject)
+        more = f"; {level}" if level else ", though in none of the inputs" * _steady_inputs(subject)
+        return f"Compared with {against}, the data has shifted in {names}{more}."
+    if all(drift.status == "not_testable" for drift in drifts.values()):
+        return f"No column could be compared with {against}."
+    current = "the data shows" if basis.against == "reference" else f"the {subject.rows_of('test')} show"
+    return f"Compared with {against}, {current} no clear shift in any column."
+
+
+def blocks(subject: Subject) -> Blocks:
+    basis = subject.result.drift_basis
+    if not basis or not shown_over_time(subject):
+        return
+    yield Heading("Drift in the data", "drift")
+    sizes = f"The comparison is of {subject.many(basis.current_rows)} now with {basis.reference_rows:,} before."
+    yield Text(sentences(drift_sentence(subject), sizes))
+    columns = [Column("Column"), Column("Shift", 24), *numeric("Stability index", "By chance", "Distance", width=13)]
+    distances = listing(sorted({d.distance_name for d in subject.result.drift.values() if d.distance_name}))
+    caption = (
+        "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
+        "“By chance” is what sampling alone could give at these sizes."
+    ) + (f" Distances: {distances}." if distances else "")
+    rows = [_row(name, drift) for name, drift in _ranked(subject)]
+    yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
+    charts = [_chart(subject, name, drift) for name, drift in _moved(subject) if drift.bins][:_COLUMNS_DRAWN]
+    for chart in charts:  # those that stand side by side end level
+        chart.plot.height = max(each.plot.height for each in charts)
+    yield from charts
+
+
+def _row(name: str, drift: Drift) -> list[Cell]:
+    shift = Cell("Now empty", tone="fail") if drift.became_empty else _SHIFTS[drift.status]
+    new = counted(drift.new_categories, "new category", "new categories")
+    note = f"{new}, {share_text(drift.new_category_share)} of rows" if drift.new_categories else drift.reason or ""
+    before, now = share_text(drift.missing_reference), share_text(drift.missing_current)
+    return [
+        Cell(name, note=_ROLES[drift.role]),
+        Cell(shift.text, note=capital(note), tone=shift.tone),
+        *(value_cell(value, PLAIN, 3) for value in (drift.psi, drift.noise, drift.distance)),
+        Cell(now if before == now else f"{before} → {now}", drift.missing_current),
+    ]
+
+
+def _chart(subject: Subject, name: str, drift: Drift) -> Chart:
+    top = max(max(each.reference, each.current) for each in drift.bins)
+    x = Scale(f"Share of {shorten(subject.noun, 16)}", (0, top * 1.05), percent=True)
+    plot = named_rows(x, shorten(name, 20), [each.label for each in drift.bins], 24)
+    for row, each in enumerate(drift.bins):
+        plot.box((0, each.reference), (row - 0.38, row), PALE, f"{each.label}, before: {share_text(each.reference)}")
+    for row, each in enumerate(drift.bins):
+        plot.box((0, each.current), (row, row + 0.38), subject.accent, f"{each.label}, now: {share_text(each.current)}")
+    most = max(drift.bins, key=lambda each: abs(each.current - each.reference))
+    change = f"“{shorten(most.label, 30)}” went from {share_text(most.reference)} to {share_text(most.current)}."
+    legend = [Key("Reference", Pen(PALE), "box"), Key("Now", subject.pen, "box")]
+    caption = f"Bars of equal length would mean no shift. The share of {change}"
+    return Chart(f"How {shorten(name, 26)} has shifted", caption, f"In {name}, {change}", plot, legend)

@@ -1,0 +1,154 @@
+"""How well the scores put the classes in order, whatever the threshold."""
+
+from modelreview.core.wording import listing, share_text, value_text
+from modelreview.report.charts.common import draw_bars
+from modelreview.report.charts.plot import Plot, Scale, unit
+from modelreview.report.charts.theme import GUIDE, MARKER, PALE, Pen, class_pens
+from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table
+from modelreview.report.content.cells import figure_cells, numeric, share_cell
+from modelreview.report.content.context import Subject
+from modelreview.report.content.sections.threshold import CHOSEN, score_scale, score_sign
+from modelreview.report.content.words import quote, short_names, shorten
+from modelreview.result.charts import Curve, Histogram
+
+_MODELS_DRAWN = 6
+_CLASSES_DRAWN = 60
+_OTHER_CLASSES = Pen(PALE, width=0.8)
+
+Curves = list[tuple[str, Curve, Pen]]
+
+
+def blocks(subject: Subject) -> Blocks:
+    charts = subject.charts
+    if charts.roc or charts.scores:
+        yield Heading("How well it ranks")
+    if charts.roc:
+        yield _roc(subject)
+        yield _precision_recall(subject)
+    if charts.scores:
+        yield _scores(subject, charts.scores)
+    if charts.gains:
+        yield _gains_chart(subject)
+        yield _gains_table(subject)
+
+
+def _curves(subject: Subject, kind: str) -> tuple[Curves, str]:
+    """A curve for each model or, with three or more classes, for each class; and a note on any that are left out."""
+    result = subject.result
+    if result.task == "binary":
+        metric = "roc_auc" if kind == "roc" else "average_precision"
+        drawn = {name: getattr(result.models[name].charts, kind, None) for name in subject.ranked_models()}
+        names = [name for name, curves in drawn.items() if curves]
+        areas = figure_cells(
+            [subject.figure(metric, name) for name in names], result.metrics[metric], subject.figure(metric)
+        )
+        found = [
+            (f"{label} ({area.text})", curve, subject.pens[name])
+            for name, label, area in zip(names[:_MODELS_DRAWN], short_names(names, 22), areas, strict=False)
+            for curve in (drawn[name] or {}).values()
+        ]
+        return found, f" {_MODELS_DRAWN} of the {len(names)} models are drawn." if len(names) > _MODELS_DRAWN else ""
+    curves: dict[str, Curve] = getattr(subject.charts, kind)
+    pens, labels, note = class_pens(subject.accent), list(curves), ""
+    if len(labels) > len(pens):
+        labels.sort(key=lambda label: subject.model.classes[label].metrics["roc_auc"].value or 0)
+        rest = "the others are" if len(labels) <= _CLASSES_DRAWN else f"the next {_CLASSES_DRAWN - len(pens)} are"
+        note = f" The {len(pens)} weakest classes are named, and {rest} grey."
+    named = short_names(labels[:_CLASSES_DRAWN], 22)
+    pens += [_OTHER_CLASSES] * len(labels)
+    return [(name, curves[label], pen) for name, label, pen in zip(named, labels, pens, strict=False)], note
+
+
+def _draw(plot: Plot, curves: Curves, x: str, y: str) -> list[Key]:
+    for name, curve, pen in reversed(curves):
+        plot.line(zip(curve.x, curve.y, strict=True), pen, name)
+    points = zip(curves[0][1].x, curves[0][1].y, strict=True)
+    plot.hover([((a, b), f"{curves[0][0]}: {x} {share_text(a)}, {y} {share_text(b)}") for a, b in points])
+    return [Key(name, pen) for name, _, pen in curves if pen is not _OTHER_CLASSES]
+
+
+def _mark_threshold(subject: Subject, plot: Plot, x: float | None, y: float | None) -> list[Key]:
+    if subject.result.task != "binary" or subject.part == "cv" or x is None or y is None:
+        return []
+    plot.point((x, y), CHOSEN, f"At the threshold: {share_text(x)}, {share_text(y)}", 44)
+    return [Key("At the threshold", CHOSEN, "point")]
+
+
+def _roc(subject: Subject) -> Chart:
+    curves, note = _curves(subject, "roc")
+    plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"), 230)
+    plot.rule((0, 0), (1, 1), GUIDE)
+    legend = _draw(plot, curves, "false positive rate", "recall")
+    specificity = subject.figure("specificity").value
+    false_alarms = None if specificity is None else 1 - specificity
+    legend += _mark_threshold(subject, plot, false_alarms, subject.figure("recall").value)
+    binary = subject.result.task == "binary"
+    caption = (
+        "The nearer a curve comes to the top left, the more it catches for each false alarm. The diagonal is chance."
+    )
+    return Chart(
+        "ROC curve" if binary else "ROC curve of each class",
+        caption + " In brackets: ROC AUC." * binary + note,
+        f"ROC curves of {listing(name for name, _, _ in curves)}.",
+        plot,
+        legend,
+    )
+
+
+def _precision_recall(subject: Subject) -> Chart:
+    curves, note = _curves(subject, "precision_recall")
+    plot = Plot(unit("Recall"), unit("Precision"), 230)
+    caption = "Catching more, to the right, usually means that fewer of the flags are right. The top right is best."
+    if (rate := subject.positive_rate) is not None:
+        plot.rule((0, rate), (1, rate), GUIDE)
+        caption += " The level line is chance. In brackets: average precision."
+    legend = _draw(plot, curves, "recall", "precision")
+    legend += _mark_threshold(subject, plot, subject.figure("recall").value, subject.figure("precision").value)
+    alt = f"Precision against recall for {listing(name for name, _, _ in curves)}."
+    return Chart("Precision against recall", caption + note, alt, plot, legend)
+
+
+def _scores(subject: Subject, histogram: Histogram) -> Chart:
+    sign = score_sign(subject)
+    edges = [sign * edge for edge in histogram.edges]
+    top = max(max(shares) for shares in histogram.shares.values()) * 1.08
+    y = Scale("Share of the class", (0, top), percent=True)
+    plot = Plot(score_scale(subject, edges), y, height=180)
+    legend = []
+    for label, shares in histogram.shares.items():
+        if label == subject.result.data.positive:
+            steps = [(edge, share) for at, share in enumerate(shares) for edge in edges[at : at + 2]]
+            plot.line([(edges[0], 0), *steps, (edges[-1], 0)], subject.pen, label)
+            legend.append(Key(subject.class_name(label), subject.pen))
+        else:
+            draw_bars(plot, edges[::sign], shares[::sign], PALE, subject.class_name(label))
+            legend.append(Key(subject.class_name(label), _OTHER_CLASSES, "box"))
+    threshold = subject.model.threshold
+    if threshold is not None and min(edges) <= threshold <= max(edges):
+        plot.rule((threshold, 0), (threshold, top), MARKER)
+        legend.append(Key("Threshold", MARKER))
+    caption = "The less the two classes overlap, the better any threshold can part them."
+    alt = f"How the scores are spread for {listing(map(quote, histogram.shares))}."
+    return Chart("Scores of each class", caption, alt, plot, legend)
+
+
+def _gains_chart(subject: Subject) -> Chart:
+    gains, noun = subject.charts.gains, shorten(subject.noun, 20)
+    plot = Plot(unit(f"Share of {noun}, likeliest first"), unit("Positives found"), 180)
+    plot.rule((0, 0), (1, 1), GUIDE)
+    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], subject.pen)
+    plot.hover([((row.share, row.captured), f"Top {row.share:.0%}: {share_text(row.captured)}") for row in gains])
+    reading = f"The top {share_text(gains[1].share)} holds {share_text(gains[1].captured)} of the positives."
+    caption = f"What is found by working down from the likeliest {noun}. The diagonal is picking at random."
+    return Chart("Cumulative gains", caption, reading, plot)
+
+
+def _gains_table(subject: Subject) -> Table:
+    gains = subject.charts.gains
+    rows = [
+        [Cell("Share of all positives found"), *(share_cell(row.captured) for row in gains)],
+        [Cell("Share that is positive"), *(share_cell(row.rate) for row in gains)],
+        [Cell("Lift over random"), *(Cell(f"{value_text(row.lift, decimals=1)}×", row.lift) for row in gains)],
+    ]
+    columns = [Column("Among the top", 26), *numeric(*(share_text(row.share) for row in gains))]
+    return Table("Gains and lift", columns, rows, f"Positives are the {subject.noun} {subject.positives}.")

@@ -1,0 +1,96 @@
+"""How the review was made and can be repeated, what its terms mean, and who signs it."""
+
+from modelreview.core.names import BASELINE
+from modelreview.core.wording import date_text
+from modelreview.report.content.blocks import Blocks, Facts, Heading, SignOff, Text
+from modelreview.report.content.context import Subject
+from modelreview.report.content.sections.drift import shown_over_time
+from modelreview.report.content.words import say, shorten
+from modelreview.report.content.yaml_text import yaml_text
+
+_SPEC_LINES = 70
+_MANIFEST = (
+    "The run's folder has a manifest with the SHA-256 of each of its files, and “modelreview verify” shows whether any "
+    "has changed; with “--rerun” it also recomputes the figures. The manifest is not a signature: whoever can change "
+    "a file can also write a new manifest. It does not prove who ran the review or when, that the data is true and "
+    "complete, or that other reviews were not tried first. Keep a copy of it where the authors cannot change it."
+)
+
+
+def blocks(subject: Subject) -> Blocks:
+    result = subject.result
+    yield Facts("Record", _provenance(subject))
+    yield Text(_MANIFEST, "note")
+    yield Heading("The spec, as resolved")
+    lines = yaml_text(_without_prose(result.record.spec)).splitlines()
+    yield Text("\n".join(lines[:_SPEC_LINES]), "code")
+    if len(lines) > _SPEC_LINES or "about" in result.record.spec:
+        cut = "Its last lines are" if len(lines) > _SPEC_LINES else "The texts under “about” are"
+        yield Text(f"{cut} left out here. The whole spec is attached to the PDF, and is in the run's folder.", "note")
+    yield Heading("Glossary", "glossary")
+    yield Facts("Glossary", sorted(_glossary(subject).items(), key=lambda entry: entry[0].casefold()), compact=True)
+    yield Heading("Sign-off", "sign-off")
+    owner = f"Owner: {result.about.owner}" if result.about.owner else "Model owner"
+    yield SignOff(result.about.reviewers or [owner, "Reviewer"])
+
+
+def _without_prose(spec: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in spec.items() if key != "about"}
+
+
+def _provenance(subject: Subject) -> list[tuple[str, str]]:
+    result, record = subject.result, subject.result.record
+    hashes = {f"{source.name} ({source.role})": source.sha256 for source in result.data.sources[:12]}
+    hashes = hashes or {"Data": result.data.sha256}
+    hashes |= {"Spec": record.spec_sha256} | record.code
+    hashes |= {f"Model {name}": model.origin.sha256 for name, model in result.models.items() if model.origin.sha256}
+    return [
+        ("Run", f"{date_text(record.created.date())}, {record.created:%H:%M:%S} UTC, with seed {record.seed}"),
+        ("To repeat it", say("<code>{command}</code>, from the run's folder", command=record.command)),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in record.versions.items())),
+        ("Split fingerprint", say("<code>{digest}</code>", digest=result.method.fingerprint)),
+        *((shorten(name, 60), say("SHA-256 <code>{digest}</code>", digest=digest)) for name, digest in hashes.items()),
+    ]
+
+
+def _glossary(subject: Subject) -> dict[str, str]:
+    result, model = subject.result, subject.model
+    supervised = result.task != "clustering"
+    terms = [
+        (
+            "Confidence interval",
+            "The range in which the true figure is likely to lie. Such ranges hold it 95 times in 100. It "
+            "allows for the luck of which rows were tested, not for a changing world.",
+            subject.measured,
+        ),
+        (
+            "Baseline",
+            "A model with no inputs, which always gives the class shares or the mean.",
+            BASELINE in result.models,
+        ),
+        ("Calibration", "Whether things happen as often as their probabilities say.", subject.charts.calibration),
+        ("Cross-validation", "Scoring each part (fold) of the training data by a model fitted on the rest.", model.cv),
+        ("Lift", "How many times more positives a group holds than a random one of its size.", subject.charts.gains),
+        ("Overfitting", "Learning the training data's accidents, which do not recur.", supervised and model.train),
+        (
+            "p-value",
+            "How often chance alone would give a difference this large. Small is convincing.",
+            result.comparisons,
+        ),
+        (
+            "Positive",
+            "The class that the model looks for. To flag a row is to predict that class.",
+            result.data.positive,
+        ),
+        ("Slice", "The rows that share a value, such as one region.", model.slices),
+        ("Spec", "The file that says what to review, how, and what is required.", True),
+        (
+            "Stability index",
+            "PSI: how far a column's spread of values has moved from a reference.",
+            shown_over_time(subject),
+        ),
+        ("Test set", "The rows on which the final figures are measured.", supervised and model.test),
+        ("Threshold", "The score at which the model's answer turns from no to yes.", subject.charts.sweep),
+    ]
+    metrics = {info.label: info.description for info in result.metrics.values() if subject.measured}
+    return {term: meaning for term, meaning, used in terms if used} | metrics

@@ -1,0 +1,171 @@
+"""What moving the threshold gains and gives up."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modelreview.core.wording import count_text, listing, setting_text, share_text, stated_text, value_text
+from modelreview.report.charts.plot import Plot, Scale, span, unit
+from modelreview.report.charts.theme import INK, MARKER, Pen, class_pens
+from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Slider, Text
+from modelreview.report.content.context import Subject
+from modelreview.report.content.words import capital, in_sentence, shorten
+from modelreview.result.charts import Sweep
+
+OUTCOMES = ("true_positive", "false_positive", "false_negative", "true_negative")
+CHOSEN = Pen(INK, hollow=True)
+
+
+@dataclass(frozen=True)
+class _Step:
+    threshold: float  # on the user's scale
+    outcomes: tuple[float, ...]  # in the order of OUTCOMES
+
+    @property
+    def rates(self) -> dict[str, float | None]:
+        hits, false_alarms, misses, _ = self.outcomes
+        return {
+            "Recall": hits / (hits + misses) if hits + misses else None,
+            "Precision": hits / (hits + false_alarms) if hits + false_alarms else None,
+            "F1": 2 * hits / (2 * hits + false_alarms + misses) if hits + false_alarms + misses else None,
+        }
+
+    def mean_of(self, values: dict[str, float]) -> float:
+        total = sum(values.get(name, 0) * count for name, count in zip(OUTCOMES, self.outcomes, strict=True))
+        return total / sum(self.outcomes)
+
+
+def score_sign(subject: Subject) -> int:
+    """Turns a stored score into the user's own."""
+    return -1 if subject.model.origin.higher_is == "negative" else 1
+
+
+def score_scale(subject: Subject, scores: Sequence[float], title: str = "") -> Scale:
+    name = "Predicted probability" if subject.model.origin.score == "probability" else "Score"
+    return Scale(title or name, span(scores, 0), grid=False)
+
+
+def blocks(subject: Subject) -> Blocks:
+    if not (tested := subject.charts.sweep):
+        return
+    sweep = subject.charts.choice_sweep or tested
+    steps, priced = _steps(subject, sweep), _priced(subject)
+    yield Heading("The threshold")
+    yield Text(_how_chosen(subject))
+    yield _trade_off(subject, sweep, steps)
+    if priced:
+        yield _cost(subject, sweep, steps, *priced)
+    yield _slider(subject, tested, priced)
+
+
+def _steps(subject: Subject, sweep: Sweep) -> list[_Step]:
+    outcomes = zip(*(getattr(sweep, name) for name in OUTCOMES), strict=True)
+    return [_Step(score_sign(subject) * at + 0.0, each) for at, each in zip(sweep.thresholds, outcomes, strict=True)]
+
+
+def _priced(subject: Subject) -> tuple[str, dict[str, float]] | None:
+    """The costs that chose the threshold or else the first metric that gives each outcome a value."""
+    if (choice := subject.model.threshold_choice) and choice.costs:
+        return "Cost", choice.costs
+    for metric in subject.result.record.spec.get("metrics", []):
+        values = metric.get("values") if isinstance(metric, dict) else None
+        if values and set(values) <= set(OUTCOMES) and metric["name"] in subject.result.metrics:
+            return shorten(subject.result.metrics[metric["name"]].label, 20), values
+    return None
+
+
+def _how_chosen(subject: Subject) -> str:
+    model, choice = subject.model, subject.model.threshold_choice
+    if model.threshold is None:
+        return "No threshold was set, so this score gives no yes or no. The chart shows what each choice would give."
+    score = "probability" if model.origin.score == "probability" else "score"
+    side = "at most" if score_sign(subject) < 0 else "at least"
+    told = f"The model flags {subject.noun} whose {score} is {side} {setting_text(model.threshold)}."
+    if choice is None or choice.rule in ("default", "fixed"):
+        stated = choice is not None and choice.rule == "fixed"
+        return f"{told} {'The spec sets this threshold.' if stated else 'This is the default, and was not tuned.'}"
+    if choice.rule == "costs":
+        costs = (
+            f"a {name.replace('_', ' ')} costs {stated_text(cost)}"
+            for name, cost in (choice.costs or {}).items()
+            if cost
+        )
+        aim = f"for the lowest cost, where {listing(costs)}"
+    elif choice.rule == "maximize":
+        info = subject.result.metrics.get(choice.metric or "")
+        aim = f"for the best {in_sentence(info.label) if info else choice.metric}"
+    else:
+        aim = f"to keep {choice.rule.removeprefix('min_')} at {stated_text((choice.floor or 0) * 100)}% or more"
+    return f"{told} This was chosen on the {subject.rows_of(choice.part or 'cv')}, {aim}."
+
+
+def _in_use(sweep: Sweep, steps: list[_Step]) -> list[_Step]:
+    """Without the long tail of thresholds that flag nothing."""
+    flagging = [at for at, step in enumerate(steps) if step.outcomes[0] + step.outcomes[1]]
+    return steps[: max([*flagging, sweep.chosen or 0, 1]) + 2]
+
+
+def _mark_chosen(plot: Plot, sweep: Sweep, steps: list[_Step]) -> list[Key]:
+    if sweep.chosen is None:
+        return []
+    at = steps[sweep.chosen].threshold
+    plot.rule((at, plot.y.domain[0]), (at, plot.y.domain[1]), MARKER)
+    return [Key("Threshold in use", MARKER)]
+
+
+def _trade_off(subject: Subject, sweep: Sweep, steps: list[_Step]) -> Chart:
+    steps = _in_use(sweep, steps)
+    plot = Plot(score_scale(subject, [step.threshold for step in steps], "Threshold"), unit("Value"), height=180)
+    legend = []
+    for name, pen in zip(steps[0].rates, class_pens(subject.accent), strict=False):
+        points = [(step.threshold, rate) for step in steps if (rate := step.rates[name]) is not None]
+        plot.line(points, pen, name)
+        plot.hover([(at, f"{name} at {setting_text(at[0])}: {share_text(at[1])}") for at in points], 10)
+        legend += [Key(name, pen)] * bool(points)
+        if sweep.chosen is not None and (rate := steps[sweep.chosen].rates[name]) is not None:
+            plot.point((steps[sweep.chosen].threshold, rate), Pen(pen.colour), f"{name}: {share_text(rate)}", 24)
+    caption = "A stricter threshold catches fewer (recall), and more of its flags tend to be right (precision)."
+    return Chart(
+        "What the threshold trades",
+        f"{caption} Measured on the {subject.rows_of(sweep.part)}.",
+        "Recall, precision and F1 against the threshold.",
+        plot,
+        legend + _mark_chosen(plot, sweep, steps),
+    )
+
+
+def _cost(subject: Subject, sweep: Sweep, steps: list[_Step], label: str, values: dict[str, float]) -> Chart:
+    steps = _in_use(sweep, steps)
+    points = [(step.threshold, step.mean_of(values)) for step in steps]
+    y = Scale(f"Mean {in_sentence(label)}", span([mean for _, mean in points], 0.1))
+    plot = Plot(score_scale(subject, [at for at, _ in points], "Threshold"), y, height=180)
+    plot.line(points, subject.pen)
+    plot.hover([(at, f"{label} at {setting_text(at[0])}: {value_text(at[1])}") for at in points])
+    if sweep.chosen is not None:
+        plot.point(points[sweep.chosen], subject.pen, f"{label}: {value_text(points[sweep.chosen][1])}", 24)
+    caption = (
+        f"The mean over the {subject.rows_of(sweep.part)}. Where the line is flat, the exact choice matters little."
+    )
+    title = f"{capital(label)} at each threshold"
+    return Chart(title, caption, f"{title}.", plot, _mark_chosen(plot, sweep, steps))
+
+
+def _slider(subject: Subject, sweep: Sweep, priced: tuple[str, dict[str, float]] | None) -> Slider:
+    steps = _steps(subject, sweep)
+    texts = [
+        [
+            setting_text(step.threshold),
+            *map(count_text, step.outcomes),
+            *(share_text(step.rates[name]) for name in ("Recall", "Precision")),
+            *([value_text(step.mean_of(priced[1]))] if priced else []),
+        ]
+        for step in steps
+    ][:: score_sign(subject)]
+    chosen = len(steps) // 2 if sweep.chosen is None else sweep.chosen
+    chosen = chosen if score_sign(subject) > 0 else len(steps) - 1 - chosen
+    labels = ["Threshold", *OUTCOMES, "Recall", "Precision", *([f"Mean {in_sentence(priced[0])}"] if priced else [])]
+    data = subject.result.data
+    negative = next((label for label in data.classes or [] if label != data.positive), "other")
+    classes = shorten(data.positive or "", 30), shorten(negative, 30)
+    outputs = list(zip(labels, texts[chosen], strict=True))
+    return Slider(json.dumps(texts, separators=(",", ":")), len(steps) - 1, chosen, classes, outputs)

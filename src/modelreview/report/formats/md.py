@@ -1,0 +1,54 @@
+"""report.md: page one, for a pull request or a chat."""
+
+import re
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from modelreview.report.content.context import Subject
+from modelreview.report.content.page_one.page import page_one
+from modelreview.report.content.words import printable
+from modelreview.result.root import Result
+
+_SPECIAL = re.compile(r"[\\`*_\[\]|~#$!{}]")
+_FINDINGS = 10
+
+
+def summary_markdown(result: Result) -> str:
+    page = page_one(Subject(result), {})
+    parts = [
+        f"# {_text(page.title)}",
+        _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
+        f"**Verdict: {result.verdict}. {_text(page.banner.headline)}.** {_text(page.banner.detail)}",
+        *map(_text, page.story),
+        f"**What to do next.** {_text(page.next_step)}",
+    ]
+    if page.headlines:
+        rows = [(result.metrics[each.metric].label, each.value, each.interval, each.beside) for each in page.headlines]
+        parts.append(_table(("Figure", "Value", "95% interval", "Compared with"), "lrrr", rows))
+    if page.requirements:
+        rules = [(each.status.text, each.rule, each.observed) for each in page.requirements]
+        parts += ["## Requirements", _table(("Result", "Rule", "Observed"), "llr", rules)]
+    if page.attention:
+        items = [f"- **{each.severity.text}:** {_text(f'{each.headline} {each.message}')}" for each in page.attention]
+        more = [f"- and {len(items) - _FINDINGS} more"] if len(items) > _FINDINGS else []
+        parts += ["## What needs attention", "\n".join(items[:_FINDINGS] + more)]
+    return "\n\n".join(filter(None, [*parts, _text(page.attention_note)])) + "\n"
+
+
+def _table(headings: Sequence[str], alignment: str, rows: Sequence[Sequence[str]]) -> str:
+    rule = ["---:" if side == "r" else "---" for side in alignment]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *(map(_text, row) for row in rows)))
+
+
+def _text(text: str) -> str:
+    """Our bold stays bold. Nothing else is left that Markdown, or a site that shows it, would act on."""
+    pieces = [Markup(piece).unescape() for piece in re.split("</?b>", text)] if isinstance(text, Markup) else [text]
+    return "**".join(map(_escaped, pieces))
+
+
+def _escaped(text: str) -> str:
+    text = _SPECIAL.sub(r"\\\g<0>", re.sub(r"\s+", " ", printable(text)))
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # An unseen joiner keeps a name from calling on a person, and an address from becoming a link.
+    return re.sub(r"(@|://|www\.)", lambda found: f"{found[0][0]}\u2060{found[0][1:]}", text)
