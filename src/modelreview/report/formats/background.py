@@ -18,7 +18,6 @@ import traceback
 from typing import Any
 
 from modelreview.core.errors import ReviewError
-from modelreview.core.stack import with_room
 
 _waiting: dict[str, "_Helper"] = {}
 _lock = threading.Lock()
@@ -87,9 +86,9 @@ def serve(module: str) -> None:
     gc.disable()  # The process is short-lived, and layout makes many objects.
     try:
         with contextlib.suppress(Exception):  # `make` meets the same fault, and reports it.
-            with_room(lambda: importlib.import_module(module).warm())
+            importlib.import_module(module).warm()
         arguments = pickle.load(sys.stdin.buffer)
-        pickle.dump(with_room(_answer, module, arguments), answers)
+        pickle.dump(_answer(module, arguments), answers)
         answers.flush()
     finally:
         shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
