@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from modelreview.data.loading import load_dataset
-    from modelreview.data.naming import column_problems
     from modelreview.data.scaffold.draft import draft_spec
+    from modelreview.data.tables.naming import column_problems
 
 __all__ = ["column_problems", "draft_spec", "load_dataset"]
-_HOMES = {"column_problems": "naming", "draft_spec": "scaffold.draft", "load_dataset": "loading"}
+_HOMES = {"column_problems": "tables.naming", "draft_spec": "scaffold.draft", "load_dataset": "loading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,9 +10,9 @@ from modelreview.core.arrays import Array, Bools, Floats
 from modelreview.core.errors import InputError, Key, quoted
 from modelreview.core.labels import find_label
 from modelreview.core.predictions import Output, take
-from modelreview.data.classes import Labelled, unknown
 from modelreview.data.parsing.categories import positions
-from modelreview.data.stack import Stack
+from modelreview.data.tables.partitions import Tables
+from modelreview.data.target.classes import LabelColumn, unknown
 from modelreview.spec.models import Model
 
 _FLOAT_NOISE = 1e-6
@@ -30,8 +30,8 @@ def rows_of(output: Output, index: Array | slice) -> Output:
 
 @dataclass(frozen=True)
 class OutputReader:
-    stack: Stack
-    columns: Mapping[str, pl.Series]  # typed, over all the stack's rows
+    tables: Tables
+    columns: Mapping[str, pl.Series]  # typed, over the rows of all tables
     labels: Mapping[str, pl.Series]  # the columns of predicted classes, which another key may read as numbers
     classes: Sequence[str]
     positive: int | None
@@ -65,13 +65,13 @@ class OutputReader:
             others = f", and in {len(rows) - 1:,} more" if len(rows) > 1 else ""
             raise InputError.at(
                 key,
-                f"{self.stack.place(int(rows[0]), column)}: the prediction is missing in this row{others}. Leaving "
+                f"{self.tables.place(int(rows[0]), column)}: the prediction is missing in this row{others}. Leaving "
                 "such rows out could flatter the model, so fill them in, or remove them from the data yourself.",
             )
 
     def _labels(self, key: Key, column: str) -> Array:
-        predicted = Labelled(self.labels[column], lambda row: self.stack.place(row, column))
-        if strangers := unknown(predicted[slice(0, self.stack.span("data", "test").stop)].counts(), self.classes):
+        predicted = LabelColumn(self.labels[column], lambda row: self.tables.place(row, column))
+        if strangers := unknown(predicted[slice(0, self.tables.span("data", "test").stop)].counts(), self.classes):
             raise InputError.at(
                 key,
                 f"{predicted.point_to(strangers)} is none of the classes {quoted(self.classes)}. Spell predictions as "
@@ -87,7 +87,7 @@ class OutputReader:
         if len(rows := np.flatnonzero((values < -_FLOAT_NOISE) | (values > 1 + _FLOAT_NOISE))):
             raise InputError.at(
                 key,
-                f"{self.stack.place(int(rows[0]), column)}: {values[rows[0]]:g} is not a probability, which lies "
+                f"{self.tables.place(int(rows[0]), column)}: {values[rows[0]]:g} is not a probability, which lies "
                 "between 0 and 1. For any other number that ranks the rows, write 'score' in place of 'probability'.",
             )
         return values.clip(0, 1)
@@ -105,7 +105,7 @@ class OutputReader:
             return Output(None, given if self.positive in by_position else 1 - given, is_probability=True)
         if lacking := unknown(self.classes, mapping):
             raise InputError.at(key, f"there is no column for {quoted(lacking)}. Name one for every class.")
-        matrix = np.empty((len(self.stack), len(self.classes)))
+        matrix = np.empty((len(self.tables), len(self.classes)))
         for position in range(len(self.classes)):
             matrix[:, position] = self._probability(key, by_position[position])
         self._renormalise(key, matrix, list(mapping.values()))
@@ -123,10 +123,10 @@ class OutputReader:
         if len(rows := np.flatnonzero(off > slack)):
             raise InputError.at(
                 key,
-                f"{self.stack.place(int(rows[0]))}: the probabilities in {quoted(columns)} add up to "
+                f"{self.tables.place(int(rows[0]))}: the probabilities in {quoted(columns)} add up to "
                 f"{sums[rows[0]]:.4g}, not 1. Name every class's column, and scale each row to add up to 1.",
             )
         rounded = ~(off <= _FLOAT_NOISE)  # a row with a gap becomes all gaps
         matrix[rounded] /= sums[rounded, None]
         if (off > _FLOAT_NOISE).any():
-            self.stack.parts[0].source.remarks.add("rounded probabilities scaled to add up to 1")
+            self.tables.parts[0].source.remarks.add("rounded probabilities scaled to add up to 1")

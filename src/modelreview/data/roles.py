@@ -8,10 +8,10 @@ import polars as pl
 from modelreview.core.arrays import Array, Bools, Floats, Ints
 from modelreview.core.dataset import TEST, TRAIN, VALIDATION
 from modelreview.core.errors import InputError, Key
-from modelreview.data.classes import Labelled
 from modelreview.data.parsing.categories import levels, numbered, read_keys
 from modelreview.data.parsing.column import read_column
-from modelreview.data.stack import Stack
+from modelreview.data.tables.partitions import Tables
+from modelreview.data.target.classes import LabelColumn
 from modelreview.spec.protocol import Split
 
 _PART_NAMES = {
@@ -26,7 +26,7 @@ PARTS = {name: part for part, names in _PART_NAMES.items() for name in names}
 class UsedRows:
     """The rows of the data and the test file that have a target."""
 
-    stack: Stack
+    tables: Tables
     used: Bools
     row: Ints
 
@@ -38,7 +38,7 @@ class UsedRows:
         return column if len(column) == len(self.row) else column[self.index]
 
     def place(self, position: int, column: str) -> str:
-        return self.stack.place(int(self.row[position]), column)
+        return self.tables.place(int(self.row[position]), column)
 
     def complete(self, key: Key, name: str, column: pl.Series) -> pl.Series:
         values = self.of(column)
@@ -62,7 +62,7 @@ class UsedRows:
         return weights
 
     def groups(self, name: str) -> Ints:
-        return numbered(self.complete(("data", "group"), name, read_keys(self.stack, name)))
+        return numbered(self.complete(("data", "group"), name, read_keys(self.tables, name)))
 
     def times(self, name: str, column: pl.Series) -> Floats:
         values = self.complete(("data", "time"), name, column)
@@ -70,13 +70,13 @@ class UsedRows:
 
     def stated_parts(self, split: Split | None) -> Ints | None:
         if split and split.test_path:
-            return np.where(self.row < self.stack.span("test").start, TRAIN, TEST).astype(np.int8)
+            return np.where(self.row < self.tables.span("test").start, TRAIN, TEST).astype(np.int8)
         return self._parts_in(split.column) if split and split.column else None
 
     def _parts_in(self, name: str) -> Ints:
         key = ("split", "column")
-        values = self.complete(key, name, read_column(self.stack, name, "category"))
-        column = Labelled(values, lambda position: self.place(position, name))
+        values = self.complete(key, name, read_column(self.tables, name, "category"))
+        column = LabelColumn(values, lambda position: self.place(position, name))
         if strangers := [label for label in column.counts() if label.lower() not in PARTS]:
             raise InputError.at(key, f"{column.point_to(strangers)} is no part. Write train, validation or test.")
         parts = pl.Series([*(PARTS.get(label.lower(), TRAIN) for label in levels(values)), TRAIN], dtype=pl.Int8)

@@ -13,6 +13,7 @@ from modelreview.core.errors import InputError, Problem, did_you_mean
 from modelreview.core.resources import bundled
 from modelreview.spec.data import Reading
 from modelreview.spec.loader import apply_override, load_spec
+from modelreview.spec.schema import json_schema
 from modelreview.spec.validation import validate
 
 SCHEMA_FILE = "modelreview.schema.json"
@@ -20,8 +21,6 @@ _TASKS = ("classification", "regression", "clustering")
 
 
 def schema_text() -> str:
-    from modelreview.spec.schema import json_schema
-
     return json.dumps(json_schema(), indent=2, ensure_ascii=False) + "\n"
 
 
@@ -47,7 +46,7 @@ def draft(
     reading = _reading(overrides)
     positive = positive if positive is not None else reading.pop("positive", None)
 
-    from modelreview.data import draft_spec
+    from modelreview.data import draft_spec  # after the call is checked, since it loads Polars
 
     text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
     return _write({output: _with_schema_line(text)})

@@ -11,7 +11,7 @@ from modelreview.core.arrays import Ints
 from modelreview.core.labels import label_key, sorted_labels
 from modelreview.data.parsing.cells import Cells, cells_of, missing_numbers
 from modelreview.data.readers.frames import own_categories
-from modelreview.data.stack import Stack
+from modelreview.data.tables.partitions import Tables
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 
 _EXPONENT = re.compile(r"-?[0-9]\.[0-9]+e[+-][0-9]{2}")  # how NumPy saves 1
@@ -27,9 +27,9 @@ def _plain(text: str) -> str:
     return re.sub(_ZERO_DECIMALS, r"\1", text) if "." in text else text
 
 
-def _labelled(stack: Stack, name: str, kept: Collection[str]) -> list[Cells]:
+def _labelled(tables: Tables, name: str, kept: Collection[str]) -> list[Cells]:
     """Among labels that are all numbers, `NA` is a gap."""
-    columns = [cells_of(part, name, kept) for part in stack.parts]
+    columns = [cells_of(part, name, kept) for part in tables.parts]
     doubtful = [cells.among(GAPS_AMONG_NUMBERS.difference(kept)) for cells in columns]
     if not any(words.any() for words in doubtful):
         return columns
@@ -38,8 +38,8 @@ def _labelled(stack: Stack, name: str, kept: Collection[str]) -> list[Cells]:
     return rest if len(labels) and labels.str.contains(r"^-?[0-9.]*[0-9]$").all() else columns
 
 
-def read_labels(stack: Stack, name: str, kept: Collection[str] = ()) -> pl.Series:
-    return as_categories(_labelled(stack, name, kept))
+def read_labels(tables: Tables, name: str, kept: Collection[str] = ()) -> pl.Series:
+    return as_categories(_labelled(tables, name, kept))
 
 
 def as_categories(columns: Sequence[Cells]) -> pl.Series:
@@ -78,13 +78,17 @@ def positions(column: pl.Series, classes: Sequence[str]) -> Ints:
     return lookup.gather(column.to_physical()).fill_null(-1).to_numpy()
 
 
-def read_keys(stack: Stack, name: str, *, any_case: bool = True) -> pl.Series:
+def read_keys(tables: Tables, name: str, *, any_case: bool = True) -> pl.Series:
     """Numbers that are equal where the cells name the same thing; null for a gap."""
-    raw = [part.column(name) for part in stack.parts]
-    if len({column.dtype for column in raw}) == 1 and raw[0].dtype.is_numeric() and not missing_numbers(stack.parts[0]):
+    raw = [part.column(name) for part in tables.parts]
+    if (
+        len({column.dtype for column in raw}) == 1
+        and raw[0].dtype.is_numeric()
+        and not missing_numbers(tables.parts[0])
+    ):
         keys = pl.concat(raw)
         return keys.fill_nan(None) if keys.dtype.is_float() else keys
-    columns = _labelled(stack, name, ())
+    columns = _labelled(tables, name, ())
     text = pl.concat([cells.text for cells in columns]).str.replace(_ZERO_DECIMALS, "${1}")
     text = text.str.to_lowercase() if any_case else text
     keys = text.cast(own_categories()).to_physical()

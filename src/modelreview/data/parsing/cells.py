@@ -9,7 +9,7 @@ import polars as pl
 
 from modelreview.core.arrays import Bools, Ints
 from modelreview.data.readers.frames import levels_of
-from modelreview.data.stack import Part
+from modelreview.data.tables.partitions import Partition
 from modelreview.data.words import GAPS
 
 _LONGEST_SHOWN = 60
@@ -36,7 +36,7 @@ def shown(value: object) -> str:
 
 @dataclass(frozen=True)
 class Cells:
-    part: Part
+    part: Partition
     name: str
     text: pl.Series  # the spellings, without spaces around them; null for those that mean a gap
     counts: Ints  # the rows with each spelling
@@ -73,7 +73,7 @@ class Cells:
         return f"{self.part.place(row, self.name)}: {shown(self.at(row))}"
 
 
-def cells_of(part: Part, name: str, kept: Collection[str] = ()) -> Cells:
+def cells_of(part: Partition, name: str, kept: Collection[str] = ()) -> Cells:
     """Words in `kept`, which are in lower case, are no gaps unless `missing` says so."""
     text, codes = _spellings(part.column(name))
     counts = np.zeros(len(text), np.int64)
@@ -94,7 +94,7 @@ def _bare(text: pl.Series) -> pl.Series:
     return text.str.strip_chars(f" {_INVISIBLE}").str.replace(_GUARDED_NUMBER, "${1}${2}")
 
 
-def missing_numbers(part: Part) -> list[float]:
+def missing_numbers(part: Partition) -> list[float]:
     stated = [word.strip().replace(",", ".") for word in part.request.reading.missing]
     return pl.Series(stated).cast(pl.Float64, strict=False).drop_nulls().to_list() if stated else []
 

@@ -11,7 +11,7 @@ from modelreview.data.parsing.cells import Cells, blanked, cells_of, mask, missi
 from modelreview.data.parsing.dates import DATE_SHAPE, MONTH, Dates
 from modelreview.data.parsing.numbers import CURRENCY, Numbers
 from modelreview.data.parsing.strays import Tally, refuse_amounts, stray_error
-from modelreview.data.stack import Part, Stack
+from modelreview.data.tables.partitions import Partition, Tables
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 
 Wanted = Literal["any", "number", "category", "time"]
@@ -20,21 +20,21 @@ _VALUE_START = rf"(?i)^\W*(?:{CURRENCY}|{MONTH})?\W*[0-9]"
 _LARGEST_EXACT = 10**15
 
 
-def read_column(stack: Stack, name: str, wanted: Wanted = "any") -> pl.Series:
+def read_column(tables: Tables, name: str, wanted: Wanted = "any") -> pl.Series:
     """Float64, Datetime or Enum, with null for a gap."""
     if wanted == "category":
-        return read_labels(stack, name)
-    column = _Column(stack, name, wanted)
+        return read_labels(tables, name)
+    column = _Column(tables, name, wanted)
     if wanted == "number":
         return column.parsed(column.attempt(Numbers), pl.Float64())
     if wanted == "any" and not column.may_hold_values():
-        return as_categories([column.cells(index) for index in range(len(stack.parts))])
+        return as_categories([column.cells(index) for index in range(len(tables.parts))])
     if column.are_all_dates():
         return column.parsed(column.attempt(Dates), pl.Datetime("us"))
     numbers = column.attempt(Numbers)
     if wanted == "any" and column.are_codes(numbers):
-        return read_labels(stack, name)
-    if wanted == "time" and any(part.request.reading.date_format for part in stack.parts):
+        return read_labels(tables, name)
+    if wanted == "time" and any(part.request.reading.date_format for part in tables.parts):
         dates = column.attempt(Dates)
         if column.tally(dates).holds_values:
             return column.parsed(dates, pl.Datetime("us"))
@@ -46,7 +46,7 @@ def read_column(stack: Stack, name: str, wanted: Wanted = "any") -> pl.Series:
     for attempt in numbers:
         if isinstance(attempt, Numbers):
             refuse_amounts(attempt)
-    return read_labels(stack, name)
+    return read_labels(tables, name)
 
 
 def may_be_values(sample: Sequence[str]) -> bool:
@@ -61,8 +61,8 @@ Attempt = Numbers | Dates | pl.Series  # a Series where the file holds the type 
 
 
 class _Column:
-    def __init__(self, stack: Stack, name: str, wanted: Wanted) -> None:
-        self.parts, self.name, self.wanted = stack.parts, name, wanted
+    def __init__(self, tables: Tables, name: str, wanted: Wanted) -> None:
+        self.parts, self.name, self.wanted = tables.parts, name, wanted
         self.raw = [part.column(name) for part in self.parts]
         self._cells: dict[int, Cells] = {}
 
@@ -142,7 +142,7 @@ class _Column:
             pieces.append(self._finite(index, part, values) if dtype == pl.Float64 else values)
         return pl.concat(pieces) if len(pieces) > 1 else pieces[0]
 
-    def _finite(self, index: int, part: Part, values: pl.Series) -> pl.Series:
+    def _finite(self, index: int, part: Partition, values: pl.Series) -> pl.Series:
         if missing := missing_numbers(part):
             values = blanked(values, mask(values.is_in(missing)))
         if np.isfinite(float(values.sum())):

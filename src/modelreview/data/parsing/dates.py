@@ -87,7 +87,7 @@ class Dates:
             return _parsed(self.cells.text, self.stated)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             message = f"'{self.stated}' is not a whole date pattern. Write one such as '%d/%m/%Y' or '%m/%d/%y %H:%M'."
-            raise self.cells.part.request.doubt("date_format", message, "%d/%m/%Y") from error
+            raise self.cells.part.request.ambiguity("date_format", message, "%d/%m/%Y") from error
 
     def _by_parts(self, text: pl.Series) -> None:
         parts = text.str.to_lowercase().str.extract_groups(DATE_SHAPE).struct.unnest()
@@ -146,7 +146,7 @@ class Dates:
         mark, year = example[1], "%Y" if len(example[2]) == 4 else "%y"
         other = ("%m", "%d", year) if choice.endswith("month") else (year, "%m", "%d")
         day_first = mark.join(("%d", "%m", year))
-        raise request.doubt(
+        raise request.ambiguity(
             "date_format",
             f"{cells.point_to(doubtful)} could have {choice} first. Set {setting} to '{day_first}' or to "
             f"'{mark.join(other)}'.",

@@ -111,7 +111,7 @@ class Numbers:
         elif used and not has[","].any() and source.separator == ",":  # its commas are quoted lists
             return "."
         mark = "," if "," in cells.at(cells.first_row(marked)) else "."
-        raise request.doubt(
+        raise request.ambiguity(
             "decimal",
             f"{cells.point_to(marked)} could have decimals or thousands after the '{mark}'. Set "
             f"{request.setting('decimal')} to '{mark}' for decimals, or to '{_OTHER_MARK[mark]}' for thousands.",
@@ -125,7 +125,7 @@ class Numbers:
         cells, request = self.cells, self.cells.part.request
         first = self.signs[cells.codes[cells.first_row(priced)]]
         if (other := priced & mask(self.signs != first)).any():
-            raise request.doubt(
+            raise request.ambiguity(
                 "units",
                 f"{cells.point_to(other)} is in another currency than the values in {first}. Convert them to one or, "
                 f"to drop the signs as they are, list them in {request.setting('units')}.",
@@ -139,7 +139,7 @@ class Numbers:
         if not signed.any():
             return False
         if request.reading.percent is None:
-            raise request.doubt(
+            raise request.ambiguity(
                 "percent",
                 f"{cells.point_to(signed)} has a percent sign. Set {request.setting('percent')} to 'fraction' to read "
                 "12% as 0.12, or to 'points' to read it as 12.",

@@ -6,9 +6,10 @@ import polars as pl
 
 from modelreview.core.arrays import Bools
 from modelreview.core.errors import InputError
+from modelreview.core.wording import counted
 from modelreview.data.parsing.cells import Cells
 from modelreview.data.parsing.numbers import Numbers, unit_of
-from modelreview.data.stack import Part
+from modelreview.data.tables.partitions import Partition
 from modelreview.data.words import NUMBER_LIKE, fold
 
 _MEAN_MISSING = {"unknown", "missing", "not available", "not recorded", "no data", "unk"}
@@ -42,7 +43,7 @@ def stray_error(cells: Cells, strays: Bools, noun: str) -> InputError:
     reading, row = request.reading, cells.first_row(strays)
     start, count = f"{cells.point_to(strays)} is not a {noun}", int(cells.counts[strays].sum())
     if count > 1:
-        start += f", nor {'is 1 other value' if count == 2 else f'are {count - 1:,} other values'}"
+        start += f", nor {'is' if count == 2 else 'are'} {counted(count - 1, 'other value')}"
     if fold(cells.at(row)) == fold(cells.name):
         return request.error(
             f"{start}: the header seems to be repeated here. Delete the line or, if the file was joined from several, "
@@ -52,19 +53,19 @@ def stray_error(cells: Cells, strays: Bools, noun: str) -> InputError:
     if count == 1 and row in (0, len(part) - 1) and not _holds_a_number(part, row):
         key, kind = ("skip_footer", "totals or notes") if row else ("skip_after_header", "units")
         rows = (getattr(reading, key) or 0) + 1
-        return request.doubt(
+        return request.ambiguity(
             key, f"{start}. If this row holds {kind}, set {request.setting(key)} to {rows}. {missing}.", rows
         )
     words = cells.text.filter(strays).sort()
     if noun == "number" and (units := _units(words)):
         message = f"{start}. To drop the unit, list it in {request.setting('units')}. {_as_category(cells)}"
-        return request.doubt("units", message, [*reading.units, *units])
+        return request.ambiguity("units", message, [*reading.units, *units])
     if noun == "date" and len(words) > _MOST_LISTED:
         message = f"{start}. State how the dates are written in {request.setting('date_format')}. {_as_category(cells)}"
-        return request.doubt("date_format", message, "%d/%m/%Y")
+        return request.ambiguity("date_format", message, "%d/%m/%Y")
     guess = "words among numbers that stand for a gap" if set(words.str.to_lowercase()) <= _MEAN_MISSING else None
     message = f"{start}. {missing}; otherwise mend the cell. {_as_category(cells)}"
-    return request.doubt("missing", message, [*reading.missing, *words.head(_MOST_LISTED)], guess)
+    return request.ambiguity("missing", message, [*reading.missing, *words.head(_MOST_LISTED)], guess)
 
 
 def refuse_amounts(numbers: Numbers) -> None:
@@ -85,6 +86,6 @@ def _as_category(cells: Cells) -> str:
     return f"If '{cells.name}' is a category or is not needed, list it in data.categorical or data.exclude."
 
 
-def _holds_a_number(part: Part, row: int) -> bool:
+def _holds_a_number(part: Partition, row: int) -> bool:
     values = (column[row] for column in part.columns.values() if column.dtype != pl.UInt64)
     return any(NUMBER_LIKE.fullmatch(str(value).strip()) for value in values)

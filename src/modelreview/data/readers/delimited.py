@@ -114,7 +114,7 @@ def _stated_separator(file: File) -> str | None:
     separator = _SPELT_OUT.get(stated, stated)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
         message = f"{stated!r} cannot separate fields. Give one character, such as ';', or the word tab or space."
-        raise file.request.doubt("separator", message, ";")
+        raise file.request.ambiguity("separator", message, ";")
     return separator
 
 

@@ -14,6 +14,7 @@ import polars as pl
 
 from modelreview.core.arrays import Ints
 from modelreview.core.errors import InputError
+from modelreview.core.wording import counted
 from modelreview.data.readers.delimited import Delimited, records
 from modelreview.data.readers.files import CHUNK_BYTES, as_stream
 from modelreview.data.readers.frames import filled_rows, hashed, own_categories
@@ -175,7 +176,7 @@ def _rewritten(source: Delimited) -> tuple[bytes, Ints, list[str]]:
 
 def _ragged(source: Delimited, line: int, row: list[str], width: int, below: list[list[str]]) -> InputError:
     request = source.request
-    count = f"{len(row)} field{'s' * (len(row) != 1)}"
+    count = counted(len(row), "field")
     message = f"{source.name}, line {line}: this row has {count}, but the table has {width} columns"
     if len(row) > width:
         return request.error(
@@ -189,7 +190,7 @@ def _ragged(source: Delimited, line: int, row: list[str], width: int, below: lis
             f" If the file was cut short, copy it again. If it ends in notes, set {request.setting('skip_footer')}"
         )
         is_a_note = len(row) == 1 and " " in row[0].strip()
-        return request.doubt(
+        return request.ambiguity(
             "skip_footer", f"{message} to {footer}.", footer, "notes end the file" if is_a_note else None
         )
     return request.error(f"{message} Mend the row, or check {request.setting('separator')}.")

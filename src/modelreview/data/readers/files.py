@@ -13,7 +13,7 @@ from typing import IO, cast
 
 from modelreview.core.errors import InputError, closest
 from modelreview.core.limits import MAX_EXPANDED_BYTES
-from modelreview.data.readers.source import Request
+from modelreview.data.readers.source import ReadRequest
 
 # Real tables shrink 3 to 30 times. Judging by the ratio refuses a hollow file long before it fills the memory.
 MAX_EXPANSION = 100
@@ -21,7 +21,7 @@ ALWAYS_EXPANDED_BYTES = 256 * 1024**2
 CHUNK_BYTES = 4 * 1024**2
 
 
-def find_files(path: Path, request: Request) -> list[Path]:
+def find_files(path: Path, request: ReadRequest) -> list[Path]:
     """The file, or the files that a glob matches, with part-2 before part-10."""
     if path.is_file():
         return [path]
@@ -37,7 +37,7 @@ def find_files(path: Path, request: Request) -> list[Path]:
     raise request.error(f"there is no file {path}. {advice}")
 
 
-def check_expansion(request: Request, name: str, expanded: int, packed: int) -> None:
+def check_expansion(request: ReadRequest, name: str, expanded: int, packed: int) -> None:
     if expanded > min(MAX_EXPANDED_BYTES, max(ALWAYS_EXPANDED_BYTES, MAX_EXPANSION * packed)):
         raise request.error(
             f"{name} expands past the limit for compressed files: {MAX_EXPANDED_BYTES // 1024**3} GiB or, above "
@@ -49,7 +49,7 @@ def check_expansion(request: Request, name: str, expanded: int, packed: int) -> 
 class File:
     """A file that may be gzipped, and whose text may be in a stated encoding."""
 
-    def __init__(self, path: Path, request: Request) -> None:
+    def __init__(self, path: Path, request: ReadRequest) -> None:
         self.path = path
         self.name = path.name
         self.request = request
@@ -58,7 +58,7 @@ class File:
             "".encode(self.encoding)
         except (LookupError, ValueError) as error:
             message = f"there is no encoding '{request.reading.encoding}'. Common ones are cp1252, latin-1 and utf-16."
-            raise request.doubt("encoding", message, "cp1252") from error
+            raise request.ambiguity("encoding", message, "cp1252") from error
         with self._explained(), path.open("rb") as raw:
             self.gzipped = raw.read(2) == b"\x1f\x8b"
 
@@ -103,7 +103,7 @@ class File:
 
     def not_text(self, line: int) -> InputError:
         setting = self.request.setting("encoding")
-        return self.request.doubt(
+        return self.request.ambiguity(
             "encoding",
             f"{self.name}, line {line}: this is not {self.encoding.upper()} text. Save the file as UTF-8, or set "
             f"{setting}: Excel on Windows writes cp1252, and its 'Unicode Text' is utf-16.",

@@ -16,7 +16,7 @@ from modelreview.core.arrays import Ints
 from modelreview.core.hashing import file_sha256
 from modelreview.data.readers.files import File, check_expansion
 from modelreview.data.readers.header import HEAD_ROWS
-from modelreview.data.readers.source import Request, Rows, Selection, Source
+from modelreview.data.readers.source import ReadRequest, Rows, Selection, Source
 
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
 _LARGE_ROWS = 30_000
@@ -70,7 +70,7 @@ def filled_rows(some: pl.DataFrame, whole: pl.LazyFrame) -> Ints | None:
 class Frame(Source):
     def __init__(
         self,
-        request: Request,
+        request: ReadRequest,
         name: str,
         frame: pl.LazyFrame,
         read_as: Sequence[str],
@@ -156,7 +156,7 @@ def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
 
 
 @contextmanager
-def _readable(request: Request, name: str) -> Iterator[None]:
+def _readable(request: ReadRequest, name: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
@@ -180,12 +180,14 @@ def from_values(values: Sequence[Any]) -> pl.Series:
     return pl.Series(texts, dtype=pl.String)
 
 
-def from_columns(request: Request, name: str, header: Sequence[str], columns: Sequence[pl.Series], kind: str) -> Frame:
+def from_columns(
+    request: ReadRequest, name: str, header: Sequence[str], columns: Sequence[pl.Series], kind: str
+) -> Frame:
     frame = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
     return Frame(request, name, frame.lazy(), [kind], header=header)
 
 
-def open_frame(frame: Any, request: Request) -> Frame:
+def open_frame(frame: Any, request: ReadRequest) -> Frame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         with _readable(request, "the frame"):
             whole = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
@@ -210,7 +212,7 @@ def _from_pandas(column: Any) -> pl.Series:
     return from_values(column.astype(object).to_numpy(dtype=object, na_value=None).tolist())
 
 
-def open_builtin(name: str, request: Request) -> Frame:
+def open_builtin(name: str, request: ReadRequest) -> Frame:
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")()

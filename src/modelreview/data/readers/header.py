@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.data.readers.source import Request
+from modelreview.data.readers.source import ReadRequest
 from modelreview.data.words import NUMBER_LIKE, fold, is_numbered_name
 
 HEAD_ROWS = 200
@@ -40,7 +40,7 @@ def name_hits(rows: Sequence[Cells], expected: Sequence[str]) -> list[int]:
     return [len(wanted.intersection(map(fold, row))) if wanted else 0 for row in rows[:_SEARCHED_ROWS]]
 
 
-def find_header(rows: Sequence[Cells], request: Request, name: str, unit: str) -> Header:
+def find_header(rows: Sequence[Cells], request: ReadRequest, name: str, unit: str) -> Header:
     reading = request.reading
     skipped = reading.skip_rows or 0
     candidates = [index for index in range(skipped, len(rows)) if any(map(str.strip, rows[index]))]
@@ -54,12 +54,12 @@ def find_header(rows: Sequence[Cells], request: Request, name: str, unit: str) -
         return Header(_stated_names(request, name, width), candidates[0], ["no header"])
     if reading.columns is not None:
         message = f"{request.setting('columns')} names the columns of a file without a header: add 'header: false'."
-        raise request.doubt("header", message, False)
+        raise request.ambiguity("header", message, False)
     index = candidates[0]
     if reading.skip_rows is None:
         index = candidates[_likeliest([rows[index] for index in candidates[:_SEARCHED_ROWS]], request.expected)]
     if "header" not in reading.model_fields_set and _is_a_record(rows[index], request.expected):
-        raise request.doubt(
+        raise request.ambiguity(
             "header",
             f"{name}, {unit} {index + 1}: this looks like a record, not like column names. If the file has no header, "
             f"set {request.setting('header')} to false: its columns are then column_1 to column_{len(rows[index])}. "
@@ -70,7 +70,7 @@ def find_header(rows: Sequence[Cells], request: Request, name: str, unit: str) -
     return Header(list(rows[index]), index + 1, [f"header on {unit} {index + 1}"] if index else [])
 
 
-def _stated_names(request: Request, name: str, width: int) -> list[str]:
+def _stated_names(request: ReadRequest, name: str, width: int) -> list[str]:
     names = request.reading.columns
     if names is None:
         return [f"column_{number}" for number in range(1, width + 1)]

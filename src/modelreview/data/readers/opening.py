@@ -7,7 +7,7 @@ from typing import Any
 from modelreview.core.errors import Key
 from modelreview.data.readers.delimited import Delimited
 from modelreview.data.readers.files import File, find_files
-from modelreview.data.readers.source import Request, Source
+from modelreview.data.readers.source import ReadRequest, Source
 from modelreview.spec.data import Data, Reading, SideFile
 from modelreview.spec.root import Spec
 
@@ -22,15 +22,15 @@ def target_name(spec: Spec) -> str | None:
     return spec.data.target or ("target" if spec.data.builtin else None)
 
 
-def data_request(spec: Spec, role: str = "data", key: Key | None = None) -> Request:
+def data_request(spec: Spec, role: str = "data", key: Key | None = None) -> ReadRequest:
     """For the data itself, or a file that is laid out like it."""
     data = spec.data
     own_key = ("data", "sql" if data.sql else "builtin" if data.builtin else "path")
     expected = tuple(dict.fromkeys(name for _, name in spec.named_columns()))
-    return Request(role, key or own_key, data, expected=expected)
+    return ReadRequest(role, key or own_key, data, expected=expected)
 
 
-def side_request(spec: Spec, side: SideFile, role: str, section: Key, expected: tuple[str, ...]) -> Request:
+def side_request(spec: Spec, side: SideFile, role: str, section: Key, expected: tuple[str, ...]) -> ReadRequest:
     stated = {name: getattr(spec.data, name) for name in spec.data.model_fields_set - _SKIPPING_KEYS}
     if side.sql or role == "labels":
         stated = {name: value for name, value in stated.items() if name not in _LAYOUT_KEYS}
@@ -38,10 +38,10 @@ def side_request(spec: Spec, side: SideFile, role: str, section: Key, expected: 
         stated.pop("columns", None)
     stated |= {name: getattr(side, name) for name in side.model_fields_set}
     reading = Reading.model_construct(**{name: stated[name] for name in Reading.model_fields if name in stated})
-    return Request(role, (*section, "sql" if side.sql else "path"), reading, section, expected)
+    return ReadRequest(role, (*section, "sql" if side.sql else "path"), reading, section, expected)
 
 
-def open_sources(place: Data | SideFile, request: Request, as_of: date, frame: Any = None) -> list[Source]:
+def open_sources(place: Data | SideFile, request: ReadRequest, as_of: date, frame: Any = None) -> list[Source]:
     if frame is not None:
         from modelreview.data.readers.frames import open_frame
 
@@ -59,11 +59,11 @@ def open_sources(place: Data | SideFile, request: Request, as_of: date, frame: A
     raise request.error("say where the rows are: give 'path' or 'sql', or pass a file with --data.")
 
 
-def open_files(path: Path, request: Request) -> list[Source]:
+def open_files(path: Path, request: ReadRequest) -> list[Source]:
     return [open_file(file, request) for file in find_files(path, request)]
 
 
-def open_file(path: Path, request: Request) -> Source:
+def open_file(path: Path, request: ReadRequest) -> Source:
     """By content, not by name: many an export called .xls is text."""
     file = File(path, request)
     with file.binary() as stream:

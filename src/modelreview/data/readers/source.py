@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Doubt(Problem):
+class Ambiguity(Problem):
     """A problem that a key of the spec settles."""
 
     answer: Any = field(default=None, compare=False)  # a value of the key that would settle it
@@ -28,7 +28,7 @@ class Doubt(Problem):
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
     """A table that the spec asks for."""
 
     role: str
@@ -47,8 +47,8 @@ class Request:
         if columns > MAX_COLUMNS:
             raise self.error(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Save it with fewer.")
 
-    def doubt(self, name: str, message: str, answer: Any, guess: str | None = None) -> InputError:
-        return InputError(Doubt(message, (*self.section, name), answer=answer, guess=guess))
+    def ambiguity(self, name: str, message: str, answer: Any, guess: str | None = None) -> InputError:
+        return InputError(Ambiguity(message, (*self.section, name), answer=answer, guess=guess))
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Source(ABC):
     unit = "row"
     separator: str | None = None
 
-    def __init__(self, request: Request, name: str, header: Sequence[str], read_as: Sequence[str]) -> None:
+    def __init__(self, request: ReadRequest, name: str, header: Sequence[str], read_as: Sequence[str]) -> None:
         request.check_width(name, len(header))
         self.request = request
         self.name = name

@@ -8,13 +8,13 @@ from typing import Any
 
 from modelreview.core.errors import InputError, import_extra
 from modelreview.data.readers.frames import Frame, from_columns, from_values
-from modelreview.data.readers.source import Request
+from modelreview.data.readers.source import ReadRequest
 from modelreview.spec.data import Sql
 
 _CONNECT_SECONDS = 20
 
 
-def open_query(sql: Sql, request: Request, as_of: date) -> Frame:
+def open_query(sql: Sql, request: ReadRequest, as_of: date) -> Frame:
     sqlalchemy = import_extra("sqlalchemy", "sql", request.key)
     engine = _engine(sqlalchemy, sql, request)
     try:
@@ -33,7 +33,7 @@ def open_query(sql: Sql, request: Request, as_of: date) -> Frame:
     return from_columns(request, "the SQL query", header, [from_values(column) for column in columns], "SQL")
 
 
-def _engine(sqlalchemy: Any, sql: Sql, request: Request) -> Any:
+def _engine(sqlalchemy: Any, sql: Sql, request: ReadRequest) -> Any:
     key = (*request.key, "url_env")
     if not re.fullmatch(r"\w+", sql.url_env):
         raise InputError.at(key, "give the name of an environment variable that holds the address, not the address.")
@@ -61,7 +61,9 @@ def _engine(sqlalchemy: Any, sql: Sql, request: Request) -> Any:
     return engine
 
 
-def _fetch(sqlalchemy: Any, connection: Any, sql: Sql, request: Request, as_of: date) -> tuple[list[str], list[Any]]:
+def _fetch(
+    sqlalchemy: Any, connection: Any, sql: Sql, request: ReadRequest, as_of: date
+) -> tuple[list[str], list[Any]]:
     statement = sqlalchemy.text(sql.query.replace(":as_of::", "(:as_of)::"))
     if "as_of" in statement.compile().params:
         statement = statement.bindparams(sqlalchemy.bindparam("as_of", as_of, type_=sqlalchemy.Date))

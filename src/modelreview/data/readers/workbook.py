@@ -98,7 +98,7 @@ def _choose_sheet(file: File, book: fastexcel.ExcelReader) -> tuple[str, pl.Data
         names = [name for name in names if fold(name) == fold(stated)]
         if not names:
             message = f"{file.name} has no sheet '{stated}'. {did_you_mean(stated, book.sheet_names)}"
-            raise request.doubt("sheet", message, book.sheet_names[0])
+            raise request.ambiguity("sheet", message, book.sheet_names[0])
     loaded = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
     shown = [sheet for sheet in loaded if sheet.height and sheet.visible == "visible"] or loaded[:1]
     if not shown:
@@ -108,7 +108,7 @@ def _choose_sheet(file: File, book: fastexcel.ExcelReader) -> tuple[str, pl.Data
     likely = [name for name in sheets if hits[name] == max(hits.values())]
     if len(likely) > 1:
         message = f"{file.name} has several sheets that could be meant: {quoted(likely)}."
-        raise request.doubt("sheet", f"{message} Name one in {request.setting('sheet')}.", likely[0])
+        raise request.ambiguity("sheet", f"{message} Name one in {request.setting('sheet')}.", likely[0])
     return likely[0], sheets[likely[0]]
 
 

@@ -10,15 +10,15 @@ import polars as pl
 
 from modelreview.core.errors import InputError, Problem, quoted
 from modelreview.core.labels import find_label
-from modelreview.data.classes import Labelled, usual_positive
-from modelreview.data.gathering import open_tables, read_tables
 from modelreview.data.loading import load_dataset
-from modelreview.data.naming import match_names
 from modelreview.data.parsing.categories import read_labels
-from modelreview.data.readers.source import Doubt
+from modelreview.data.readers.source import Ambiguity
 from modelreview.data.scaffold import guesses
 from modelreview.data.scaffold.lines import scalar
 from modelreview.data.scaffold.text import Draft, spec_text
+from modelreview.data.tables.naming import match_names
+from modelreview.data.tables.raw import open_tables, read_tables
+from modelreview.data.target.classes import LabelColumn, usual_positive
 from modelreview.data.typed import type_columns
 from modelreview.spec.root import Spec
 
@@ -37,30 +37,30 @@ def draft_spec(
             return spec_text(_draft(data, target, positive, task, stated), data, output, reasons)
         except InputError as error:
             settled = {
-                str(doubt.key[-1]): doubt
-                for doubt in error.problems
-                if isinstance(doubt, Doubt) and doubt.guess and _is_open(doubt, stated)
+                str(ambiguity.key[-1]): ambiguity
+                for ambiguity in error.problems
+                if isinstance(ambiguity, Ambiguity) and ambiguity.guess and _is_open(ambiguity, stated)
             }
             if not settled:
                 raise InputError(*map(_in_terms_of_options, error.problems)) from error
-            stated |= {key: doubt.answer for key, doubt in settled.items()}
-            reasons |= {key: str(doubt.guess) for key, doubt in settled.items()}
+            stated |= {key: ambiguity.answer for key, ambiguity in settled.items()}
+            reasons |= {key: str(ambiguity.guess) for key, ambiguity in settled.items()}
 
 
-def _is_open(doubt: Doubt, stated: dict[str, Any]) -> bool:
+def _is_open(ambiguity: Ambiguity, stated: dict[str, Any]) -> bool:
     """A guess may add to a list, but overrules nothing."""
-    key = str(doubt.key[-1])
-    return key not in stated or (isinstance(doubt.answer, list) and not set(doubt.answer) <= set(stated[key]))
+    key = str(ambiguity.key[-1])
+    return key not in stated or (isinstance(ambiguity.answer, list) and not set(ambiguity.answer) <= set(stated[key]))
 
 
 def _in_terms_of_options(problem: Problem) -> Problem:
     key = str(problem.key[1]) if len(problem.key) > 1 else ""
-    message = problem.message.replace("set task to regression", "add --task regression")
-    if isinstance(problem, Doubt):
+    message = problem.message
+    if isinstance(problem, Ambiguity):
         setting = "--set " + shlex.quote(f"data.{key}={scalar(problem.answer)}")
         message += f" For example, run init again with: {'--no-header' if key == 'header' else setting}"
-    elif " data." in message:
-        message += " To give init such a key, add: --set data.KEY=VALUE"
+    elif key not in _OPTIONS:
+        message += " (init takes a key of data as --set data.KEY=VALUE.)"
     return Problem(message, place=_OPTIONS.get(key, ""))
 
 
@@ -71,14 +71,14 @@ def _spec(task: str, keys: dict[str, Any], models: dict[str, Any]) -> Spec:
 def _draft(path: Path, target: str | None, positive: str | None, task: str | None, stated: dict[str, Any]) -> Draft:
     keys = {**stated, "path": path, "target": target}
     spec = _spec(task or "classification", keys, _ANY_MODEL)
-    needs, sources = open_tables(spec, None, date.min)
+    usage, sources = open_tables(spec, None, date.min)
     if target is None and task != "clustering":
-        message = f"name the column to predict, or add --task clustering. The columns are {quoted(needs.names, 25)}."
+        message = f"name the column to predict, or add --task clustering. The columns are {quoted(usage.names, 25)}."
         raise InputError.at(("data", "target"), message)
     if target is not None and task is None and target not in spec.data.categorical:
-        needs = replace(needs, wanted={name: kind for name, kind in needs.wanted.items() if name != target})
-    tables = read_tables(spec, needs, sources)
-    columns = type_columns(spec, tables).columns
+        usage = replace(usage, wanted={name: kind for name, kind in usage.wanted.items() if name != target})
+    raw = read_tables(spec, usage, sources)
+    columns = type_columns(spec, raw).columns
     draft = Draft(task or "classification", dict(stated), guesses.guess_missing_marks(columns))
     if target is not None:
         truth = columns.pop(target)
@@ -87,7 +87,7 @@ def _draft(path: Path, target: str | None, positive: str | None, task: str | Non
         keys["target"] = draft.target = match_names([target], sources[0].names)[target]
         counts = {}
         if draft.task == "classification":
-            counts = Labelled(read_labels(tables.stack, target), tables.stack.place).counts()
+            counts = LabelColumn(read_labels(raw.tables, target), raw.tables.place).counts()
         keys["positive"] = draft.positive = _positive(draft, counts, positive)
         if draft.task != "clustering":
             _guess_from_rows(draft, columns, truth.is_not_null(), list(counts))

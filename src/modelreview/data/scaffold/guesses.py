@@ -10,9 +10,9 @@ import polars as pl
 
 from modelreview.core.dataset import Dataset
 from modelreview.core.labels import find_label
-from modelreview.data.classes import unknown
 from modelreview.data.parsing.categories import levels
 from modelreview.data.roles import PARTS
+from modelreview.data.target.classes import unknown
 from modelreview.data.words import name_words
 
 Columns = Mapping[str, pl.Series]

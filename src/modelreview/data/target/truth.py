@@ -8,11 +8,11 @@ import polars as pl
 from modelreview.core.arrays import Array, Bools
 from modelreview.core.errors import InputError
 from modelreview.core.names import Task
-from modelreview.data.classes import Labelled, check_class_count, find_classes
-from modelreview.data.gathering import OWN, Tables, require_columns
-from modelreview.data.late_labels import join_labels
 from modelreview.data.parsing.categories import positions
-from modelreview.data.typed import Typed, target_stack
+from modelreview.data.tables.raw import OWN, RawData, require_columns
+from modelreview.data.target.classes import LabelColumn, check_class_count, find_classes
+from modelreview.data.target.late_labels import join_labels
+from modelreview.data.typed import TypedColumns, target_tables
 from modelreview.spec.root import Spec
 
 
@@ -20,19 +20,19 @@ from modelreview.spec.root import Spec
 class Truth:
     task: Task
     used: Bools  # for each row of the data and the test file
-    column: pl.Series | None = None  # over all the stack's rows, as is `values`
+    column: pl.Series | None = None  # over the rows of all tables, as is `values`
     values: Array | None = None  # as Dataset.target, with -1 or NaN for a gap
     classes: tuple[str, ...] = ()
     positive: int | None = None
     unmatched_labels: int = 0
 
 
-def find_truth(spec: Spec, tables: Tables, typed: Typed) -> Truth:
-    stack, name = tables.stack, tables.needs.target
-    own = stack.span(*OWN)
+def find_truth(spec: Spec, raw: RawData, typed: TypedColumns) -> Truth:
+    tables, name = raw.tables, raw.usage.target
+    own = tables.span(*OWN)
     if name is None:
         return Truth("clustering", np.ones(own.stop, np.bool_))
-    target, unmatched = _aligned(tables, name, typed.columns[name])
+    target, unmatched = _aligned(raw, name, typed.columns[name])
     column = target.values
     if spec.task == "clustering":
         classes = list(target[own].counts())
@@ -40,41 +40,41 @@ def find_truth(spec: Spec, tables: Tables, typed: Typed) -> Truth:
         values = positions(column, classes) if classes else None
         return Truth("clustering", np.ones(own.stop, np.bool_), column, values, tuple(classes), None, unmatched)
     used = column[own].is_not_null().to_numpy()
-    _refuse_unlabelled(spec, tables, name, used)
+    _refuse_unlabelled(spec, raw, name, used)
     if spec.task == "regression":
         return Truth("regression", used, column, column.to_numpy(), unmatched_labels=unmatched)
     predicted = {
-        model.prediction: Labelled(typed.labels[model.prediction][own], stack.place)
+        model.prediction: LabelColumn(typed.labels[model.prediction][own], tables.place)
         for model in spec.models.values()
         if model.prediction is not None
     }
-    reference = target[stack.span("reference")]
-    classes, positive = find_classes(spec, name, target[own], stack.span("test"), reference, predicted)
+    reference = target[tables.span("reference")]
+    classes, positive = find_classes(spec, name, target[own], tables.span("test"), reference, predicted)
     task: Task = "binary" if len(classes) == 2 else "multiclass"
     return Truth(task, used, column, positions(column, classes), tuple(classes), positive, unmatched)
 
 
-def _aligned(tables: Tables, name: str, column: pl.Series) -> tuple[Labelled, int]:
-    """The target beside the stack's rows, and the number of late labels that belong to none."""
-    stack, labels, key = tables.stack, tables.labels, tables.needs.key
+def _aligned(raw: RawData, name: str, column: pl.Series) -> tuple[LabelColumn, int]:
+    """The target beside the rows of all tables, and the number of late labels that belong to none."""
+    tables, labels, key = raw.tables, raw.labels, raw.usage.key
     if key is None:
-        return Labelled(column, lambda row: stack.place(row, name)), 0
-    own = stack.only(*OWN)
+        return LabelColumn(column, lambda row: tables.place(row, name)), 0
+    own = tables.only(*OWN)
     require_columns(own, [key])
     join = join_labels(own, labels, key)
     beside = pl.Series(np.arange(len(labels), len(column)), dtype=pl.UInt32)
     source_row = pl.concat([join.label_row, beside])
     values = column.extend_constant(None, 1).gather(source_row)
-    return Labelled(values, lambda row: target_stack(tables).place(source_row[row], name)), join.unmatched
+    return LabelColumn(values, lambda row: target_tables(raw).place(source_row[row], name)), join.unmatched
 
 
-def _refuse_unlabelled(spec: Spec, tables: Tables, name: str, used: Bools) -> None:
-    stack, key = tables.stack, ("data", "labels") if spec.data.labels else ("data", "target")
+def _refuse_unlabelled(spec: Spec, raw: RawData, name: str, used: Bools) -> None:
+    tables, key = raw.tables, ("data", "labels") if spec.data.labels else ("data", "target")
     if not used.any() and (spec.trains or not (spec.reference or spec.data.labels)):
         need = "a model needs them to learn from" if spec.trains else "with no 'reference' there is no drift to report"
         cure = "that the keys of both tables match" if spec.data.labels else "data.target and data.missing"
         raise InputError.at(key, f"no row has a value for '{name}', and {need}. Check {cure}.")
-    test = stack.span("test")
+    test = tables.span("test")
     if used.any() and test.stop > test.start and not used[test].any():
-        message = f"no row of {stack.only('test').parts[0].source.name} has a value for '{name}', so none can test."
+        message = f"no row of {tables.only('test').parts[0].source.name} has a value for '{name}', so none can test."
         raise InputError.at(("split", "test_path"), f"{message} Add the labels, or use split.test in its place.")

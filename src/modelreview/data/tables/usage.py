@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from modelreview.core.errors import InputError, Key, Problem
-from modelreview.data.naming import match_names, unknown_columns
 from modelreview.data.outputs import columns_of
 from modelreview.data.parsing.column import Wanted
 from modelreview.data.readers.opening import target_name
 from modelreview.data.readers.source import Source
+from modelreview.data.tables.naming import match_names, unknown_columns
 from modelreview.data.words import names_an_id
 from modelreview.spec.root import Spec
 
 
 @dataclass(frozen=True)
-class Needs:
+class ColumnUsage:
     names: list[str]  # every column, once, as the spec spells it or else as the first file does
     unnamed: set[str]
     target: str | None
@@ -49,7 +49,7 @@ class Needs:
         return keys | self.predicted_classes | {name for name, wanted in self.wanted.items() if wanted == "category"}
 
 
-def find_needs(spec: Spec, source: Source, reference: Source | None) -> Needs:
+def column_usage(spec: Spec, source: Source, reference: Source | None) -> ColumnUsage:
     data, target = spec.data, target_name(spec)
     spelling: dict[str, str] = {}
     found = match_names((name for _, name in spec.named_columns()), source.names)
@@ -73,7 +73,7 @@ def find_needs(spec: Spec, source: Source, reference: Source | None) -> Needs:
     carried = [name for columns in spec.slicings.values() for name in columns]
     carried += [name for metric in spec.custom_metrics for name in metric.columns] + ([data.time] if data.time else [])
     has_saved = any(model.file for model in spec.models.values())
-    return Needs(
+    return ColumnUsage(
         names=names,
         unnamed={source.names[position] for position in source.unnamed} - set(spelling),
         target=target,

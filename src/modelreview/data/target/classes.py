@@ -12,7 +12,7 @@ from modelreview.core.labels import find_label, label_key, sorted_labels
 from modelreview.core.limits import MAX_CLASSES
 from modelreview.data.parsing.categories import levels
 from modelreview.data.parsing.cells import mask, shown
-from modelreview.data.readers.source import Doubt
+from modelreview.data.readers.source import Ambiguity
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 from modelreview.spec.root import Spec
 
@@ -20,12 +20,13 @@ from modelreview.spec.root import Spec
 _PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
 _BUILTIN_POSITIVE = {"breast_cancer": "malignant"}
 _MOST_FRACTIONS = 20
+_AS_AMOUNT = "If it is an amount, set task to regression (init takes --task regression)"
 _CLASSES: Key = ("data", "classes")
 _POSITIVE: Key = ("data", "positive")
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelColumn:
     """A column of labels, and where each of its rows comes from."""
 
     values: pl.Series
@@ -40,8 +41,8 @@ class Labelled:
         row = int(np.argmax(mask(self.values.is_in(list(labels)))))
         return f"{self.place(row)}: {shown(self.values[row])}"
 
-    def __getitem__(self, rows: slice) -> "Labelled":
-        return Labelled(self.values[rows], lambda row: self.place(rows.start + row))
+    def __getitem__(self, rows: slice) -> "LabelColumn":
+        return LabelColumn(self.values[rows], lambda row: self.place(rows.start + row))
 
 
 def usual_positive(labels: Iterable[str]) -> str | None:
@@ -58,7 +59,11 @@ def too_many_classes(spec: Spec, name: str) -> InputError:
     message = f"'{name}' has too many different values: the limit is {MAX_CLASSES:,} classes."
     if name != spec.data.target:
         return InputError.at(("models",), f"{message} Numbers that rank the rows go under 'probability' or 'score'.")
-    advice = "Name another column" if spec.task == "clustering" else "If it is an amount, set task to regression"
+    advice = (
+        "Name another column"
+        if spec.task == "clustering"
+        else "If it is an amount, set task (in init, --task) to regression"
+    )
     return InputError.at(("data", "target"), f"{message} {advice}.")
 
 
@@ -69,13 +74,18 @@ def check_class_count(spec: Spec, name: str, labels: Sequence[str]) -> None:
     if fractions > _MOST_FRACTIONS and spec.task == "classification" and not spec.data.classes:
         raise InputError.at(
             ("data", "target"),
-            f"'{name}' has {len(labels):,} different values with decimals. If it is an amount, set task to regression; "
+            f"'{name}' has {len(labels):,} different values with decimals. {_AS_AMOUNT}; "
             "if they are classes, list them in data.classes.",
         )
 
 
 def find_classes(
-    spec: Spec, name: str, truth: Labelled, tested: slice, reference: Labelled, predicted: Mapping[str, Labelled]
+    spec: Spec,
+    name: str,
+    truth: LabelColumn,
+    tested: slice,
+    reference: LabelColumn,
+    predicted: Mapping[str, LabelColumn],
 ) -> tuple[list[str], int | None]:
     """The classes in order, and the positive one's position. `tested` are the rows of a test file."""
     data, counts = spec.data, truth.counts()
@@ -105,7 +115,7 @@ def find_classes(
     return classes, _positive(spec, name, truth, counts, classes)
 
 
-def _refuse_gap_words(spec: Spec, truth: Labelled, labels: list[str]) -> None:
+def _refuse_gap_words(spec: Spec, truth: LabelColumn, labels: list[str]) -> None:
     """Beside yes and no, `NA` is as likely a gap as a third class."""
     words = [label for label in labels if label.lower() in GAPS_AMONG_NUMBERS]
     rest, positive = unknown(labels, words), spec.data.positive
@@ -115,10 +125,10 @@ def _refuse_gap_words(spec: Spec, truth: Labelled, labels: list[str]) -> None:
             "data.missing, or list all the classes in data.classes."
         )
         guess = "in the target, this stands for no label"
-        raise InputError(Doubt(message, ("data", "missing"), answer=[*spec.data.missing, *words], guess=guess))
+        raise InputError(Ambiguity(message, ("data", "missing"), answer=[*spec.data.missing, *words], guess=guess))
 
 
-def _refuse_new_in_test(training: Labelled, test: Labelled) -> None:
+def _refuse_new_in_test(training: LabelColumn, test: LabelColumn) -> None:
     known = list(training.counts())
     if known and (strangers := unknown(test.counts(), known)):
         raise InputError.at(
@@ -128,7 +138,9 @@ def _refuse_new_in_test(training: Labelled, test: Labelled) -> None:
         )
 
 
-def _completed(spec: Spec, classes: list[str], reference: Labelled, predicted: Mapping[str, Labelled]) -> list[str]:
+def _completed(
+    spec: Spec, classes: list[str], reference: LabelColumn, predicted: Mapping[str, LabelColumn]
+) -> list[str]:
     """A batch need not hold every class. The others show in the spec, the reference and the predictions."""
     positive = spec.data.positive
     mapped = [label for m in spec.models.values() if isinstance(m.probability, dict) for label in m.probability]
@@ -166,7 +178,7 @@ def _in_case_of(model: str, word: str) -> str:
     return word.upper() if model.isupper() else word.title() if model.istitle() else word
 
 
-def _check_reference(reference: Labelled, classes: Sequence[str]) -> None:
+def _check_reference(reference: LabelColumn, classes: Sequence[str]) -> None:
     labels = list(reference.counts())
     strangers = unknown(labels, classes)
     if strangers and (len(classes) == 2 or len(strangers) == len(labels)):
@@ -177,7 +189,9 @@ def _check_reference(reference: Labelled, classes: Sequence[str]) -> None:
         )
 
 
-def _positive(spec: Spec, name: str, truth: Labelled, counts: Mapping[str, int], classes: Sequence[str]) -> int | None:
+def _positive(
+    spec: Spec, name: str, truth: LabelColumn, counts: Mapping[str, int], classes: Sequence[str]
+) -> int | None:
     stated = spec.data.positive
     if len(classes) > 2:
         if stated is None:

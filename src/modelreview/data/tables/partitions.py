@@ -7,13 +7,14 @@ from typing import Literal
 import polars as pl
 
 from modelreview.core.errors import InputError
-from modelreview.data.naming import match_names
+from modelreview.core.wording import listing
 from modelreview.data.readers.frames import is_plain
-from modelreview.data.readers.source import Request, Rows, Selection, Source
+from modelreview.data.readers.source import ReadRequest, Rows, Selection, Source
+from modelreview.data.tables.naming import match_names
 
 
 @dataclass
-class Part:
+class Partition:
     """One source's rows."""
 
     source: Source
@@ -26,7 +27,7 @@ class Part:
         return self.rows.count
 
     @property
-    def request(self) -> Request:
+    def request(self) -> ReadRequest:
         return self.source.request
 
     def place(self, row: int, column: str | None = None) -> str:
@@ -38,7 +39,7 @@ class Part:
         if positions := self.clashes.get(name):
             raise self.request.error(
                 f"{self.source.name} has several columns called '{name}' (numbers "
-                f"{' and '.join(str(at + 1) for at in positions)}), and they differ. Rename all but one or, if none is "
+                f"{listing(str(at + 1) for at in positions)}), and they differ. Rename all but one or, if none is "
                 "needed, list the name in data.exclude."
             )
         if name not in self.columns:
@@ -51,9 +52,9 @@ class Part:
         return self.columns[name]
 
 
-def read_part(
+def read_partition(
     source: Source, names: Sequence[str], as_text: Collection[str] = (), hashed: Collection[str] = ()
-) -> Part:
+) -> Partition:
     """Those of `names` that the source has."""
     exact = set(names).intersection(source.names)
     matched = {name: own for name, own in match_names(names, source.names).items() if own == name or own not in exact}
@@ -70,7 +71,7 @@ def read_part(
     rows = source.read(selection) if source.names else Rows({}, 0, range(0), ())
     copies = {name: [rows.columns.pop(at) for at in positions[own]] for name, own in matched.items()}
     clashes = {name: positions[matched[name]] for name in repeated if not _equal(copies[name])}
-    return Part(source, rows, {name: columns[0] for name, columns in copies.items()}, clashes)
+    return Partition(source, rows, {name: columns[0] for name, columns in copies.items()}, clashes)
 
 
 def _equal(copies: Sequence[pl.Series]) -> bool:
@@ -81,13 +82,13 @@ def _equal(copies: Sequence[pl.Series]) -> bool:
 
 
 @dataclass(frozen=True)
-class Stack:
-    parts: Sequence[Part]
+class Tables:
+    parts: Sequence[Partition]
 
     def __len__(self) -> int:
         return sum(map(len, self.parts))
 
-    def spans(self) -> Iterator[tuple[Part, slice]]:
+    def spans(self) -> Iterator[tuple[Partition, slice]]:
         start = 0
         for part in self.parts:
             yield part, slice(start, start + len(part))
@@ -98,10 +99,10 @@ class Stack:
         spans = [span for part, span in self.spans() if part.request.role in roles]
         return slice(spans[0].start, spans[-1].stop) if spans else slice(0, 0)
 
-    def only(self, *roles: str) -> "Stack":
-        return Stack([part for part in self.parts if part.request.role in roles])
+    def only(self, *roles: str) -> "Tables":
+        return Tables([part for part in self.parts if part.request.role in roles])
 
-    def locate(self, row: int) -> tuple[Part, int]:
+    def locate(self, row: int) -> tuple[Partition, int]:
         return next((part, row - span.start) for part, span in self.spans() if row < span.stop)
 
     def place(self, row: int, column: str | None = None) -> str:
@@ -113,10 +114,10 @@ class Stack:
             part.columns.pop(name, None)
 
 
-def refuse_empty(stack: Stack) -> None:
+def refuse_empty(tables: Tables) -> None:
     """Some files of a glob may have no rows, but not all."""
-    if not len(stack):
-        raise empty_error(stack.parts[0].source)
+    if not len(tables):
+        raise empty_error(tables.parts[0].source)
 
 
 def empty_error(source: Source) -> InputError:

@@ -4,14 +4,14 @@ import polars as pl
 
 from modelreview.core.errors import InputError
 from modelreview.data.parsing.cells import shown
-from modelreview.data.stack import Part, Stack
+from modelreview.data.tables.partitions import Partition, Tables
 from modelreview.data.words import TOTAL
 
 _FEWEST_SUMMED = 5
 _ROUNDING = 1e-4
 
 
-def refuse_labelled_totals(part: Part) -> None:
+def refuse_labelled_totals(part: Partition) -> None:
     """The last row says `Total`, in a column where no other row does."""
     if part.request.reading.skip_footer is not None or len(part) < 3:
         return
@@ -27,9 +27,9 @@ def refuse_labelled_totals(part: Part) -> None:
                 raise _totals(part, len(part) - 1, source.names[at], shown(word), "the last row holds totals")
 
 
-def refuse_summed_totals(stack: Stack, name: str, values: pl.Series) -> None:
+def refuse_summed_totals(tables: Tables, name: str, values: pl.Series) -> None:
     """The first or last number of a file is the sum of its others."""
-    for part, span in stack.spans():
+    for part, span in tables.spans():
         if len(part) <= _FEWEST_SUMMED:
             continue
         own = values if len(part) == len(values) else values[span]
@@ -42,9 +42,9 @@ def refuse_summed_totals(stack: Stack, name: str, values: pl.Series) -> None:
                     raise _totals(part, row, name, f"{value:.12g}, the sum of the other rows,", None)
 
 
-def _totals(part: Part, row: int, column: str, sign: str, guess: str | None) -> InputError:
+def _totals(part: Partition, row: int, column: str, sign: str, guess: str | None) -> InputError:
     key = "skip_footer" if row else "skip_after_header"
-    return part.request.doubt(
+    return part.request.ambiguity(
         key,
         f"{part.place(row, column)}: {sign} suggests a row of totals. Set {part.request.setting(key)} to 1 to leave it "
         "out, or to 0 if it is a record.",

@@ -8,7 +8,7 @@ import polars as pl
 from modelreview.core.errors import InputError
 from modelreview.data.parsing.categories import read_keys
 from modelreview.data.parsing.cells import cells_of, mask, shown
-from modelreview.data.stack import Stack
+from modelreview.data.tables.partitions import Tables
 
 _KEY = ("data", "labels", "key")
 
@@ -19,22 +19,22 @@ class Join:
     unmatched: int  # rows of the labels
 
 
-def join_labels(data: Stack, labels: Stack, key: str) -> Join:
+def join_labels(data: Tables, labels: Tables, key: str) -> Join:
     """Letter case is ignored in keys, unless it is all that tells two of them apart."""
-    both, size = Stack([*data.parts, *labels.parts]), len(data)
+    both, size = Tables([*data.parts, *labels.parts]), len(data)
     for any_case in (True, False):
         keys = read_keys(both, key, any_case=any_case)
         own, theirs = keys[:size], keys[size:]
         repeats = [mask(side.is_not_null() & ~side.is_first_distinct()) for side in (own, theirs)]
         if not any(repeated.any() for repeated in repeats):
             break
-    for stack, repeated in zip((labels, data), reversed(repeats), strict=True):
+    for tables, repeated in zip((labels, data), reversed(repeats), strict=True):
         if repeated.any():
             row = int(np.argmax(repeated))
             raise InputError.at(
                 _KEY,
-                f"{stack.place(row, key)}: the key {_spelling(stack, key, row)} is repeated, so labels and rows cannot "
-                "be paired. Keep one row for each key, or name a column that is unique in both tables.",
+                f"{tables.place(row, key)}: the key {_spelling(tables, key, row)} is repeated, so labels and rows "
+                "cannot be paired. Keep one row for each key, or name a column that is unique in both tables.",
             )
     known = pl.DataFrame({"key": theirs}).with_row_index("row")
     label_row = pl.DataFrame({"key": own}).join(known, on="key", how="left", maintain_order="left")["row"]
@@ -43,16 +43,16 @@ def join_labels(data: Stack, labels: Stack, key: str) -> Join:
     return Join(label_row, len(labels) - label_row.count())
 
 
-def _spelling(stack: Stack, key: str, row: int) -> str:
-    part, row = stack.locate(row)
+def _spelling(tables: Tables, key: str, row: int) -> str:
+    part, row = tables.locate(row)
     return shown(cells_of(part, key).at(row))
 
 
-def _refuse_lost_zeros(data: Stack, labels: Stack, key: str, label_row: pl.Series) -> None:
+def _refuse_lost_zeros(data: Tables, labels: Tables, key: str, label_row: pl.Series) -> None:
     """A spreadsheet turns 007 into 7, and the rows with such keys would seem to have no label yet."""
     texts = []
-    for stack in (data, labels):
-        columns = (cells_of(part, key) for part in stack.parts)
+    for tables in (data, labels):
+        columns = (cells_of(part, key) for part in tables.parts)
         texts.append(pl.concat([cells.for_rows(cells.text) for cells in columns]))
     padded = [bool(text.str.contains(r"^0[0-9]+$").any()) for text in texts]
     if padded[0] == padded[1]:

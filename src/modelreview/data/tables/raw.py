@@ -9,13 +9,13 @@ import polars as pl
 
 from modelreview.core.errors import InputError, Problem, quoted
 from modelreview.data.features import distinct_count, why_not_a_category
-from modelreview.data.naming import match_names, no_such_column
-from modelreview.data.needs import Needs, find_needs
 from modelreview.data.parsing.column import may_be_values
 from modelreview.data.readers.opening import data_request, open_files, open_sources, side_request
 from modelreview.data.readers.source import Source
-from modelreview.data.stack import Stack, empty_error, read_part, refuse_empty
-from modelreview.data.totals import refuse_labelled_totals
+from modelreview.data.tables.naming import match_names, no_such_column
+from modelreview.data.tables.partitions import Tables, empty_error, read_partition, refuse_empty
+from modelreview.data.tables.totals import refuse_labelled_totals
+from modelreview.data.tables.usage import ColumnUsage, column_usage
 from modelreview.spec.data import SideFile
 from modelreview.spec.root import Spec
 
@@ -27,14 +27,14 @@ def training_role(model: str) -> str:
 
 
 @dataclass(frozen=True)
-class Tables:
-    needs: Needs
-    stack: Stack  # the data, the test file, the reference, and saved models' training data
-    labels: Stack
+class RawData:
+    usage: ColumnUsage
+    tables: Tables  # the data, the test file, the reference, and saved models' training data
+    labels: Tables
     hashed: dict[str, str]  # columns that were read only as hashes, to why they are no features
 
 
-def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[Needs, list[Source]]:
+def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[ColumnUsage, list[Source]]:
     request = data_request(spec)
     opened = open_sources(spec.data, request, as_of, frame)
     sources = [source for source in opened if source.names]
@@ -48,46 +48,48 @@ def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[Needs, list[Source
     if spec.reference:
         side = side_request(spec, spec.reference, "reference", ("reference",), expected)
         reference = open_sources(spec.reference, side, as_of)
-    needs = find_needs(spec, sources[0], next(iter(reference), None))
+    usage = column_usage(spec, sources[0], next(iter(reference), None))
     sources += reference
     for name, model in spec.models.items():
         if model.trained_on:
             training = side_request(spec, SideFile(), training_role(name), ("data",), expected)
             sources += open_files(model.trained_on, replace(training, key=("models", name, "trained_on")))
-    if spec.data.labels and needs.target:
+    if spec.data.labels and usage.target:
         labels = side_request(
-            spec, spec.data.labels, "labels", ("data", "labels"), (spec.data.labels.key, needs.target)
+            spec, spec.data.labels, "labels", ("data", "labels"), (spec.data.labels.key, usage.target)
         )
         sources += open_sources(spec.data.labels, labels, as_of)
-    return needs, sources
+    return usage, sources
 
 
-def read_tables(spec: Spec, needs: Needs, sources: Sequence[Source]) -> Tables:
-    tables = [source for source in sources if source.request.role != "labels"]
-    bulky = _bulky(spec, needs, tables[0])
-    stack = Stack([read_part(source, needs.read, needs.as_text, bulky) for source in tables])
-    hashed = _judge_hashed(stack, bulky, needs)
-    pair = [name for name in (needs.key, needs.target) if name is not None]
-    labels = Stack([read_part(source, pair, needs.as_text) for source in sources if source.request.role == "labels"])
-    for role in dict.fromkeys(source.request.role for source in tables):
-        refuse_empty(stack.only(role))
+def read_tables(spec: Spec, usage: ColumnUsage, sources: Sequence[Source]) -> RawData:
+    main = [source for source in sources if source.request.role != "labels"]
+    bulky = _bulky(spec, usage, main[0])
+    tables = Tables([read_partition(source, usage.read, usage.as_text, bulky) for source in main])
+    hashed = _judge_hashed(tables, bulky, usage)
+    pair = [name for name in (usage.key, usage.target) if name is not None]
+    labels = Tables(
+        [read_partition(source, pair, usage.as_text) for source in sources if source.request.role == "labels"]
+    )
+    for role in dict.fromkeys(source.request.role for source in main):
+        refuse_empty(tables.only(role))
     for part in labels.parts:
         if not part.source.names:
             raise empty_error(part.source)
     require_columns(labels, pair)
-    for part in (*stack.parts, *labels.parts):
+    for part in (*tables.parts, *labels.parts):
         refuse_labelled_totals(part)
-        if len(part) and needs.read and not part.columns.keys() - set(needs.vanished):
+        if len(part) and usage.read and not part.columns.keys() - set(usage.vanished):
             raise part.request.error(
-                f"{part.source.name} has none of the columns that the review uses, such as {quoted(needs.read[:3])}. "
+                f"{part.source.name} has none of the columns that the review uses, such as {quoted(usage.read[:3])}. "
                 f"Its own are {quoted(part.source.names)}."
             )
-    return Tables(needs, stack, labels, hashed)
+    return RawData(usage, tables, labels, hashed)
 
 
-def require_columns(stack: Stack, names: Collection[str]) -> None:
+def require_columns(tables: Tables, names: Collection[str]) -> None:
     problems = []
-    for part in stack.parts:
+    for part in tables.parts:
         found = match_names(names, part.source.names)
         lacking = [name for name in names if name not in found and part.source.names]
         problems += [Problem(no_such_column(name, part.source), part.request.key) for name in lacking[:10]]
@@ -95,12 +97,12 @@ def require_columns(stack: Stack, names: Collection[str]) -> None:
         raise InputError(*problems[:10])
 
 
-def _bulky(spec: Spec, needs: Needs, source: Source) -> set[str]:
+def _bulky(spec: Spec, usage: ColumnUsage, source: Source) -> set[str]:
     """Columns of a large table that start like ids or free text, whose spellings could fill the memory."""
     if not source.is_large or len(source.sample) < 100:
         return set()
-    in_table = {*needs.carried, *needs.wanted, *needs.as_text, *(spec.data.features or ())}
-    free = set(needs.read) - in_table - set(needs.spare).difference([needs.roles.get("id")])
+    in_table = {*usage.carried, *usage.wanted, *usage.as_text, *(spec.data.features or ())}
+    free = set(usage.read) - in_table - set(usage.spare).difference([usage.roles.get("id")])
     bulky = set()
     for name, own in match_names(free, source.names).items():
         at = source.names.index(own)
@@ -110,15 +112,17 @@ def _bulky(spec: Spec, needs: Needs, source: Source) -> set[str]:
     return bulky
 
 
-def _judge_hashed(stack: Stack, bulky: Collection[str], needs: Needs) -> dict[str, str]:
+def _judge_hashed(tables: Tables, bulky: Collection[str], usage: ColumnUsage) -> dict[str, str]:
     """A column that turns out to be a category after all is read again."""
     reasons = {}
     for name in bulky:
-        hashes = pl.concat([part.columns[name] for part in stack.only(*OWN).parts if name in part.columns]).drop_nulls()
+        hashes = pl.concat(
+            [part.columns[name] for part in tables.only(*OWN).parts if name in part.columns]
+        ).drop_nulls()
         reason = why_not_a_category(name, len(hashes), distinct_count(hashes.to_numpy()), hashes)
-        if reason or name not in needs.candidates:
+        if reason or name not in usage.candidates:
             reasons[name] = reason or ""
     if again := [name for name in bulky if name not in reasons]:
-        for part in stack.parts:
-            part.columns.update(read_part(part.source, again, again).columns)
+        for part in tables.parts:
+            part.columns.update(read_partition(part.source, again, again).columns)
     return reasons

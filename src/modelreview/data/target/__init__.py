@@ -1,0 +1,1 @@
+"""The target: its labels, its classes, and where they come from."""
