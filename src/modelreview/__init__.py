@@ -38,7 +38,6 @@ def run(
     nothing, and shows in `verdict`.
     """
     from modelreview.core.progress import Warnings
-    from modelreview.core.stack import with_room
     from modelreview.runner.options import checked_options
     from modelreview.runner.review import run_review
 
@@ -53,4 +52,4 @@ def run(
         cache=cache,
         cluster=cluster,
     )
-    return with_room(run_review, spec, options, Warnings())
+    return run_review(spec, options, Warnings())

@@ -1,25 +1,25 @@
 """The command line: arguments, progress and exit status. Heavy imports stay inside the commands."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
 from modelreview.cli import process
-from modelreview.cli.startup import start_quickly
 from modelreview.cli.terminal import note
 from modelreview.core.errors import InputError, Problem, ReviewError
-from modelreview.core.stack import with_room
 
 DONE, FAILED, WRONG_INPUT, OTHER = 0, 1, 2, 3
 
 
 def main() -> NoReturn:
-    start_quickly()
+    gc.set_threshold(200_000, 20, 20)  # imports make many objects, and hardly any garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # every fit is held to one, and idle ones spin
     process.guard_output()
     process.stop_on_signals(OTHER)
-    status = with_room(execute, sys.argv[1:])
+    status = execute(sys.argv[1:])
     process.finish(OTHER if process.stopped_by() else status)
     gc.freeze()  # spares the interpreter a last sweep of every library's objects
     sys.exit(status)
