@@ -6,10 +6,11 @@ from pathlib import Path
 from modelreview.analysis.checks import CHECKS
 from modelreview.metrics.table import METRICS, USUAL
 from modelreview.spec.data import Data, Labels, Reading, SideFile, Sql
+from modelreview.spec.gates import KINDS
 from modelreview.spec.models import Model, Preprocess, Range, Search
 from modelreview.spec.presentation import About, Report
 from modelreview.spec.protocol import CrossValidation, Split, ThresholdRule
-from modelreview.spec.requirements import CustomMetric, Gate, Waiver
+from modelreview.spec.requirements import CustomMetric, Waiver
 from modelreview.spec.root import Diagnostics, Spec
 
 DOCS = Path(__file__).resolve().parent
@@ -30,7 +31,7 @@ SECTIONS = {
     "`diagnostics`": Diagnostics,
     "`threshold`, as a rule": ThresholdRule,
     "A domain metric in `metrics`": CustomMetric,
-    "An entry of `gates`": Gate,
+    **{f"A gate with {' or '.join(f'`{mark}`' for mark in kind.marks)}": kind for kind in reversed(KINDS)},
     "`waive.<code>`": Waiver,
     "`report`": Report,
 }
@@ -52,7 +53,7 @@ def choices(schema):
 
 def key_rows(section):
     for name, schema in section.model_json_schema()["properties"].items():
-        if name in section.__annotations__:
+        if name in section.__annotations__ or section in KINDS:
             default = "required" if section.model_fields[name].is_required() else schema.get("default")
             shown = (
                 "" if default in (None, [], {}) else str(default).lower() if isinstance(default, bool) else str(default)

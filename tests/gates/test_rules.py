@@ -44,7 +44,7 @@ def spec_with(*gates, **keys):
 
 def judged(rule, result, earlier=()):
     (gate,) = with_verdict(result, spec_with(rule), earlier).gates
-    assert gate.rule == rule
+    assert gate.model_dump()["rule"] == rule
     return gate
 
 

@@ -74,7 +74,7 @@ def test_every_fault_is_told_at_once_with_its_line_and_a_guess(faults):
         ("threshold: {maximize: roc_auc}", "threshold.maximize", "same at every threshold"),
         ("threshold: {costs: {false_negatives: 5}}", "threshold.costs.false_negatives", "'false_negative'"),
         ("gates: [{metric: f1}]", "gates[0]", "is required"),
-        ("gates: [{metric: f1, max_gap: 0.1}]", "gates[0]", "between"),
+        ("gates: [{metric: f1, max_gap: 0.1}]", "gates[0].between", "is required"),
         ("gates: [{metric: f1, min: 0.1, since: first}]", "gates[0].since", "no effect"),
         ("gates: [{metric: f1, beats: forest}]", "gates[0].beats", "cannot beat itself"),
         ("gates: [{metric: f1, min: .nan}]", "gates[0].min", "finite"),

@@ -3,13 +3,12 @@
 from modelreview.gates.outcome import at_most, not_computable, outcome
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
-from modelreview.spec.requirements import Gate
+from modelreview.spec.gates import DriftGate
 
 _MOST_EXCUSED = 0.5  # or twice the limit; without a bound, a small enough batch would pass whatever its shift
 
 
-def drift_gate(gate: Gate, result: Result) -> GateResult:
-    assert gate.max is not None
+def drift_gate(gate: DriftGate, result: Result) -> GateResult:
     covered = {name: drift for name, drift in result.drift.items() if drift.role in ("feature", "score")}
     emptied = [name for name, drift in covered.items() if drift.became_empty]
     psi = {name: drift.psi for name, drift in covered.items() if drift.psi is not None and not drift.became_empty}

@@ -7,7 +7,7 @@ from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.gates.outcome import at_most, not_computable, outcome
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
-from modelreview.spec.requirements import Gate
+from modelreview.spec.gates import BeatsGate, GapGate, LimitGate
 
 _ABSENT = Estimate(None, reason="there are no labelled test rows")
 
@@ -19,31 +19,31 @@ class _Reading:
     passed: bool
 
 
-def tested_figure(gate: Gate, result: Result) -> Estimate:
-    return result.model.test.get(gate.metric or "", _ABSENT)
+def tested_figure(metric: str, result: Result) -> Estimate:
+    return result.model.test.get(metric, _ABSENT)
 
 
-def by_size(gate: Gate, result: Result) -> bool:
+def by_size(metric: str, result: Result) -> bool:
     """Whether the metric is best at zero, so that its size is what is tested."""
-    return gate.metric in result.metrics and result.metrics[gate.metric].better == "zero"
+    return metric in result.metrics and result.metrics[metric].better == "zero"
 
 
 def why_no_value(figure: Estimate) -> str:
     return figure.reason or "the figure has no value"
 
 
-def limit_gate(gate: Gate, result: Result) -> GateResult:
-    reading = _read(gate, tested_figure(gate, result), by_size(gate, result))
+def limit_gate(gate: LimitGate, result: Result) -> GateResult:
+    reading = _read(gate, tested_figure(gate.metric, result), by_size(gate.metric, result))
     return (
         not_computable(gate, reading) if isinstance(reading, str) else outcome(gate, reading.passed, reading.observed)
     )
 
 
-def each_gate(gate: Gate, result: Result) -> GateResult:
+def each_gate(gate: LimitGate, result: Result) -> GateResult:
     figures, skipped = _slice_figures(gate, result)
     if not figures:
         return not_computable(gate, f"no slice has {SMALLEST_SHOWN} labelled test rows", skipped_slices=skipped)
-    read = {name: _read(gate, figure, by_size(gate, result)) for name, figure in figures.items()}
+    read = {name: _read(gate, figure, by_size(gate.metric, result)) for name, figure in figures.items()}
     unread = {name: reason for name, reason in read.items() if isinstance(reason, str)}
     ranked = sorted(
         ((name, reading) for name, reading in read.items() if isinstance(reading, _Reading)),
@@ -58,8 +58,7 @@ def each_gate(gate: Gate, result: Result) -> GateResult:
     return outcome(gate, not missed, worst.observed, where=name, **details)
 
 
-def gap_gate(gate: Gate, result: Result) -> GateResult:
-    assert gate.max_gap is not None
+def gap_gate(gate: GapGate, result: Result) -> GateResult:
     figures, skipped = _slice_figures(gate, result)
     if len(figures) < 2:
         reason = f"fewer than two slices have {SMALLEST_SHOWN} labelled test rows"
@@ -74,27 +73,29 @@ def gap_gate(gate: Gate, result: Result) -> GateResult:
     return outcome(gate, passed, gap, where=f"{highest} and {lowest}", skipped_slices=skipped)
 
 
-def beats_gate(gate: Gate, result: Result) -> GateResult:
+def beats_gate(gate: BeatsGate, result: Result) -> GateResult:
     if gate.beats == result.selected:
         return not_computable(gate, f"'{gate.beats}' is itself the selected model")
     wanted = (result.selected, gate.beats, gate.metric, "test")
     paired = next((item for item in result.comparisons if (item.a, item.b, item.metric, item.part) == wanted), None)
     if paired is None:
-        reason = tested_figure(gate, result).reason or f"the paired comparison with '{gate.beats}' cannot be computed"
+        reason = (
+            tested_figure(gate.metric, result).reason or f"the paired comparison with '{gate.beats}' cannot be computed"
+        )
         return not_computable(gate, reason)
     if result.metrics[paired.metric].better == "higher":
         return outcome(gate, paired.low > 0, paired.difference)
     return outcome(gate, paired.high < 0, -paired.difference)
 
 
-def _slice_figures(gate: Gate, result: Result) -> tuple[dict[str, Estimate], int]:
-    name = gate.slicing or ""
+def _slice_figures(gate: LimitGate | GapGate, result: Result) -> tuple[dict[str, Estimate], int]:
+    name = gate.slicing
     slices, summary = result.model.slices.get(name, {}), result.model.slice_summary.get(name)
-    figures = {value: part.metrics.get(gate.metric or "", _ABSENT) for value, part in slices.items()}
+    figures = {value: part.metrics.get(gate.metric, _ABSENT) for value, part in slices.items()}
     return figures, summary.skipped if summary else 0
 
 
-def _read(gate: Gate, figure: Estimate, size: bool) -> _Reading | str:
+def _read(gate: LimitGate, figure: Estimate, size: bool) -> _Reading | str:
     """The figure against the nearer of the gate's limits, or the reason why it cannot be set against them."""
     if figure.value is None:
         return why_no_value(figure)

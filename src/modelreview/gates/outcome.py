@@ -3,23 +3,18 @@
 from typing import Any
 
 from modelreview.result.verdict import GateResult
-from modelreview.spec.requirements import Gate
+from modelreview.spec.gates import Gate
 
 _ROUNDING = 1e-12
 
 
-def rule_of(gate: Gate) -> dict[str, Any]:
-    """The gate's mapping as the spec stated it."""
-    return gate.model_dump(mode="json", exclude_unset=True)
-
-
 def outcome(gate: Gate, passed: bool, observed: float, **details: Any) -> GateResult:
-    return GateResult(status="pass" if passed else "fail", rule=rule_of(gate), observed=observed, **details)
+    return GateResult(status="pass" if passed else "fail", rule=gate, observed=observed, **details)
 
 
 def not_computable(gate: Gate, reason: str, **details: Any) -> GateResult:
     """What cannot be shown to hold does not pass."""
-    return GateResult(status="fail", rule=rule_of(gate), observed=None, reason=reason, **details)
+    return GateResult(status="fail", rule=gate, observed=None, reason=reason, **details)
 
 
 def at_most(value: float, limit: float, scale: float = 0) -> bool:

@@ -10,7 +10,7 @@ from modelreview.gates.waivers import with_waivers
 from modelreview.result.findings import Finding
 from modelreview.result.root import Result
 from modelreview.result.verdict import GateResult
-from modelreview.spec.requirements import Gate
+from modelreview.spec.gates import BeatsGate, DeclineGate, DriftGate, GapGate, Gate, LimitGate
 from modelreview.spec.root import Spec
 
 
@@ -23,7 +23,7 @@ def with_verdict_again(result: Result, spec: Spec, stored: Sequence[GateResult])
     """For recomputed figures, without the history: a decline is from the figure that the run recorded."""
     judged = [_evaluate(gate, result, ()) for gate in spec.gates]
     for index, (gate, then) in enumerate(zip(spec.gates, stored, strict=False)):
-        if gate.max_decline is None:
+        if not isinstance(gate, DeclineGate):
             continue
         if then.earlier_run and then.where and then.earlier_value is not None:
             judged[index] = decline_from(gate, result, then.earlier_run, then.where, then.earlier_value)
@@ -38,15 +38,17 @@ def _concluded(result: Result, spec: Spec, gates: list[GateResult]) -> Result:
 
 
 def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun]) -> GateResult:
-    if gate.drift:
-        return drift_gate(gate, result)
-    if gate.max_decline is not None:
-        return decline_gate(gate, result, earlier)
-    if gate.beats is not None:
-        return beats_gate(gate, result)
-    if gate.max_gap is not None:
-        return gap_gate(gate, result)
-    return each_gate(gate, result) if gate.each else limit_gate(gate, result)
+    match gate:
+        case DriftGate():
+            return drift_gate(gate, result)
+        case DeclineGate():
+            return decline_gate(gate, result, earlier)
+        case BeatsGate():
+            return beats_gate(gate, result)
+        case GapGate():
+            return gap_gate(gate, result)
+        case LimitGate():
+            return each_gate(gate, result) if gate.each else limit_gate(gate, result)
 
 
 def _verdict(gates: Sequence[GateResult], findings: Sequence[Finding]) -> Verdict:

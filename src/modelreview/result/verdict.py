@@ -1,15 +1,18 @@
 """The gates, and the earlier runs that some of them compare with."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Literal
+
+from pydantic import PlainSerializer
 
 from modelreview.core.names import Verdict
 from modelreview.result.base import Figure, Record
+from modelreview.spec.gates import StatedGate
 
 
 class GateResult(Record):
     status: Literal["pass", "fail", "skipped"]
-    rule: dict[str, Any]  # its mapping in the spec
+    rule: Annotated[StatedGate, PlainSerializer(lambda gate: gate.model_dump(exclude_unset=True))]  # as stated
     observed: float | None  # the worst value: a figure, an interval's end, a paired lead, a gap, a decline or a PSI
     # A lead is above zero when the selected model is the better one; a decline, when this run is the worse one.
     where: str | None = None  # the slice, the pair of slices, the column or the earlier run's date that gave it

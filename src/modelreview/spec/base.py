@@ -32,6 +32,11 @@ class Keys(BaseModel):
             return stated
         return {key: value for key, value in stated.items() if value is not None or key not in cls.model_fields}
 
+    @classmethod
+    def misplaced(cls, name: str) -> str | None:
+        """Why a key that is known elsewhere cannot stand here."""
+        return None
+
 
 class SourceInt(int):
     """A number from YAML that remembers its spelling, because `007` may be a label."""

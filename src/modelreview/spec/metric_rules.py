@@ -6,10 +6,11 @@ from modelreview.core.errors import Key, Problem, did_you_mean
 from modelreview.core.names import BASELINE, Task
 from modelreview.metrics.custom import OUTCOMES
 from modelreview.metrics.table import METRICS
+from modelreview.spec.gates import Gate
 from modelreview.spec.protocol import Threshold, ThresholdRule
-from modelreview.spec.requirements import CustomMetric, Gate
+from modelreview.spec.requirements import CustomMetric
 from modelreview.spec.root import Spec
-from modelreview.spec.stated import needless, one_of, stated
+from modelreview.spec.stated import needless, one_of
 
 COST = "cost"
 TASK_WORDS: dict[Task, str] = {
@@ -116,27 +117,10 @@ def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
 
 
 def _gate(spec: Spec, gate: Gate, key: Key) -> Iterator[Problem]:
-    yield from one_of(gate, key, "metric", "drift")
-    if gate.drift:
-        others = [name for name in Gate.model_fields if name not in ("drift", "max", "metric")]
-        yield from needless(gate, key, others, "a drift gate has only 'max'")
-        yield from one_of(gate, key, "max")
-        return
-    bound = "max" if gate.min is None else "min"
-    yield from one_of(gate, key, bound, "beats", "max_gap", "max_decline")
-    if gate.min is not None and gate.max is not None and gate.min > gate.max:
-        yield Problem("no value can pass, as this is above 'max'. Swap them.", (*key, "min"))
-    if not stated(gate, bound):
-        yield from needless(gate, key, ["confident", "each"], "it qualifies 'min' or 'max'")
-    if gate.max_gap is None:
-        yield from needless(gate, key, ["between"], "it goes with 'max_gap'")
-    else:
-        yield from one_of(gate, key, "between")
-    if gate.max_decline is None:
-        yield from needless(gate, key, ["since"], "it goes with 'max_decline'")
-    if spec.task == "clustering":
-        yield from needless(gate, key, ["each", "between", "beats"], "a clustering has no slices and no paired test")
-    elif gate.beats is not None and gate.beats not in (rivals := [*spec.models, BASELINE]):
-        yield Problem(f"there is no model '{gate.beats}'. {did_you_mean(gate.beats, rivals)}", (*key, "beats"))
-    elif gate.beats is not None and gate.beats == (spec.select or (len(spec.models) == 1 and rivals[0])):
-        yield Problem("this is the selected model, which cannot beat itself. Name another.", (*key, "beats"))
+    yield from gate.problems(key)
+    if spec.task == "clustering" and (gate.slicing or gate.rival):
+        yield Problem("a clustering has no slices and no paired test. Remove this gate.", key)
+    elif gate.rival is not None and gate.rival not in (rivals := [*spec.models, BASELINE]):
+        yield Problem(f"there is no model '{gate.rival}'. {did_you_mean(gate.rival, rivals)}", (*key, gate.marks[0]))
+    elif gate.rival is not None and gate.rival == (spec.select or (len(spec.models) == 1 and rivals[0])):
+        yield Problem("this is the selected model, which cannot beat itself. Name another.", (*key, gate.marks[0]))

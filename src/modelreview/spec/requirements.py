@@ -1,8 +1,7 @@
-"""The keys that say what is measured and what is required of it."""
+"""The keys that say what is measured, and which findings are accepted."""
 
 from typing import Literal
 
-from modelreview.core.names import CROSSED
 from modelreview.spec.base import Keys, Number, Text
 
 
@@ -19,39 +18,6 @@ class CustomMetric(Keys):
     """Columns that the function needs."""
     better: Literal["higher", "lower"] = "higher"
     """Which way is better."""
-
-
-class Gate(Keys):
-    """A requirement on the selected model's test figures."""
-
-    metric: Text | None = None
-    """The metric that is tested."""
-    drift: Literal["psi"] | None = None
-    """In place of `metric`: test the drift of every feature and score against `max`."""
-    min: Number | None = None
-    """The lowest value that passes."""
-    max: Number | None = None
-    """The highest value that passes."""
-    confident: bool = False
-    """The whole interval must clear `min` or `max`."""
-    each: Text | list[Text] | None = None
-    """`min` or `max` must hold in every slice of this column."""
-    beats: Text | None = None
-    """The paired interval against this model must lie wholly on the better side of zero."""
-    max_gap: Number | None = None
-    """The widest gap that passes between the slices of `between`."""
-    between: Text | list[Text] | None = None
-    """The column whose slices `max_gap` compares."""
-    max_decline: Number | None = None
-    """The most that the figure may have worsened since an earlier run."""
-    since: Literal["first", "last_pass"] = "last_pass"
-    """The run that `max_decline` compares with."""
-
-    @property
-    def slicing(self) -> str | None:
-        """The name, in the result, of the slices that it is about."""
-        columns = self.each or self.between
-        return CROSSED.join(columns) if isinstance(columns, list) else columns
 
 
 class Waiver(Keys):

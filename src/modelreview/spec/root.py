@@ -9,10 +9,11 @@ from modelreview.core.errors import Key
 from modelreview.core.names import CROSSED, FindingCode
 from modelreview.spec.base import Count, Keys, Text
 from modelreview.spec.data import Data, SideFile
+from modelreview.spec.gates import StatedGate
 from modelreview.spec.models import Model
 from modelreview.spec.presentation import About, Report
 from modelreview.spec.protocol import CrossValidation, Split, Threshold
-from modelreview.spec.requirements import CustomMetric, Gate, Waiver
+from modelreview.spec.requirements import CustomMetric, Waiver
 
 
 class Diagnostics(Keys):
@@ -57,7 +58,7 @@ class Spec(Keys):
     """Columns, or lists of columns to cross, whose values get figures of their own."""
     reference: SideFile | None = None
     """The data that drift is measured against."""
-    gates: list[Gate] = []
+    gates: list[StatedGate] = []
     """Requirements. One that fails makes the exit status 1."""
     waive: dict[FindingCode, Waiver] = {}
     """Findings that are accepted, by code."""
@@ -85,7 +86,7 @@ class Spec(Keys):
     @property
     def slicings(self) -> dict[str, list[str]]:
         """Each way to slice the rows, by its name in the result: those in `slices`, then those that gates need."""
-        stated = [*self.slices, *(gate.each or gate.between for gate in self.gates)]
+        stated = [*self.slices, *(gate.slice_columns for gate in self.gates)]
         crossed = [[item] if isinstance(item, str) else item for item in stated if item]
         return {CROSSED.join(columns): columns for columns in crossed}
 
@@ -103,7 +104,7 @@ class Spec(Keys):
         for index, metric in enumerate(self.metrics):
             named.append((("metrics", index, "columns"), None if isinstance(metric, str) else metric.columns))
         for index, gate in enumerate(self.gates):
-            named += [(("gates", index, "each"), gate.each), (("gates", index, "between"), gate.between)]
+            named += [(("gates", index, role), getattr(gate, role, None)) for role in ("each", "between")]
         named += [(("waive", code, "columns"), waiver.columns) for code, waiver in self.waive.items()]
         return [leaf for key, value in named for leaf in _leaves(key, value)]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from modelreview.families.table import FAMILIES
 from modelreview.metrics.table import METRICS
+from modelreview.spec.gates import KINDS
 from modelreview.spec.root import Spec
 
 
@@ -13,6 +14,9 @@ def json_schema() -> dict[str, Any]:
     definitions = schema["$defs"]
     # Examples and not an enum, since import paths and domain metrics are allowed too.
     definitions["Model"]["properties"]["type"]["examples"] = list(FAMILIES)
-    for holder in (schema, definitions["Gate"]):
+    for holder in (schema, *(definitions[kind.__name__] for kind in KINDS if "metric" in kind.model_fields)):
         holder["properties"]["metric"]["examples"] = list(METRICS)
+    # An editor knows no marks, and accepts a gate that any kind reads.
+    kinds = schema["properties"]["gates"]["items"]
+    kinds["anyOf"] = kinds.pop("oneOf")
     return schema

@@ -43,6 +43,7 @@ class _Fault:
     key: Key
     error: ErrorDetails
     choices: tuple[str, ...]  # the keys or values that could stand here
+    misplaced: str | None = None
 
     @property
     def in_name(self) -> bool:
@@ -113,16 +114,18 @@ def _trace(error: ErrorDetails, tree: Any) -> _Fault:
     while steps:
         branches = _branches(annotation)
         if len(branches) > 1:
-            steps.pop(0)
+            tag = steps.pop(0)
             if not steps:
                 break
             wanted = list if isinstance(tree, list) else dict
             branches = [b for b in branches if get_origin(b) is wanted or (wanted is dict and _is_keys(b))]
+            branches.sort(key=lambda branch: branch.__name__ != tag)
         container, step = branches[0], steps.pop(0)
         key = (*key, step)
         if _is_keys(container):
             if step not in container.model_fields:
-                return _Fault(key, error, tuple(container.model_fields))
+                known = {name: None for branch in branches if _is_keys(branch) for name in branch.model_fields}
+                return _Fault(key, error, tuple(known), container.misplaced(step))
             annotation = container.model_fields[step].annotation
         elif steps == ["[key]"]:
             return _Fault(key, error, _literals(get_args(container)[0]))
@@ -134,14 +137,14 @@ def _trace(error: ErrorDetails, tree: Any) -> _Fault:
 
 def _guess(fault: _Fault) -> str | None:
     typed = fault.key[-1] if fault.in_name else fault.error["input"]
-    return closest(typed, fault.choices) if isinstance(typed, str) else None
+    return closest(typed, fault.choices) if isinstance(typed, str) and not fault.misplaced else None
 
 
 def _message(found: list[_Fault]) -> str:
     fault = found[0]
     given = fault.error["input"]
     if fault.in_name and fault.choices:
-        return f"there is no such key. {did_you_mean(str(fault.key[-1]), fault.choices)}"
+        return fault.misplaced or f"there is no such key. {did_you_mean(str(fault.key[-1]), fault.choices)}"
     if fault.error["type"] == "missing":
         return "this key is required. Add it." + (f" It is one of {', '.join(fault.choices)}." if fault.choices else "")
     shapes = {dict: "keys with values", list: "a list", NoneType: "nothing"}
