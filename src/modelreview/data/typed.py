@@ -15,6 +15,7 @@ from modelreview.data.tables.partitions import Tables
 from modelreview.data.tables.raw import RawData
 from modelreview.data.tables.totals import refuse_summed_totals
 from modelreview.data.target.classes import too_many_classes
+from modelreview.spec.gates import DriftGate
 from modelreview.spec.root import Spec
 
 _MOST_PROBLEMS = 10
@@ -39,8 +40,9 @@ def target_tables(raw: RawData) -> Tables:
 def type_columns(spec: Spec, raw: RawData) -> TypedColumns:
     usage, tables, data = raw.usage, raw.tables, spec.data
     required = {*usage.carried, *usage.predictions, *(data.features or ()), usage.target, data.weight}
+    has_drift_gate = any(isinstance(gate, DriftGate) for gate in spec.gates)
     # Where nothing depends on the features, one that cannot be read is no reason to stop.
-    if spec.reference or any(m.source != "column" for m in spec.models.values()) or any(g.drift for g in spec.gates):
+    if spec.reference or any(m.source != "column" for m in spec.models.values()) or has_drift_gate:
         required.update(name for name in usage.candidates if _is_plain(tables, name))
     optional = {*usage.candidates, *usage.vanished, *usage.spare}
     as_keys = {*usage.ids, *usage.roles.values(), usage.key, usage.target}
