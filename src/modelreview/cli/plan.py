@@ -9,7 +9,7 @@ from modelreview.core.names import ColumnKind
 from modelreview.core.wording import counted
 from modelreview.result.data import DataSummary
 from modelreview.result.method import Method
-from modelreview.runner.review import ReviewPlan
+from modelreview.runner.stages import ReviewPlan
 
 _NAMES_SHOWN = 40
 _HOLDOUTS = {

@@ -1,10 +1,12 @@
 """What a caller can ask of a run, beside the spec."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.names import Format
@@ -17,17 +19,20 @@ class RunOptions:
     overrides: Sequence[str] = ()  # key.path=value
     formats: Sequence[Format] = ("html", "pdf")
     jobs: int | None = None  # by default all cores
-    as_of: date | None = None  # by default today
+    as_of: date = field(default_factory=date.today)
     trust: bool = False
     cache: bool = True
     cluster: str | None = None
 
+    @property
+    def frame(self) -> Any:
+        return None if isinstance(self.data, Path | str) else self.data
+
 
 def checked_options(**arguments: Any) -> RunOptions:
     """From a Python call, whose arguments no command line has parsed."""
-    from pydantic import TypeAdapter, ValidationError
-
+    stated = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return TypeAdapter(RunOptions).validate_python(arguments)
+        return TypeAdapter(RunOptions).validate_python(stated)
     except ValidationError as error:
         raise InputError(*(Problem(f"{e['msg']}.", e["loc"][:1]) for e in error.errors())) from error

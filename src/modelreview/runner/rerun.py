@@ -14,7 +14,8 @@ from modelreview.gates import with_verdict_again
 from modelreview.result.data import SourceFile
 from modelreview.result.root import Result
 from modelreview.runner.options import RunOptions
-from modelreview.runner.review import compute_review
+from modelreview.runner.review import opened
+from modelreview.runner.stages import compute
 from modelreview.spec.loader import load_spec
 from modelreview.spec.root import Spec
 
@@ -45,7 +46,8 @@ def compare_with_rerun(
     if spec.data.path and not options.data and not spec.data.path.exists() and not glob(str(spec.data.path)):  # noqa: PTH207
         raise InputError(Problem(f"the run's data is no longer at {spec.data.path}. Say where it is with --data FILE."))
 
-    fresh = compute_review(spec_file, replace(options, as_of=stored.as_of, cache=False), progress)
+    with opened(spec_file, options):
+        fresh, *_ = compute(spec, replace(options, as_of=stored.as_of), None, progress)
     fresh = with_verdict_again(fresh, spec, stored.gates)
     read_now = {(source.role, source.sha256) for source in fresh.data.sources}
     differences = [_changed(s.role, s.name) for s in sources if (s.role, s.sha256) not in read_now]

@@ -1,0 +1,104 @@
+"""The stages of a review, in their order: data, splits, models, figures, verdict, documents."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from modelreview import data, modeling, report
+from modelreview.analysis.analyse import analyse
+from modelreview.analysis.slicing import slice_problems
+from modelreview.core.dataset import Dataset
+from modelreview.core.errors import InputError, Problem
+from modelreview.core.names import Task
+from modelreview.core.plan import SplitPlan
+from modelreview.core.predictions import ModelPredictions
+from modelreview.core.progress import Progress
+from modelreview.result.data import DataSummary
+from modelreview.result.method import Method
+from modelreview.result.root import Result
+from modelreview.runner.judge import judge
+from modelreview.runner.options import RunOptions
+from modelreview.runner.provenance import provenance
+from modelreview.runner.publish import publish
+from modelreview.runner.review_metrics import metric_problems, review_metrics, selection_metric, untrusted_metrics
+from modelreview.spec.root import Spec
+from modelreview.store.writing import check_writable
+
+
+@dataclass(frozen=True)
+class ReviewPlan:
+    spec: Spec
+    task: Task
+    data: DataSummary
+    method: Method
+    metric: str
+    fits: dict[str, int]
+    needs_trust: list[str]
+
+
+def run(spec: Spec, options: RunOptions, out: Path, progress: Progress) -> Result:
+    check_writable(out)
+    result, dataset, predictions = compute(spec, options, out / ".cache" if options.cache else None, progress)
+    return publish(judge(result, spec, out), spec, dataset, predictions, out, options.formats, progress)
+
+
+def dry_run(spec: Spec, options: RunOptions) -> ReviewPlan:
+    report.presentation(spec)
+    dataset, summary, plan, method = _prepare(spec, options, trust=False)
+    metric, fits = selection_metric(spec, dataset), modeling.count_fits(spec, dataset, plan)
+    return ReviewPlan(spec, dataset.task, summary, method, metric, fits, [str(p) for p in _user_code(spec)])
+
+
+def compute(
+    spec: Spec, options: RunOptions, cache: Path | None, progress: Progress
+) -> tuple[Result, Dataset, dict[str, ModelPredictions]]:
+    if not options.trust and (code := _user_code(spec)):
+        raise InputError(*code)
+    title, about, look = report.presentation(spec)
+    progress.stage("Reading the data")
+    dataset, summary, plan, method = _prepare(spec, options, trust=options.trust)
+    metrics = review_metrics(spec, dataset)
+    metric = next(iter(metrics.values()))
+    settings = modeling.Settings(jobs=options.jobs, cache=cache, cluster=options.cluster, trust=options.trust)
+    fitted = modeling.fit_models(spec, dataset, plan, metrics, metric, settings, progress)
+    progress.stage("Computing the figures")
+    analysis = analyse(spec, dataset, plan, fitted.models, fitted.predictions, fitted.selected, metrics, options.jobs)
+    result = Result(
+        title=title,
+        task=dataset.task,
+        as_of=options.as_of,
+        selected=fitted.selected,
+        selected_by=fitted.selected_by,
+        metric=metric.name,
+        metrics=metrics,
+        about=about,
+        report=look,
+        data=summary,
+        method=method,
+        record=provenance(spec, trust=bool(_user_code(spec)), frame=options.frame is not None),
+        **vars(analysis),
+    )
+    return result, dataset, fitted.predictions
+
+
+def _user_code(spec: Spec) -> list[Problem]:
+    return [*untrusted_metrics(spec), *modeling.untrusted_code(spec)]
+
+
+def _prepare(spec: Spec, options: RunOptions, *, trust: bool) -> tuple[Dataset, DataSummary, SplitPlan, Method]:
+    dataset, summary = data.load_dataset(spec, options.frame, as_of=options.as_of)
+    problems = [*metric_problems(spec, dataset), *slice_problems(spec, dataset)]
+    try:
+        plan, method = modeling.plan_splits(spec, dataset)
+        if len(dataset) and not len(plan.test) and spec.task != "clustering":
+            problems += _need_test_rows(spec)
+        modeling.check_models(spec, dataset, plan, trust=trust)
+    except InputError as error:
+        raise InputError(*problems, *error.problems) from error
+    if problems:
+        raise InputError(*problems)
+    return dataset, summary, plan, method
+
+
+def _need_test_rows(spec: Spec) -> list[Problem]:
+    message = "this is judged on test rows, and the split leaves none. Set split.test above 0, or remove the gate."
+    return [Problem(message, ("gates", index)) for index, gate in enumerate(spec.gates) if gate.metric]
