@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from modelreview.report.content.outline import build_report
-from modelreview.report.content.words import plain
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ def front(compute, loans, audit_spec):
 
 
 def told(page):
-    return " ".join(map(plain, page.story))
+    return " ".join(page.story)
 
 
 def test_page_one_gives_verdict_certainty_and_next_step(audit):

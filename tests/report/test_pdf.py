@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from ruamel.yaml import YAML
 
 from modelreview.core.errors import ReviewError
-from modelreview.report.formats import pdf, system
+from modelreview.report.formats import system, typesetter
 
 
 def test_it_is_valid_pdf_a_3a(audit, awkward):
@@ -96,7 +96,7 @@ def test_a_picture_that_cannot_be_drawn_fails_the_run(audit, tmp_path):
     (tmp_path / "other.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
     page = f'<html lang="en"><title>a</title><img alt="a" src="{(tmp_path / "other.svg").as_uri()}">'
     with pytest.raises(ReviewError, match="could not be drawn"):
-        pdf.make(page, "{}", {}, audit.result.record.created)
+        typesetter.typeset(page, {}, audit.result.record.created)
 
 
 def test_without_pango_the_install_line_comes_first_and_html_works(monkeypatch):

@@ -34,12 +34,12 @@ def point_text(figure: Estimate | None, info: MetricInfo) -> str:
     return NO_VALUE if figure is None else value_text(figure.value, info, decimals_for(figure, info))
 
 
-def interval_text(figure: Estimate | None, info: MetricInfo, decimals: int | None = None) -> str:
+def interval_text(figure: Estimate | None, info: MetricInfo, decimals: int | None = None, *, unit: bool = True) -> str:
     """Such as "0.82 to 0.86"; empty where there is no interval."""
     if figure is None or figure.low is None or figure.high is None:
         return ""
     decimals = decimals_for(figure, info) if decimals is None else decimals
-    return f"{value_text(figure.low, info, decimals)} to {value_text(figure.high, info, decimals)}"
+    return " to ".join(value_text(end, info, decimals, unit=unit) for end in (figure.low, figure.high))
 
 
 def decimals_for(figure: Estimate, info: MetricInfo) -> int:
@@ -82,14 +82,14 @@ def decimals_to_tell(value: float, other: float, info: MetricInfo, decimals: int
     return decimals
 
 
-def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | None = None) -> str:
+def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | None = None, *, unit: bool = True) -> str:
     if value is None:
         return NO_VALUE
     decimals = decimals_for(Estimate(value), info) if decimals is None else decimals
     shown = round(value * (100 if info.percent else 1), decimals) + 0.0
     extreme = abs(shown) >= 1e13 or 0 < abs(shown) < 1e-6
     text = f"{shown:.2e}" if extreme else f"{shown:,.{max(decimals, 0) if shown else min(max(decimals, 0), 6)}f}"
-    return text.replace("-", "−") + ("%" if info.percent else "")
+    return text.replace("-", "−") + "%" * (info.percent and unit)
 
 
 def difference_text(value: float, info: MetricInfo, decimals: int | None = None) -> str:
@@ -97,18 +97,31 @@ def difference_text(value: float, info: MetricInfo, decimals: int | None = None)
     if decimals is None:
         decimals = _decimals_to_show(value * (100 if info.percent else 1), 2)
         decimals = min(decimals, 4) if info.highest == 1 else decimals
-    return in_points(value_text(value, info, decimals))
+    return _in_points(value_text(value, info, decimals, unit=False), info)
+
+
+def difference_decimals(difference: Estimate, info: MetricInfo) -> int:
+    """A small difference is not rounded to none."""
+    return decimals_for(difference, replace(info, lowest=0.0))
+
+
+def stated_difference_text(value: float, info: MetricInfo) -> str:
+    return _in_points(stated_text(value, info, unit=False), info)
+
+
+def _in_points(number: str, info: MetricInfo) -> str:
+    return f"{number} point{'s' * (number not in ('1', '−1'))}" if info.percent else number
 
 
 def in_points(percentage: str) -> str:
     return percentage.replace("%", " point" if percentage.lstrip("−") == "1%" else " points")
 
 
-def stated_text(value: float, info: MetricInfo = PLAIN) -> str:
+def stated_text(value: float, info: MetricInfo = PLAIN, *, unit: bool = True) -> str:
     """A number that the spec gave, in full."""
     if info.highest == 1 and not info.percent and value == round(value, 2):
         return value_text(value, info, 2)
-    return f"{value * (100 if info.percent else 1):,.12g}".replace("-", "−") + ("%" if info.percent else "")
+    return f"{value * (100 if info.percent else 1):,.12g}".replace("-", "−") + "%" * (info.percent and unit)
 
 
 def share_text(share: float | None) -> str:
@@ -135,8 +148,11 @@ def listing(items: Iterable[str], most: int = 8, joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def p_text(p: float) -> str:
-    return "< 0.001" if p < 0.001 else value_text(p, PLAIN, decimals_to_tell(p, 0.05, PLAIN, 3 if p < 0.1 else 2))
+def p_text(p: float, *, named: bool = False) -> str:
+    """Such as "0.03" or, named, "p = 0.03"."""
+    if p < 0.001:
+        return "p " * named + "< 0.001"
+    return "p = " * named + value_text(p, PLAIN, decimals_to_tell(p, 0.05, PLAIN, 3 if p < 0.1 else 2))
 
 
 def date_text(day: date) -> str:

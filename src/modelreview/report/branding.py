@@ -1,10 +1,14 @@
-"""Reads what a spec says about the report's words and look into the result, so that rendering needs no file."""
+"""Reads what a spec says about the report's words and look into the result, so that rendering needs no file.
+
+This loads before the engines start, so its slow imports wait until they are needed.
+"""
 
 import base64
 import io
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 from modelreview.core.errors import InputError, Key, Problem
 
@@ -65,8 +69,6 @@ def _read_logo(path: Path) -> str:
 
 
 def _check_svg(name: str, content: bytes) -> None:
-    from xml.etree import ElementTree
-
     _refuse_loads(name, content.decode(errors="replace"), _LOGO)
     try:
         root = ElementTree.fromstring(content)

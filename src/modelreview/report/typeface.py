@@ -1,15 +1,47 @@
 """Inter, for the text and the charts. The files are cut down beforehand, so that no run pays for subsetting."""
 
 import base64
+import functools
 import re
+import unicodedata
 from pathlib import Path
+
+from PIL import ImageFont
 
 _FOLDER = Path(__file__).with_name("fonts")
 _SCHEME = "font:"
+_EM = 2048
 
 _FACES = {"Regular": (400, "normal"), "SemiBold": (600, "normal"), "Bold": (700, "normal"), "Italic": (400, "italic")}
 _EXTENDED = ((0x180, 0x24F), (0x300, 0x52F), (0x1E00, 0x1EFF), (0x2070, 0x20AB), (0x20AD, 0x20BF))
 _ANY_EXTENDED = re.compile("[" + "".join(f"{chr(low)}-{chr(high)}" for low, high in _EXTENDED) + "]")
+
+
+def text_width(text: str, size: float, face: str = "Regular") -> float:
+    """In pixels, by the font's own widths. The machine's fonts set East Asian letters, which are square."""
+    return size * sum(_advance(character, face) for character in text)
+
+
+def line_count(text: str, room: float, size: float, face: str = "Regular") -> int:
+    """The lines that a text fills when it is wrapped at its spaces."""
+    lines, used = 0, room
+    for word in text.split():
+        width, space = text_width(word, size, face), text_width(" ", size, face)
+        if used + space + width > room:
+            lines, used = lines + 1 + int(width // room), width % room
+        else:
+            used += space + width
+    return lines
+
+
+@functools.cache
+def _advance(character: str, face: str) -> float:
+    return 1.0 if unicodedata.east_asian_width(character) in "WF" else _font(face).getlength(character) / _EM
+
+
+@functools.cache
+def _font(face: str) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(_FOLDER / f"Inter-{face}.otf", _EM, layout_engine=ImageFont.Layout.BASIC)
 
 
 def embedded_faces(page: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from modelreview.core.names import Section
+from modelreview.core.documents import Section
 from modelreview.result.base import Record
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelreview.core.names import Section
+from modelreview.core.documents import Section
 from modelreview.spec.base import Count, Keys, SpecPath, Text
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
+from contourpy import FillType, contour_generator
 
 from modelreview.core.arrays import Floats
 from modelreview.core.metric_info import MetricInfo
@@ -72,8 +73,6 @@ def _band_labels(levels: list[float], info: MetricInfo) -> list[str]:
 def _contours(
     plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[float], shades: list[str], labels: list[str]
 ) -> None:
-    from contourpy import FillType, contour_generator
-
     if not (grid := _on_a_grid(scores)):
         return
     generator = contour_generator(*grid, fill_type=FillType.OuterOffset, quad_as_tri=len(grid[0]) < _FINE)
@@ -88,7 +87,7 @@ def _contours(
 
 def _blank_the_untried(plot: Plot, x: Parameter, y: Parameter, points: Floats) -> None:
     """Covers all that lies outside the points, where a contour would be a guess."""
-    from scipy.spatial import ConvexHull
+    from scipy.spatial import ConvexHull  # slow to load, and a predictions review has no search
 
     (left, bottom), (right, top) = points.min(0).tolist(), points.max(0).tolist()
     clockwise = [(left, bottom), (left, top), (right, top), (right, bottom), (left, bottom)]

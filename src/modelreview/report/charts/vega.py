@@ -81,6 +81,10 @@ def warm() -> None:
     draw(Chart("", "", "", plot))
 
 
+def draw_all(charts: list[Chart]) -> list[tuple[Markup, Markup]]:
+    return list(map(draw, charts))
+
+
 def draw(chart: Chart) -> tuple[Markup, Markup]:
     """The chart as inline SVG: for the screen, with values on hover, and for print."""
     try:

@@ -1,7 +1,6 @@
 """Values as the cells of a table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
@@ -9,7 +8,7 @@ from modelreview.core.wording import (
     NO_VALUE,
     clear_of_bounds,
     count_text,
-    decimals_for,
+    difference_decimals,
     difference_text,
     figure_text,
     interval_text,
@@ -67,8 +66,8 @@ def difference_cell(difference: Estimate | None, info: MetricInfo) -> Cell:
     """Percentages differ by points, and a small difference is not rounded to none."""
     if difference is None or difference.value is None:
         return value_cell(None, info)
-    decimals = decimals_for(difference, replace(info, lowest=0.0))
-    interval = interval_text(difference, info, decimals).replace("%", "")
+    decimals = difference_decimals(difference, info)
+    interval = interval_text(difference, info, decimals, unit=False)
     return Cell(difference_text(difference.value, info, decimals), difference, interval)
 
 

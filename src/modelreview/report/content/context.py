@@ -3,10 +3,10 @@
 from typing import Literal
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.metric_info import MetricInfo
+from modelreview.core.metric_info import MetricInfo, lower_first
 from modelreview.core.names import BASELINE
 from modelreview.report.charts.theme import Pen, model_pens, readable
-from modelreview.report.content.words import in_sentence, quote, shorten
+from modelreview.report.content.words import quote, shorten
 from modelreview.result.charts import Charts
 from modelreview.result.models import Comparison, ModelResult
 from modelreview.result.root import Result
@@ -23,7 +23,7 @@ _HEADLINES = {
 }
 
 
-class Subject:
+class Context:
     def __init__(self, result: Result) -> None:
         self.result = result
         self.model = result.model
@@ -151,9 +151,9 @@ def plain_name(info: MetricInfo) -> str:
 
 def in_plain_words(info: MetricInfo) -> str:
     """Such as "ranking quality (ROC AUC)"."""
-    label = in_sentence(info.label)
+    label = info.phrase
     return (
         label
         if info.percent or info.better == "zero" or info.plain == info.label
-        else f"{in_sentence(plain_name(info))} ({label})"
+        else f"{lower_first(plain_name(info))} ({label})"
     )

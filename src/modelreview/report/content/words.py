@@ -1,21 +1,10 @@
-"""Small pieces of sentences, and the one way in which users' text becomes markup."""
+"""Small pieces of sentences."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 
-from markupsafe import Markup
-
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-
-
-def say(template: str, /, **values: object) -> Markup:
-    """Our sentence, in which <b> is markup, around values that stay text."""
-    return Markup(template).format(**values)
-
-
-def sentences(*parts: str | None) -> Markup:
-    return Markup(" ").join(part for part in parts if part)
 
 
 def sentence(text: str) -> str:
@@ -26,15 +15,6 @@ def sentence(text: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def in_sentence(label: str) -> str:
-    """A metric's label in mid-sentence: "recall" and "macro recall", but "ROC AUC" and "Brier score"."""
-    if averaged := re.fullmatch(r"(.+) \((.+)\)", label):
-        return f"{averaged[2]} {in_sentence(averaged[1])}"
-    first = label.partition(" ")[0]
-    proper = first.startswith(("Brier", "Cohen", "Matthews", "Davies", "Calinski", "Kolmogorov"))
-    return label[:1].lower() + label[1:] if first.isalpha() and first.istitle() and not proper else label
 
 
 def quote(name: str, most: int = 60) -> str:
@@ -74,27 +54,6 @@ def per_hundred(share: float) -> str:
     return "fewer than 1" if rounded == 0 else "more than 99" if rounded == 100 else f"about {rounded}"
 
 
-def plain(text: str) -> str:
-    """Without our markup."""
-    return text.striptags() if isinstance(text, Markup) else text
-
-
 def printable(text: str) -> str:
     """Without the control characters that XML and PDF/A forbid."""
     return _UNPRINTABLE.sub(" ", text)
-
-
-def from_markdown(text: str) -> Markup:
-    """Markdown without raw HTML or images. Its headings stay out of the report's outline."""
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    tokens = parser.parse(text)
-    for token in tokens:
-        if token.type in ("heading_open", "heading_close"):
-            token.tag = "h4"
-        for child in token.children or []:
-            # A link to a file or to an unknown anchor would lead nowhere once the report is passed on.
-            if child.type == "link_open" and not str(child.attrs["href"]).startswith(("https:", "http:", "mailto:")):
-                del child.attrs["href"]
-    return Markup(parser.renderer.render(tokens, parser.options, {}))

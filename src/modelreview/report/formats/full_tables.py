@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from modelreview.core.estimate import Estimate
-from modelreview.report.content.context import PART_NAMES, Subject
+from modelreview.report.content.context import PART_NAMES, Context
 from modelreview.report.content.sections.method import settings
 from modelreview.result.base import Record
 
@@ -18,8 +18,8 @@ class Sheet(NamedTuple):
     rows: Sequence[Sequence[Value]]
 
 
-def full_tables(subject: Subject) -> Iterator[Sheet]:
-    return (sheet for sheet in (*_of_models(subject), *_of_selected(subject), *_of_review(subject)) if sheet.rows)
+def full_tables(context: Context) -> Iterator[Sheet]:
+    return (sheet for sheet in (*_of_models(context), *_of_selected(context), *_of_review(context)) if sheet.rows)
 
 
 def _in_full(figure: Estimate) -> tuple[Value, ...]:
@@ -32,8 +32,8 @@ def _of_records(title: str, records: Sequence[Record]) -> Sheet:
     return Sheet(title, [field.replace("_", " ").capitalize() for field in fields], rows)
 
 
-def _of_models(subject: Subject) -> Iterator[Sheet]:
-    models = subject.result.models.items()
+def _of_models(context: Context) -> Iterator[Sheet]:
+    models = context.result.models.items()
     yield Sheet(
         "All figures",
         ("Model", "Part", "Metric", *_FIGURE),
@@ -41,7 +41,7 @@ def _of_models(subject: Subject) -> Iterator[Sheet]:
             (name, part, metric, *_in_full(figure))
             for name, model in models
             for part in PART_NAMES
-            for metric, figure in subject.figures(model, part).items()
+            for metric, figure in context.figures(model, part).items()
         ],
     )
     yield Sheet(
@@ -67,7 +67,7 @@ def _of_models(subject: Subject) -> Iterator[Sheet]:
     )
     yield Sheet(
         "Candidates",
-        ("Model", "Settings", subject.info.label, "In training", "Step", "Error"),
+        ("Model", "Settings", context.info.label, "In training", "Step", "Error"),
         [
             (name, settings(each.params, len(each.params)), each.value, each.train, each.step, each.error)
             for name, model in models
@@ -76,8 +76,8 @@ def _of_models(subject: Subject) -> Iterator[Sheet]:
     )
 
 
-def _of_selected(subject: Subject) -> Iterator[Sheet]:
-    model, charts = subject.model, subject.charts
+def _of_selected(context: Context) -> Iterator[Sheet]:
+    model, charts = context.model, context.charts
     if confusion := model.confusion:
         rows: list[Sequence[Value]] = [(a, *row) for a, row in zip(confusion.labels, confusion.counts, strict=True)]
         yield Sheet("Confusion counts", ("Actual class", *confusion.labels), rows)
@@ -89,8 +89,8 @@ def _of_selected(subject: Subject) -> Iterator[Sheet]:
     yield _of_records("Elbow", model.elbow)
 
 
-def _of_review(subject: Subject) -> Iterator[Sheet]:
-    result = subject.result
+def _of_review(context: Context) -> Iterator[Sheet]:
+    result = context.result
     yield _of_records("All comparisons", result.comparisons)
     yield _of_records("Columns left out", result.data.left_out)
     inputs = [(name, each.kind, each.missing, each.categories) for name, each in result.data.columns.items()]

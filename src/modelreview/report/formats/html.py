@@ -2,54 +2,36 @@
 
 import base64
 import hashlib
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
 from modelreview.core.wording import date_text
 from modelreview.report import typeface
-from modelreview.report.charts import vega
 from modelreview.report.charts.theme import tint
-from modelreview.report.content.outline import Report, build_report
+from modelreview.report.content.outline import Report
 from modelreview.report.content.sections.method import segment_colours
-from modelreview.report.content.words import from_markdown, printable, shorten
-from modelreview.report.formats.templating import fill, our_environment, our_templates
-from modelreview.result.root import Result
+from modelreview.report.content.words import printable, shorten
+from modelreview.report.formats.templating import fill, our_templates
+from modelreview.report.job import Job
 
 
-def warm() -> None:
-    vega.warm()
-    Result.model_rebuild()
-    from_markdown("a")
-    for name in our_templates():
-        our_environment().get_template(name)
+def write(job: Job, path: Path) -> None:
+    path.write_bytes(page(job.drawn, printing=False).encode())
 
 
-def make(result_json: str, for_screen: bool, for_print: bool) -> tuple[str, str]:
-    """The two pages; one that is not asked for is empty."""
-    result = Result.model_validate_json(result_json)
-    report = build_report(result)
-    for chart in report.charts:
-        chart.on_screen, chart.in_print = vega.draw(chart)
-    script = our_templates()["slider.js"]
-    context: dict[str, Any] = {
-        "front": report.front,
-        "sections": report.sections,
-        "script": Markup(script),
-        **_look(report),
-    }
+def page(report: Report, *, printing: bool) -> str:
+    result, script = report.context.result, our_templates()["slider.js"]
+    values = {"front": report.front, "sections": report.sections, "script": Markup(script), **_look(report)}
     if result.report.templates:
-        context["result"] = result.model_dump(mode="json")  # plain data: a template must reach no method
-    screen = printed = ""
-    if for_screen:
-        screen = _secured(printable(fill(result.report.templates, {**context, "printing": False})), script)
-    if for_print:
-        printed = printable(fill(result.report.templates, {**context, "printing": True}))
-    return screen, printed
+        values["result"] = result.model_dump(mode="json")  # plain data: a template must reach no method
+    filled = printable(fill(result.report.templates, {**values, "printing": printing}))
+    return filled if printing else _secured(filled, script)
 
 
 def _look(report: Report) -> dict[str, Any]:
-    result, accent = report.subject.result, report.subject.accent
+    result, accent = report.context.result, report.context.accent
     return {
         "colours": {
             "accent": accent,

@@ -1,13 +1,15 @@
 """junit.xml: each gate and each check as a test case. It has a failure exactly when the verdict is fail."""
 
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from modelreview.report.content.gate_words import gate_text, rule_text
 from modelreview.report.content.words import printable
-from modelreview.result.root import Result
+from modelreview.report.job import Job
 
 
-def junit_xml(result: Result) -> bytes:
+def write(job: Job, path: Path) -> None:
+    result = job.result
     root = Element("testsuites", name=result.title)
     suite = SubElement(root, "testsuite", name=result.title, timestamp=f"{result.record.created:%Y-%m-%dT%H:%M:%S}")
     for gate in result.gates:
@@ -25,9 +27,10 @@ def junit_xml(result: Result) -> bytes:
             _tell(case, "skipped", check.reason or "it does not apply")
     totals = {"tests": ".//testcase", "failures": ".//failure", "errors": ".//error", "skipped": ".//skipped"}
     for element in (root, suite):
-        element.attrib.update({name: str(len(suite.findall(path))) for name, path in totals.items()})
+        element.attrib.update({name: str(len(suite.findall(where))) for name, where in totals.items()})
     indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'.encode()
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'
+    path.write_bytes(text.encode())
 
 
 def _tell(case: Element, tag: str, text: str) -> None:

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from markupsafe import Markup
-
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
 from modelreview.report.content.page_one.page import page_one
+from modelreview.report.content.rich import spans_of
 from modelreview.report.content.words import printable
-from modelreview.result.root import Result
+from modelreview.report.job import Job
 
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#$!{}]")
 _FINDINGS = 10
 
 
-def summary_markdown(result: Result) -> str:
-    page = page_one(Subject(result), {})
+def write(job: Job, path: Path) -> None:
+    result = job.result
+    page = page_one(Context(result), {})
     parts = [
         f"# {_text(page.title)}",
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
@@ -33,7 +34,7 @@ def summary_markdown(result: Result) -> str:
         items = [f"- **{each.severity.text}:** {_text(f'{each.headline} {each.message}')}" for each in page.attention]
         more = [f"- and {len(items) - _FINDINGS} more"] if len(items) > _FINDINGS else []
         parts += ["## What needs attention", "\n".join(items[:_FINDINGS] + more)]
-    return "\n\n".join(filter(None, [*parts, _text(page.attention_note)])) + "\n"
+    path.write_bytes(("\n\n".join(filter(None, [*parts, _text(page.attention_note)])) + "\n").encode())
 
 
 def _table(headings: Sequence[str], alignment: str, rows: Sequence[Sequence[str]]) -> str:
@@ -43,8 +44,7 @@ def _table(headings: Sequence[str], alignment: str, rows: Sequence[Sequence[str]
 
 def _text(text: str) -> str:
     """Our bold stays bold. Nothing else is left that Markdown, or a site that shows it, would act on."""
-    pieces = [Markup(piece).unescape() for piece in re.split("</?b>", text)] if isinstance(text, Markup) else [text]
-    return "**".join(map(_escaped, pieces))
+    return "".join(f"**{_escaped(words)}**" if style == "bold" else _escaped(words) for words, style in spans_of(text))
 
 
 def _escaped(text: str) -> str:

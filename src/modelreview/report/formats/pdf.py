@@ -1,114 +1,18 @@
-"""The HTML under its print stylesheet, as tagged PDF/A-3a."""
+"""report.pdf: the HTML under its print stylesheet, with the result and the spec attached."""
 
-import contextlib
-import functools
-import io
-import logging
-import re
-import threading
-from collections.abc import Iterator
-from datetime import datetime
-from typing import Any
+from pathlib import Path
 
-from modelreview.core.errors import ReviewError
-from modelreview.report import typeface
 from modelreview.report.content.yaml_text import yaml_text
-from modelreview.report.formats.system import no_pango
-
-try:
-    import weasyprint
-    from weasyprint.text.fonts import FontConfiguration
-    from weasyprint.urls import URLFetcher, URLFetcherResponse
-except OSError as error:
-    raise no_pango() from error
-
-_STAND_IN = "□"
-_NO_GLYPH = re.compile(r"^\.notdef glyph .*\(U\+([0-9A-F]+)\)$", re.DOTALL)
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")  # PDF/A forbids them, as they have no meaning
-_one_at_a_time = threading.Lock()
+from modelreview.report.engines import submit
+from modelreview.report.formats.html import page
+from modelreview.report.formats.system import missing_glyphs_message
+from modelreview.report.job import Job
 
 
-class _Fetcher(URLFetcher):
-    """Serves our fonts and inline data, and nothing else."""
-
-    def __init__(self) -> None:
-        super().__init__(allowed_protocols={"data"})
-
-    def fetch(self, url: str, headers: Any = None) -> Any:
-        if font := typeface.linked_files().get(url):
-            return URLFetcherResponse(url, font.read_bytes())
-        return super().fetch(url, headers)
-
-
-def warm() -> None:
-    _write('<html lang="en"><title>a</title><h1>a</h1><p><b>b</b><svg><text>c</text></svg>', [])
-
-
-def make(page: str, result_json: str, spec: dict[str, Any], created: datetime) -> tuple[bytes, str]:
-    """The PDF, and the characters that no font covers."""
-    attached = {"result.json": (result_json, "Data"), "spec.yaml": (yaml_text(spec), "Source")}
-    missing = set(_PRIVATE_USE.findall(page))
-    while True:
-        attachments = [
-            weasyprint.Attachment(string=text, name=name, created=created, modified=created, relationship=relationship)
-            for name, (text, relationship) in attached.items()
-        ]
-        with _complaints() as complaints:
-            pdf = _write(page.translate(dict.fromkeys(map(ord, missing), _STAND_IN)) if missing else page, attachments)
-        # WeasyPrint only logs that it dropped a picture or a glyph.
-        if errors := [record.getMessage() for record in complaints if record.levelno >= logging.ERROR]:
-            raise ReviewError(f"Part of the PDF could not be drawn: {errors[0][:300]}")
-        found = {chr(int(match[1], 16)) for record in complaints if (match := _NO_GLYPH.match(record.getMessage()))}
-        if found <= missing:
-            return pdf, "".join(sorted(missing))
-        # The empty glyph is not valid PDF/A, so the pages are set again with a stand-in.
-        missing |= found
-
-
-def _write(page: str, attachments: list[Any]) -> bytes:
-    fonts, faces = _fonts()
-    written = io.BytesIO()
-    weasyprint.HTML(string=page, url_fetcher=_Fetcher()).write_pdf(
-        written,
-        font_config=fonts,
-        stylesheets=[faces],
-        attachments=attachments,
-        pdf_variant="pdf/a-3a",
-        finisher=_without_smoothing,
-    )
-    return written.getvalue()
-
-
-def _without_smoothing(_: Any, pdf: Any) -> None:
-    """WeasyPrint asks viewers to smooth a logo or a colour emoji, which PDF/A forbids."""
-    for item in pdf.objects:
-        getattr(item, "extra", {}).pop("Interpolate", None)
-
-
-@functools.cache
-def _fonts() -> tuple[Any, Any]:
-    fonts = FontConfiguration()
-    return fonts, weasyprint.CSS(string=typeface.linked_faces(), font_config=fonts, url_fetcher=_Fetcher())
-
-
-@contextlib.contextmanager
-def _complaints() -> Iterator[list[logging.LogRecord]]:
-    """What WeasyPrint logs meanwhile, which is kept from the user's own log."""
-    records: list[logging.LogRecord] = []
-    logger = logging.getLogger("weasyprint")
-
-    def keep(record: logging.LogRecord) -> bool:
-        records.append(record)
-        return False
-
-    with _one_at_a_time:
-        level, disabled = logger.level, logger.disabled
-        logger.setLevel(logging.WARNING)
-        logger.disabled = False
-        logger.addFilter(keep)
-        try:
-            yield records
-        finally:
-            logger.removeFilter(keep)
-            logger.setLevel(level)
-            logger.disabled = disabled
+def write(job: Job, path: Path) -> None:
+    record = job.result.record
+    attached = {"result.json": (job.result.to_json(), "Data"), "spec.yaml": (yaml_text(record.spec), "Source")}
+    pdf, missing = submit("typesetter", "typeset", page(job.drawn, printing=True), attached, record.created)()
+    path.write_bytes(pdf)
+    if missing:
+        job.progress.warn(missing_glyphs_message(missing))

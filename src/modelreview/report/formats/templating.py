@@ -1,19 +1,22 @@
 """Our templates, and a user's overrides of them, in a sandbox that can read no file."""
 
 import functools
+import re
 import traceback
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 import jinja2
 from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from modelreview.core.documents import Section
 from modelreview.core.errors import InputError, did_you_mean
 from modelreview.core.resources import bundled
 
 ROOT = "report.html.j2"
 _OURS = "modelreview/"
+_ANY = "EACH_SECTION"
 _KEY = ("report", "templates")
 _OPTIONS: dict[str, Any] = {
     "autoescape": True,
@@ -26,13 +29,24 @@ _OPTIONS: dict[str, Any] = {
 @functools.cache
 def our_templates() -> dict[str, str]:
     """The report's templates and stylesheets, by file name."""
-    paths = sorted(bundled("templates").iterdir())
-    return {path.name: path.read_text("utf-8") for path in paths if path.is_file() and path.name != "index.html.j2"}
+    paths = sorted(bundled("templates").glob("*.*"))
+    return {path.name: _expanded(path.read_text("utf-8")) for path in paths if path.name != "index.html.j2"}
+
+
+def _expanded(source: str) -> str:
+    """A block's name cannot be a variable, so the line that stands for any section is written out for each."""
+    names = get_args(Section)
+    return re.sub(rf"(?m)^.*{_ANY}.*$", lambda line: "\n".join(line[0].replace(_ANY, name) for name in names), source)
 
 
 @functools.cache
 def our_environment() -> jinja2.Environment:
     return jinja2.Environment(loader=jinja2.DictLoader(our_templates()), **_OPTIONS)
+
+
+def load_templates() -> None:
+    for name in our_templates():
+        our_environment().get_template(name)
 
 
 def fill(overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
@@ -78,7 +92,7 @@ def _sandbox(overrides: Mapping[str, str]) -> jinja2.Environment:
     for name, source in overrides.items():
         tree = _parse(name, source)
         extends = name in ours and _only_blocks(tree) and not tree.find(nodes.Extends)
-        source = source.replace(f'extends "{name}"', f'extends "{_OURS}{name}"')
+        source = _expanded(source).replace(f'extends "{name}"', f'extends "{_OURS}{name}"')
         source = source.replace(f"extends '{name}'", f"extends '{_OURS}{name}'")
         sources[name] = f'{{% extends "{_OURS}{name}" %}}{source}' if extends else source
     return ImmutableSandboxedEnvironment(loader=jinja2.DictLoader(sources), **_OPTIONS)

@@ -3,23 +3,24 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import xlsxwriter
 
 from modelreview.core.estimate import Estimate
 from modelreview.report.content.blocks import Cell, Facts, Table
-from modelreview.report.content.outline import Report, build_report
-from modelreview.report.content.words import plain, printable
+from modelreview.report.content.outline import Report
+from modelreview.report.content.words import printable
 from modelreview.report.formats.full_tables import Sheet, Value, full_tables
-from modelreview.result.root import Result
+from modelreview.report.job import Job
 
 _LONGEST_TEXT = 32_767
 _MOST_ROWS = 1_048_000
 
 
-def workbook(result: Result) -> bytes:
-    report = build_report(result)
-    sheets = [_summary(report), *_from_report(report), *full_tables(report.subject)]
+def write(job: Job, path: Path) -> None:
+    result, report = job.result, job.report
+    sheets = [_summary(report), *_from_report(report), *full_tables(report.context)]
     content = io.BytesIO()
     # Every text goes through write_string, so none can become a formula or a link.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
@@ -34,7 +35,7 @@ def workbook(result: Result) -> bytes:
             for line, row in enumerate(rows, start=2):
                 for column, value in enumerate(row):
                     if isinstance(value, str) and value:
-                        text = printable(plain(value))[:_LONGEST_TEXT]
+                        text = printable(value)[:_LONGEST_TEXT]
                         page.write_string(line, column, text, heading if line == 2 else None)
                     elif isinstance(value, int | float):
                         page.write_number(line, column, value)
@@ -42,11 +43,11 @@ def workbook(result: Result) -> bytes:
                 texts = [value for row in rows[:200] for value in row[column : column + 1] if isinstance(value, str)]
                 page.set_column(column, column, min(max([10, *map(len, texts)]) + 2, 70))
             page.freeze_panes(3, 1)
-    return content.getvalue()
+    path.write_bytes(content.getvalue())
 
 
 def _summary(report: Report) -> Sheet:
-    result, page = report.subject.result, report.front
+    result, page = report.context.result, report.front
     rows: list[Sequence[Value]] = [
         ("Title", result.title),
         ("Basis", page.byline),

@@ -7,7 +7,7 @@ from modelreview.core.names import BASELINE
 from modelreview.core.wording import decimals_for, interval_text, point_text, share_text, value_text
 from modelreview.report.content.blocks import Gauge
 from modelreview.report.content.cells import ends_of, gauge
-from modelreview.report.content.context import Subject, direction, plain_name
+from modelreview.report.content.context import Context, direction, plain_name
 from modelreview.report.content.words import capital, shorten
 
 
@@ -22,28 +22,28 @@ class Headline:
     beside: str
 
 
-def headline(subject: Subject, metric: str) -> Headline:
-    info, figure = subject.result.metrics[metric], subject.figure(metric)
-    if (tick := _at_random(subject).get(metric)) is not None:
+def headline(context: Context, metric: str) -> Headline:
+    info, figure = context.result.metrics[metric], context.figure(metric)
+    if (tick := _at_random(context).get(metric)) is not None:
         beside = f"At random {share_text(tick)}"
-    elif metric == "accuracy" and (rate := subject.positive_rate) is not None:
+    elif metric == "accuracy" and (rate := context.positive_rate) is not None:
         tick = max(rate, 1 - rate)
         beside = f"Larger class {share_text(tick)}"
     else:
-        tick = subject.figure(metric, BASELINE).value
-        unscaled = capital(direction(info)) if subject.result.task == "clustering" else ""
+        tick = context.figure(metric, BASELINE).value
+        unscaled = capital(direction(info)) if context.result.task == "clustering" else ""
         beside = unscaled if tick is None else f"Baseline {value_text(tick, info, decimals_for(figure, info))}"
     drawn = gauge(figure, info, tick, ends_of([figure], tick, 0, 1 if info.highest == 1 else None))
     value, interval = point_text(figure, info), interval_text(figure, info)
     return Headline(metric, shorten(plain_name(info), 44), _label(info), value, drawn, interval, beside)
 
 
-def _at_random(subject: Subject) -> dict[str, float]:
+def _at_random(context: Context) -> dict[str, float]:
     """What flagging as many rows at random would give. The baseline flags all or none, which tells a reader little."""
-    confusion, rate = subject.model.confusion, subject.positive_rate
+    confusion, rate = context.model.confusion, context.positive_rate
     if confusion is None or rate is None:
         return {}
-    positive = confusion.labels.index(subject.result.data.positive or "")
+    positive = confusion.labels.index(context.result.data.positive or "")
     flagged = sum(row[positive] for row in confusion.counts) / sum(map(sum, confusion.counts))
     return {"precision": rate, "recall": flagged, "fpr": flagged, "specificity": 1 - flagged, "fnr": 1 - flagged}
 

@@ -10,12 +10,13 @@ from modelreview.report.content.blocks import Cell
 from modelreview.report.content.page_one.headlines import Headline
 from modelreview.report.content.page_one.picture import Picture
 from modelreview.report.content.page_one.verdict import Banner
-from modelreview.report.content.words import breadth, plain
+from modelreview.report.typeface import line_count, text_width
 from modelreview.result.root import Result
 
-# Heights in pixels and lengths of lines in letters, which follow the print stylesheet.
+# Sizes in pixels, which follow the print stylesheet.
 _PAGE = {"a4": 963, "letter": 897}
-_TITLES = {"short": (30, 41), "medium": (40, 32), "long": (54, 24)}
+_TITLES = {"short": (35.1, 41), "medium": (27.3, 32), "long": (20.2, 24)}  # the letters, and a line
+_WIDTH = 642
 _LINE, _TABLE_LINE, _ROW = 19, 17, 11.5
 _MOST_FINDINGS = 5
 
@@ -32,6 +33,7 @@ class Requirement:
     rule: str
     observed: str
     link: Link | None
+    outcome: str  # the gate's status
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,13 @@ class PageOne:
 
     @property
     def title_size(self) -> str:
-        letters = breadth(self.title)
-        return "short" if letters <= 30 else "medium" if letters <= 76 else "long"
+        fits = (("short", 1), ("medium", 2))
+        return next((n for n, most in fits if line_count(self.title, _WIDTH, _TITLES[n][0], "Bold") <= most), "long")
 
     @property
     def long_headlines(self) -> bool:
         """Whether to leave two lines for every name, so that the figures stand level."""
-        return any(breadth(headline.plain) > 24 for headline in self.headlines)
+        return any(text_width(headline.plain, 11.5, "SemiBold") > 148 for headline in self.headlines)
 
     @property
     def headline_note(self) -> str:
@@ -80,7 +82,7 @@ class PageOne:
 
     @property
     def requirements_note(self) -> str:
-        statuses = Counter(each.status.text.split()[-1].lower() for each in self.further_requirements)
+        statuses = Counter(each.outcome for each in self.further_requirements)
         told = ", ".join(f"{count} {status}" for status, count in statuses.items())
         return f"{counted(statuses.total(), 'more is', 'more are')} under Checks: {told}." if statuses else ""
 
@@ -123,22 +125,18 @@ def _ever_shorter(page: PageOne) -> Iterator[PageOne]:
 
 
 def _height(page: PageOne, *, narrowed: bool) -> float:
-    def lines(text: str, letters: float) -> int:
-        return math.ceil(breadth(plain(text)) / letters)
-
-    beside_logo = 0.74 if narrowed else 1
-    letters, line = _TITLES[page.title_size]
-    height = 172 + lines(page.title, letters * beside_logo) * line + lines(page.byline, 110 * beside_logo) * 17
-    height += lines(page.banner.detail, 92) * _LINE
-    height += sum(lines(text, 101) * _LINE + 8 for text in page.story)
-    labelled = filter(None, (page.purpose, page.next_step, page.conclusion))
-    height += sum(math.ceil((breadth(text) + 20) / 101) * _LINE + 8 for text in labelled)
+    beside_logo = _WIDTH - 166 * narrowed
+    size, line = _TITLES[page.title_size]
+    height = 172 + line_count(page.title, beside_logo, size, "Bold") * line
+    height += line_count(page.byline, beside_logo, 11.5) * 17 + line_count(page.banner.detail, 601, 13) * _LINE
+    labelled = [f"What to do next. {text}" for text in (page.purpose, page.next_step, page.conclusion) if text]
+    height += sum(line_count(text, _WIDTH, 13) * _LINE + 8 for text in (*page.story, *labelled))
     if page.headlines:
         height += 166 + 17 * page.long_headlines
     if page.picture:
         height += 48 + 23 * len(page.picture.bars)
     if page.requirements:
         height += 72 + 22 * bool(page.further_requirements)
-    rows = [max(lines(each.rule, 57), lines(each.observed, 29)) for each in page.requirements]
-    rows += [lines(f"{each.headline} {each.message}", 86) for each in page.attention] or [1]
+    rows = [max(line_count(each.rule, 332, 11.6), line_count(each.observed, 175, 11.6)) for each in page.requirements]
+    rows += [line_count(f"{each.headline} {each.message}", 500, 11.6) for each in page.attention] or [1]
     return height + sum(rows) * _TABLE_LINE + len(rows) * _ROW

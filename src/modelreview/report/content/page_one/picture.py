@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import count_text, point_text, share_text
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
 from modelreview.report.content.words import shorten
 
 _MOST_BARS = 5
@@ -26,16 +26,16 @@ class Picture:
     bars: Sequence[Bar]
 
 
-def picture(subject: Subject) -> Picture | None:
-    if subject.model.confusion:
-        return _by_class(subject)
-    if subject.model.clustering:
-        return _sizes(subject)
-    return _misses(subject) if subject.figure("mae").value else None
+def picture(context: Context) -> Picture | None:
+    if context.model.confusion:
+        return _by_class(context)
+    if context.model.clustering:
+        return _sizes(context)
+    return _misses(context) if context.figure("mae").value else None
 
 
-def _by_class(subject: Subject) -> Picture:
-    confusion, positive = subject.model.confusion, subject.result.data.positive
+def _by_class(context: Context) -> Picture:
+    confusion, positive = context.model.confusion, context.result.data.positive
     assert confusion is not None
     bars = []
     for at, (label, counts) in enumerate(zip(confusion.labels, confusion.counts, strict=True)):
@@ -45,44 +45,44 @@ def _by_class(subject: Subject) -> Picture:
         if positive is not None:
             right, wrong = ("caught", "missed") if label == positive else ("left alone", "wrongly flagged")
         shares = counts[at] / total, (total - counts[at]) / total
-        amounts = map(share_text, shares) if subject.weighted else map(count_text, (counts[at], total - counts[at]))
+        amounts = map(share_text, shares) if context.weighted else map(count_text, (counts[at], total - counts[at]))
         note = ", ".join(f"{amount} {word}" for amount, word in zip(amounts, (right, wrong), strict=True))
-        bars.append(Bar(subject.class_name(label), *shares, note))
+        bars.append(Bar(context.class_name(label), *shares, note))
     if positive is not None and confusion.labels[0] != positive:
         bars.reverse()
     if len(bars) > _MOST_BARS:
         weakest = sorted(bars, key=lambda bar: bar.share)[:_MOST_BARS]
         return Picture(f"The weakest {_MOST_BARS} of the {len(bars):,} classes", weakest)
-    return Picture(f"What it did with the {shorten(subject.shown_rows, 60)}", bars)
+    return Picture(f"What it did with the {shorten(context.shown_rows, 60)}", bars)
 
 
-def _sizes(subject: Subject) -> Picture:
-    assert subject.model.clustering is not None
-    clusters = sorted(subject.model.clustering.clusters, key=lambda cluster: -cluster.rows)
+def _sizes(context: Context) -> Picture:
+    assert context.model.clustering is not None
+    clusters = sorted(context.model.clustering.clusters, key=lambda cluster: -cluster.rows)
     bars = [
         Bar(
             "Noise" if cluster.name == "noise" else f"Cluster {cluster.name}",
             cluster.rows / clusters[0].rows,
             0,
-            f"{cluster.rows:,} ({share_text(cluster.rows / subject.row_count)})",
+            f"{cluster.rows:,} ({share_text(cluster.rows / context.row_count)})",
         )
         for cluster in clusters[:_MOST_BARS]
     ]
     return Picture(f"The largest {len(bars)} groups" if len(clusters) > len(bars) else "The size of each group", bars)
 
 
-def _misses(subject: Subject) -> Picture:
-    names = subject.ranked_models()
+def _misses(context: Context) -> Picture:
+    names = context.ranked_models()
     names = names if len(names) <= _MOST_BARS else [*names[: _MOST_BARS - 1], names[-1]]
-    misses = {name: subject.figure("mae", name) for name in names}
+    misses = {name: context.figure("mae", name) for name in names}
     longest = max(miss.value or 0 for miss in misses.values())
     bars = [
         Bar(
             "Guessing the mean" if name == BASELINE else shorten(name, 24),
             miss.value / longest,
             0,
-            point_text(miss, subject.result.metrics["mae"]),
-            subject.pens[name].colour,
+            point_text(miss, context.result.metrics["mae"]),
+            context.pens[name].colour,
         )
         for name, miss in misses.items()
         if miss.value is not None

@@ -6,11 +6,11 @@ from datetime import date
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import date_text, difference_text, listing, stated_text, value_text
-from modelreview.report.content.context import Subject, in_plain_words
+from modelreview.report.content.context import Context, in_plain_words
 from modelreview.report.content.gate_words import decimals_of, gate_text, observed_text, verdict_text
 from modelreview.report.content.page_one.story import separation
 from modelreview.report.content.sections.drift import cause_of_lean, shifted_far
-from modelreview.report.content.words import capital, in_sentence, sentence, shorten
+from modelreview.report.content.words import capital, sentence, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
 from modelreview.spec.gates import BeatsGate, DeclineGate, DriftGate, GapGate, LimitGate
@@ -24,15 +24,15 @@ class Banner:
     tells_shift: bool = False
 
 
-def open_findings(subject: Subject, severity: str) -> list[Finding]:
-    return [item for item in subject.result.findings if item.severity == severity and item.waived is None]
+def open_findings(context: Context, severity: str) -> list[Finding]:
+    return [item for item in context.result.findings if item.severity == severity and item.waived is None]
 
 
-def banner(subject: Subject) -> Banner:
-    result = subject.result
+def banner(context: Context) -> Banner:
+    result = context.result
     stated = verdict_text(result)
     failed = [gate for gate in result.gates if gate.status == "fail"]
-    if critical := open_findings(subject, "critical"):
+    if critical := open_findings(context, "critical"):
         doubt = f"The figures cannot be trusted as they stand. {critical[0].headline}"
         if result.verdict == "fail":
             return Banner("fail", stated, doubt)
@@ -41,57 +41,57 @@ def banner(subject: Subject) -> Banner:
         # The first fault in the figures, then the drift that may explain it; last what could not be measured.
         failed.sort(key=lambda gate: (gate.observed is None, isinstance(gate.rule, DriftGate)))
         failed[1:] = sorted(failed[1:], key=lambda gate: not isinstance(gate.rule, DriftGate))
-        reasons = dict.fromkeys(_why(subject, gate) for gate in failed)
-        if failed[0].rule.metric and failed[0].observed is not None and (cause := cause_of_lean(subject)):
-            return Banner("fail", stated, f"{_why(subject, failed[0])} {cause}", tells_shift=True)
+        reasons = dict.fromkeys(_why(context, gate) for gate in failed)
+        if failed[0].rule.metric and failed[0].observed is not None and (cause := cause_of_lean(context)):
+            return Banner("fail", stated, f"{_why(context, failed[0])} {cause}", tells_shift=True)
         return Banner("fail", stated, " ".join(list(reasons)[:2]))
     if result.verdict == "pass":
         waived = any(finding.severity == "critical" for finding in result.findings)
-        return Banner("pass", stated, _how_firmly(subject) + " This rests on a waived critical finding." * waived)
-    return Banner(*_standing(subject), f"{stated}, so this review gives no pass or fail.")
+        return Banner("pass", stated, _how_firmly(context) + " This rests on a waived critical finding." * waived)
+    return Banner(*_standing(context), f"{stated}, so this review gives no pass or fail.")
 
 
-def _standing(subject: Subject) -> tuple[str, str]:
+def _standing(context: Context) -> tuple[str, str]:
     """What the evidence says where nobody has said what is good enough."""
-    if not subject.measured:
+    if not context.measured:
         return "none", "Performance is not known yet"
-    if subject.result.task == "clustering":
-        return "none", f"The groups are {separation(subject.figure('silhouette'))}"
-    if not (compared := subject.comparison(BASELINE)):
+    if context.result.task == "clustering":
+        return "none", f"The groups are {separation(context.figure('silhouette'))}"
+    if not (compared := context.comparison(BASELINE)):
         return "none", "Measured, but not judged"
-    if compared.winner == subject.result.selected:
+    if compared.winner == context.result.selected:
         return "none", "Clearly better than guessing"
     return "warning", "Worse than guessing" if compared.winner else "Not shown to be better than guessing"
 
 
-def _how_firmly(subject: Subject) -> str:
-    gates = subject.result.gates
-    if close := close_calls(subject, "pass"):
-        return f"It is a close call on {listing(close, 3)}: with other {subject.noun} the figure could miss its limit."
+def _how_firmly(context: Context) -> str:
+    gates = context.result.gates
+    if close := close_calls(context, "pass"):
+        return f"It is a close call on {listing(close, 3)}: with other {context.noun} the figure could miss its limit."
     # Neither a decline nor a drift has an interval to bear this out.
-    if all(gate.rule.rival or _tested_figures(subject, gate) for gate in gates if gate.status == "pass"):
+    if all(gate.rule.rival or _tested_figures(context, gate) for gate in gates if gate.status == "pass"):
         return "Its figures stay within their limits even when chance is allowed for."
     return "Every requirement that was tested holds on this data."
 
 
-def close_calls(subject: Subject, status: str) -> list[str]:
+def close_calls(context: Context, status: str) -> list[str]:
     """The metrics whose gates have this status by less than chance could change."""
     close = []
-    for gate in (gate for gate in subject.result.gates if gate.status == status and gate.observed is not None):
-        if not (figures := _tested_figures(subject, gate)):
+    for gate in (gate for gate in context.result.gates if gate.status == status and gate.observed is not None):
+        if not (figures := _tested_figures(context, gate)):
             continue
-        info, limits = subject.result.metrics[gate.rule.metric or ""], gate.rule.limits
+        info, limits = context.result.metrics[gate.rule.metric or ""], gate.rule.limits
         if info.better == "zero":
             limits += [-limit for limit in limits]
         unsure = [f.low is None or f.high is None or any(f.low < x < f.high for x in limits) for f in figures]
         if any(unsure) if status == "pass" else all(unsure):
-            close.append(in_sentence(info.label))
+            close.append(info.phrase)
     return list(dict.fromkeys(close))
 
 
-def _tested_figures(subject: Subject, gate: GateResult) -> list[Estimate]:
+def _tested_figures(context: Context, gate: GateResult) -> list[Estimate]:
     """Those that a gate set against a fixed limit; of a failed gate's slices, the ones that missed it."""
-    rule, model = gate.rule, subject.model
+    rule, model = gate.rule, context.model
     if gate.observed is None or not isinstance(rule, GapGate | LimitGate):
         return []
     if isinstance(rule, GapGate):
@@ -102,11 +102,11 @@ def _tested_figures(subject: Subject, gate: GateResult) -> list[Estimate]:
     return [model.test[rule.metric]]
 
 
-def _why(subject: Subject, gate: GateResult) -> str:
-    rule, metrics = gate.rule, subject.result.metrics
+def _why(context: Context, gate: GateResult) -> str:
+    rule, metrics = gate.rule, context.result.metrics
     where = shorten(gate.where or "", 170 if isinstance(rule, GapGate) else 48)
     if gate.observed is None:
-        if rule.metric and not subject.measured:
+        if rule.metric and not context.measured:
             return "Requirements on performance cannot pass until the outcomes are known."
         about = f" for {where}" if where and not gate.earlier_run else ""
         tested = metrics[rule.metric].label if rule.metric else "Drift"
@@ -130,24 +130,24 @@ def _why(subject: Subject, gate: GateResult) -> str:
     too_low = rule.min is not None and gate.observed < rule.min
     limit = stated_text(rule.limits[0 if too_low else -1], info)
     if rule.metric == "bias" and not (where or rule.confident) and rule.min is None:
-        side = "high" if (subject.figure("bias").value or 0) > 0 else "low"
+        side = "high" if (context.figure("bias").value or 0) > 0 else "low"
         return f"It predicts too {side} by {seen} on average, and at most {limit} is allowed."
     place = f" where {shorten(rule.slicing, 40)} is {where}" if where else ""
     verb = f"could be as {'low' if too_low else 'high'} as" if rule.confident else "is"
     return f"{measure} {verb} {seen}{place}, and must be at {'least' if too_low else 'most'} {limit}."
 
 
-def next_step(subject: Subject) -> str:
-    result, noun = subject.result, subject.noun
+def next_step(context: Context) -> str:
+    result, noun = context.result, context.noun
     failed = [gate for gate in result.gates if gate.status == "fail"]
     missed = [gate for gate in failed if gate.observed is not None]
-    drifted = any(isinstance(gate.rule, DriftGate) for gate in missed) or bool(missed and shifted_far(subject))
-    warnings = len(open_findings(subject, "warning"))
+    drifted = any(isinstance(gate.rule, DriftGate) for gate in missed) or bool(missed and shifted_far(context))
+    warnings = len(open_findings(context, "warning"))
     warned = f"Read the warning{'s' * (warnings > 1)} below, then " if warnings else ""
-    if open_findings(subject, "critical"):
+    if open_findings(context, "critical"):
         return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
-    if not subject.measured:
-        shifted = drifted or shifted_far(subject)
+    if not context.measured:
+        shifted = drifted or shifted_far(context)
         return "Find out why the data has shifted. " * shifted + "Review again once enough outcomes are known."
     if drifted:
         return (
@@ -161,19 +161,19 @@ def next_step(subject: Subject) -> str:
             failing = dict.fromkeys(shorten(name, 30) for gate in places for name in gate.failing)
             place = f"where {shorten(places[0].rule.slicing, 30)} is {listing(failing, 3, 'or')}"
             action = f"Do not rely on the model {place}. Have it improved there, then review it again."
-        if len(close_calls(subject, "fail")) == len(missed):
+        if len(close_calls(context, "fail")) == len(missed):
             action += f" The miss is within the reach of chance, so more test {noun} could also settle it."
         return action
     if failed:
         return "Supply what the untested requirements need, then review again. Until then the model is not approved."
     if result.verdict == "pass":
-        more = f" More test {noun} would make the close call firm." if close_calls(subject, "pass") else ""
+        more = f" More test {noun} would make the close call firm." if close_calls(context, "pass") else ""
         return capital(f"{warned}put the model forward for sign-off.{more}")
     if result.task == "clustering":
         return f"Have someone who knows the {noun} judge whether the groups make sense before they are used."
-    if _standing(subject)[0] == "warning":
+    if _standing(context)[0] == "warning":
         return f"Do not use the model on this evidence. Try better inputs or more {noun}, then review again."
-    if cause_of_lean(subject):
+    if cause_of_lean(context):
         return f"Find out why the outcome has shifted. If the change is real, retrain the model on recent {noun}."
     if result.gates:
         return capital(f"{warned}keep this review: later ones will be judged against it.")

@@ -7,29 +7,29 @@ from modelreview.report.charts.common import band
 from modelreview.report.charts.plot import Plot, Scale
 from modelreview.report.charts.theme import GUIDE, Pen
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Text
-from modelreview.report.content.context import Subject
-from modelreview.report.content.words import sentences
+from modelreview.report.content.context import Context
+from modelreview.report.content.rich import sentences
 from modelreview.result.charts import Calibration
 
 _COEFFICIENT = replace(PLAIN, highest=1.0)
 
 
-def blocks(subject: Subject) -> Blocks:
-    if calibration := subject.charts.calibration:
+def blocks(context: Context) -> Blocks:
+    if calibration := context.charts.calibration:
         yield Heading("Can the probabilities be believed?", "calibration")
-        yield Text(sentences(_on_average(subject, calibration), *_coefficients(subject, calibration), _brier(subject)))
-        yield _reliability(subject, calibration)
+        yield Text(sentences(_on_average(context, calibration), *_coefficients(context, calibration), _brier(context)))
+        yield _reliability(context, calibration)
 
 
-def _on_average(subject: Subject, calibration: Calibration) -> str:
+def _on_average(context: Context, calibration: Calibration) -> str:
     said, seen = (value_text(mean, SHARE) for mean in (calibration.mean_predicted, calibration.mean_observed))
-    if subject.result.task == "binary":
-        return f"On average the model gives a probability of {said}, and {seen} of the {subject.noun} are positive."
+    if context.result.task == "binary":
+        return f"On average the model gives a probability of {said}, and {seen} of the {context.noun} are positive."
     return f"On average the model is {said} sure of the class that it names, and is right {seen} of the time."
 
 
-def _coefficients(subject: Subject, calibration: Calibration) -> list[str]:
-    slight = all(finding.code != "miscalibrated" for finding in subject.result.findings)
+def _coefficients(context: Context, calibration: Calibration) -> list[str]:
+    slight = all(finding.code != "miscalibrated" for finding in context.result.findings)
     told = []
     for name, figure, ideal, below, above in (
         ("slope", calibration.slope, 1, "too extreme", "too cautious"),
@@ -46,28 +46,28 @@ def _coefficients(subject: Subject, calibration: Calibration) -> list[str]:
     return told
 
 
-def _brier(subject: Subject) -> str | None:
-    figure = subject.figure("brier")
+def _brier(context: Context) -> str | None:
+    figure = context.figure("brier")
     return (
-        None if figure.value is None else f"The Brier score is {figure_text(figure, subject.result.metrics['brier'])}."
+        None if figure.value is None else f"The Brier score is {figure_text(figure, context.result.metrics['brier'])}."
     )
 
 
-def _reliability(subject: Subject, calibration: Calibration) -> Chart:
+def _reliability(context: Context, calibration: Calibration) -> Chart:
     bins = [(each.predicted, each.observed) for each in calibration.bins]
     top = min(1.02, 1.1 * max(max(said, seen.high or seen.value or 0) for said, seen in bins) or 1)
     ends = (-0.02 * top, top)
-    observed = "Share that is positive" if subject.result.task == "binary" else "Share that is right"
+    observed = "Share that is positive" if context.result.task == "binary" else "Share that is right"
     plot = Plot(Scale("Predicted probability", ends, percent=True), Scale(observed, ends, percent=True), height=190)
     plot.rule((0, 0), (min(top, 1), min(top, 1)), GUIDE)
-    plot.line([(said, seen.value or 0) for said, seen in bins], Pen(subject.accent, width=1.2))
+    plot.line([(said, seen.value or 0) for said, seen in bins], Pen(context.accent, width=1.2))
     for said, seen in bins:
         if seen.low is not None and seen.high is not None:
-            plot.rule((said, seen.low), (said, seen.high), band(subject.pen))
+            plot.rule((said, seen.low), (said, seen.high), band(context.pen))
         note = f"Predicted {share_text(said)}, observed {figure_text(seen, SHARE)}"
-        plot.point((said, seen.value or 0), subject.pen, note, 24)
+        plot.point((said, seen.value or 0), context.pen, note, 24)
     caption = (
-        f"Each dot is a group of {subject.noun} with similar probabilities, and its band a 95% interval. On the "
+        f"Each dot is a group of {context.noun} with similar probabilities, and its band a 95% interval. On the "
         "diagonal, things happen as often as the model says. Below it the model overstates, and above it understates."
     )
     alt = f"Observed against predicted probability. The mean gap is {share_text(calibration.error)}."

@@ -7,12 +7,13 @@ from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.wording import counted, date_text, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Notice, Table, Text
 from modelreview.report.content.cells import STATUS, numeric
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
 from modelreview.report.content.gate_words import observed_text, rule_text
 from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.result.verdict import GateResult
 
+TITLE = "Checks"
 _SEVERITIES = {
     "critical": Cell("Critical", tone="fail"),
     "warning": Cell("Warning", tone="warning"),
@@ -34,14 +35,14 @@ def severity_cell(finding: Finding) -> Cell:
     return _SEVERITIES[finding.severity] if finding.waived is None else _OUTCOMES["waived"]
 
 
-def blocks(subject: Subject) -> Blocks:
-    result = subject.result
+def blocks(context: Context) -> Blocks:
+    result = context.result
     if result.gates:
         yield Heading("Requirements", "requirements")
-        yield requirements_table(subject)
+        yield requirements_table(context)
     if result.findings:
         yield Heading("Findings")
-        yield from _findings(subject)
+        yield from _findings(context)
     if result.checks:
         yield Heading("What was checked")
         yield from _checks(result.checks)
@@ -70,8 +71,8 @@ def _checks(checks: list[CheckOutcome]) -> Blocks:
         yield Table("The checks that do not apply", columns, rows, most=len(rows))
 
 
-def requirements_table(subject: Subject) -> Table:
-    gates, metrics = subject.result.gates, subject.result.metrics
+def requirements_table(context: Context) -> Table:
+    gates, metrics = context.result.gates, context.result.metrics
     rows = [
         [STATUS[gate.status], Cell(rule_text(gate, metrics), note=_remarks(gate)), Cell(observed_text(gate, metrics))]
         for gate in gates
@@ -99,9 +100,9 @@ def _remarks(gate: GateResult) -> str:
     return " ".join(sentence(remark) for remark in remarks if remark)
 
 
-def _findings(subject: Subject) -> Blocks:
+def _findings(context: Context) -> Blocks:
     """Findings of one kind stand together, and share one explanation."""
-    findings, checks = subject.result.findings, {check.code: check for check in subject.result.checks}
+    findings, checks = context.result.findings, {check.code: check for check in context.result.checks}
     for code in dict.fromkeys(finding.code for finding in findings):
         alike = [(index, finding) for index, finding in enumerate(findings) if finding.code == code]
         shown = [item for at, item in enumerate(alike) if at < _OF_A_KIND or item[1].severity == "critical"][:30]

@@ -5,25 +5,27 @@ from modelreview.report.charts.plot import Plot, Scale, rows_of, span
 from modelreview.report.charts.theme import BEST, GREY, MARKER, Pen, cluster_pens, tint
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.report.content.cells import count_cell, numeric, share_cell, value_cell
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
 from modelreview.report.content.page_one.story import separation
-from modelreview.report.content.words import sentences, shorten
+from modelreview.report.content.rich import sentences
+from modelreview.report.content.words import shorten
 from modelreview.result.clusters import Cluster, Clustering, Trait
 
+TITLE = "Clustering"
 _CLUSTERS_DRAWN = 12
 _MOST_MARKS = 700
 
 
-def blocks(subject: Subject) -> Blocks:
-    if not (found := subject.model.clustering):
+def blocks(context: Context) -> Blocks:
+    if not (found := context.model.clustering):
         return
     largest = sorted(found.clusters, key=lambda cluster: -cluster.rows)[:_CLUSTERS_DRAWN]
     drawn = [cluster for cluster in found.clusters if cluster in largest]
-    pens = dict(zip((cluster.name for cluster in drawn), cluster_pens(subject.accent), strict=False))
+    pens = dict(zip((cluster.name for cluster in drawn), cluster_pens(context.accent), strict=False))
     pens["noise"] = Pen(GREY, shape="cross")
     count = sum(cluster.name != "noise" for cluster in found.clusters)
-    yield Text(_summary(subject, found, count))
-    yield _profiles(subject, found, pens)
+    yield Text(_summary(context, found, count))
+    yield _profiles(context, found, pens)
     for metric, title, caption in (
         (
             "inertia",
@@ -32,31 +34,31 @@ def blocks(subject: Subject) -> Blocks:
         ),
         ("silhouette", "Silhouette against k", "The highest point is the number of clusters that stand most apart."),
     ):
-        points = [(float(p.clusters), value) for p in subject.model.elbow if (value := getattr(p, metric)) is not None]
+        points = [(float(p.clusters), value) for p in context.model.elbow if (value := getattr(p, metric)) is not None]
         if len(points) > 1:
             yield Chart(
-                title, caption, f"{title}.", _against_k(subject, metric, points, count), [Key("Chosen", BEST, "point")]
+                title, caption, f"{title}.", _against_k(context, metric, points, count), [Key("Chosen", BEST, "point")]
             )
     if with_widths := [cluster for cluster in drawn if cluster.silhouette_quantiles]:
-        yield _silhouettes(subject, with_widths, pens)
+        yield _silhouettes(context, with_widths, pens)
     if placed := [cluster for cluster in drawn if cluster.projection]:
-        yield _projection(subject, found, placed, pens)
+        yield _projection(context, found, placed, pens)
 
 
 def _name(cluster: Cluster) -> str:
     return "Noise" if cluster.name == "noise" else f"Cluster {cluster.name}"
 
 
-def _summary(subject: Subject, found: Clustering, count: int) -> str:
-    silhouette, sampled = subject.figure("silhouette"), found.silhouette_rows < subject.row_count
-    apart = f"With a silhouette of {figure_text(silhouette, subject.result.metrics['silhouette'])}"
+def _summary(context: Context, found: Clustering, count: int) -> str:
+    silhouette, sampled = context.figure("silhouette"), found.silhouette_rows < context.row_count
+    apart = f"With a silhouette of {figure_text(silhouette, context.result.metrics['silhouette'])}"
     return sentences(
-        f"The {subject.name} model finds {counted(count, 'cluster')}.",
+        f"The {context.name} model finds {counted(count, 'cluster')}.",
         f"{apart}, they are {separation(silhouette)}." if silhouette.value is not None else None,
-        f"It leaves {share_text(found.noise_share)} of the {subject.noun} as noise, which scores a silhouette of 0."
+        f"It leaves {share_text(found.noise_share)} of the {context.noun} as noise, which scores a silhouette of 0."
         if found.noise_share
         else None,
-        f"The silhouette is computed on a seeded sample of {subject.many(found.silhouette_rows)}." if sampled else None,
+        f"The silhouette is computed on a seeded sample of {context.many(found.silhouette_rows)}." if sampled else None,
         f"The charts show the {_CLUSTERS_DRAWN} largest clusters." if len(found.clusters) > _CLUSTERS_DRAWN else None,
     )
 
@@ -69,7 +71,7 @@ def _trait(trait: Trait) -> str:
     return f"{column} is {shorten(trait.category, 24)} ({share_text(trait.value)} against {share_text(trait.overall)})"
 
 
-def _profiles(subject: Subject, found: Clustering, pens: dict[str, Pen]) -> Table:
+def _profiles(context: Context, found: Clustering, pens: dict[str, Pen]) -> Table:
     rows = []
     for cluster in sorted(found.clusters, key=lambda cluster: -cluster.rows):
         traits = "; ".join(_trait(trait) for trait in cluster.traits[:3] if abs(trait.contrast) >= 0.2)
@@ -78,28 +80,28 @@ def _profiles(subject: Subject, found: Clustering, pens: dict[str, Pen]) -> Tabl
             [
                 Cell(_name(cluster), pen=pens.get(cluster.name)),
                 count_cell(cluster.rows),
-                share_cell(cluster.rows / subject.row_count),
-                value_cell(cluster.silhouette, subject.result.metrics["silhouette"], 2),
+                share_cell(cluster.rows / context.row_count),
+                value_cell(cluster.silhouette, context.result.metrics["silhouette"], 2),
                 Cell(traits or absent),
             ]
         )
     columns = [Column("Cluster", 14), *numeric("Rows", "Share", width=9), *numeric("Silhouette", width=12)]
-    caption = f"In brackets: the cluster's mean or share, against that of all the {subject.noun}."
+    caption = f"In brackets: the cluster's mean or share, against that of all the {context.noun}."
     return Table("Sizes and profiles", [*columns, Column("What sets it apart")], rows, caption, most=_CLUSTERS_DRAWN)
 
 
-def _against_k(subject: Subject, metric: str, points: list[tuple[float, float]], chosen: int) -> Plot:
-    info, counts = subject.result.metrics[metric], [count for count, _ in points]
+def _against_k(context: Context, metric: str, points: list[tuple[float, float]], chosen: int) -> Plot:
+    info, counts = context.result.metrics[metric], [count for count, _ in points]
     x = Scale("Number of clusters (k)", span(counts), ticks=counts[:: -(-len(counts) // 10)], grid=False)
     plot = Plot(x, Scale(info.label, span([value for _, value in points], 0.1)), height=175)
-    plot.line(points, subject.pen)
+    plot.line(points, context.pen)
     for count, value in points:
-        pen, size = (BEST, 110) if count == chosen else (subject.pen, 16)
+        pen, size = (BEST, 110) if count == chosen else (context.pen, 16)
         plot.point((count, value), pen, f"k = {count:.0f}: {value_text(value, info)}", size)
     return plot
 
 
-def _silhouettes(subject: Subject, clusters: list[Cluster], pens: dict[str, Pen]) -> Chart:
+def _silhouettes(context: Context, clusters: list[Cluster], pens: dict[str, Pen]) -> Chart:
     ends = span([0, *(width for cluster in clusters for width in cluster.silhouette_quantiles)], 0.03)
     plot = Plot(Scale("Silhouette", ends), rows_of("Cluster", [cluster.name for cluster in clusters]), height=225)
     for row, cluster in enumerate(clusters):
@@ -107,7 +109,7 @@ def _silhouettes(subject: Subject, clusters: list[Cluster], pens: dict[str, Pen]
         outline = [(width, row - 0.42 + 0.84 * at / (len(widths) - 1)) for at, width in enumerate(widths)]
         note = f"{_name(cluster)}: mean {value_text(cluster.silhouette, decimals=2)}"
         plot.area([[(0, row - 0.42), *outline, (0, row + 0.42)]], tint(pens[cluster.name].colour, 0.7), note=note)
-    mean, legend = subject.figure("silhouette").value, []
+    mean, legend = context.figure("silhouette").value, []
     if mean is not None:
         legend = [Key("Mean of all", MARKER)]
         plot.rule((mean, -0.6), (mean, len(clusters) - 0.4), legend[0].pen)
@@ -115,7 +117,7 @@ def _silhouettes(subject: Subject, clusters: list[Cluster], pens: dict[str, Pen]
     return Chart("Silhouette of each cluster", caption, "The spread of silhouettes in each cluster.", plot, legend)
 
 
-def _projection(subject: Subject, found: Clustering, clusters: list[Cluster], pens: dict[str, Pen]) -> Chart:
+def _projection(context: Context, found: Clustering, clusters: list[Cluster], pens: dict[str, Pen]) -> Chart:
     cells = [
         (rows, x, y, cluster.name)
         for cluster in clusters
@@ -134,7 +136,7 @@ def _projection(subject: Subject, found: Clustering, clusters: list[Cluster], pe
         f", which keep {share_text(kept)} of their variation" if kept else ""
     )
     caption += (
-        f". A larger mark holds more {subject.noun}. Clusters that overlap here may be apart in other directions."
+        f". A larger mark holds more {context.noun}. Clusters that overlap here may be apart in other directions."
     )
     legend = [Key(_name(cluster), pens[cluster.name], "point") for cluster in clusters]
     return Chart("The clusters in two dimensions", caption, "The clusters on two principal components.", plot, legend)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from modelreview.core.wording import count_text, share_text
+from modelreview.metrics.table import METRICS
 from modelreview.report.charts.plot import Plot, Scale, rows_of
 from modelreview.report.charts.theme import Pen, text_on, tint
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.report.content.cells import count_cell, figure_cells, numeric, share_cell
-from modelreview.report.content.context import Subject, merit
+from modelreview.report.content.context import Context, merit
 from modelreview.report.content.words import quote, short_names
 from modelreview.result.models import Confusion
 
@@ -18,20 +19,20 @@ _SHADES = ((0.05, "Under 5%", 0.18), (0.25, "5% to 25%", 0.42), (0.6, "25% to 60
 _BY_CLASS = {"recall": "Accuracy (recall)", "precision": "Precision", "f1": "F1", "roc_auc": "ROC AUC"}
 
 
-def blocks(subject: Subject) -> Blocks:
-    if confusion := subject.model.confusion:
+def blocks(context: Context) -> Blocks:
+    if confusion := context.model.confusion:
         mistakes = _mistakes(confusion)
-        yield Text(_summary(subject, confusion, mistakes))
+        yield Text(_summary(context, confusion, mistakes))
         if len(confusion.labels) <= _MOST_IN_A_TABLE:
-            yield _matrix(subject, confusion)
+            yield _matrix(context, confusion)
         else:
-            yield _heat_map(subject, confusion)
+            yield _heat_map(context, confusion)
             if mistakes:
                 rows = [[Cell(actual), Cell(given), count_cell(count)] for count, actual, given in mistakes]
                 columns = [Column("Actual class"), Column("Predicted class"), *numeric("Count", width=12)]
                 yield Table("The most common mistakes", columns, rows, most=8)
-    if subject.result.task == "multiclass" and subject.model.classes:
-        yield _classes(subject)
+    if context.result.task == "multiclass" and context.model.classes:
+        yield _classes(context)
 
 
 def _mistakes(confusion: Confusion) -> list[tuple[float, str, str]]:
@@ -44,12 +45,12 @@ def _mistakes(confusion: Confusion) -> list[tuple[float, str, str]]:
     return sorted(found, key=lambda mistake: -mistake[0])
 
 
-def _summary(subject: Subject, confusion: Confusion, mistakes: list[tuple[float, str, str]]) -> str:
+def _summary(context: Context, confusion: Confusion, mistakes: list[tuple[float, str, str]]) -> str:
     total, wrong = sum(map(sum, confusion.counts)), sum(mistake[0] for mistake in mistakes)
-    if subject.weighted:
-        told = f"By weight, {subject.name} gets {share_text(wrong / total)} of the {subject.shown_rows} wrong."
+    if context.weighted:
+        told = f"By weight, {context.name} gets {share_text(wrong / total)} of the {context.shown_rows} wrong."
     else:
-        told = f"Of the {count_text(total)} {subject.shown_rows}, {subject.name} gets {count_text(wrong)} wrong."
+        told = f"Of the {count_text(total)} {context.shown_rows}, {context.name} gets {count_text(wrong)} wrong."
     if len(mistakes) == 1 or (mistakes and mistakes[0][0] > mistakes[1][0]):
         _, actual, given = mistakes[0]
         which = "only" if len(mistakes) == 1 else "most common"
@@ -57,7 +58,7 @@ def _summary(subject: Subject, confusion: Confusion, mistakes: list[tuple[float,
     return told
 
 
-def _matrix(subject: Subject, confusion: Confusion) -> Table:
+def _matrix(context: Context, confusion: Confusion) -> Table:
     labels, size = confusion.labels, len(confusion.labels)
     roomy = size <= 5
     numbered = not roomy and short_names(labels, 60 // size) != labels
@@ -65,13 +66,13 @@ def _matrix(subject: Subject, confusion: Confusion) -> Table:
     rows = []
     for at, (label, counts) in enumerate(zip(short_names(labels, 40 if roomy else 22), confusion.counts, strict=True)):
         total = sum(counts)
-        cells = [_shaded(count, total, subject.accent) for count in counts]
+        cells = [_shaded(count, total, context.accent) for count in counts]
         name = Cell(f"{headings[at]} {label}" if numbered else label, tone="strong")
         rows.append([name, *cells, count_cell(total), share_cell(counts[at] / total if total else None)])
     columns = [Column("Actual class", 24 if roomy else 14 + 8 * (max(map(len, labels)) > 8))]
     columns += numeric(*(f"Predicted {name}" if size <= 3 else name for name in headings))
     columns += numeric("Total", "Accuracy", width=12 if roomy else 9.5)
-    counted = "sums of weights" if subject.weighted else "counts"
+    counted = "sums of weights" if context.weighted else "counts"
     caption = (
         f"A row is the actual class and a column the predicted one, so the right answers lie on the diagonal. "
         f"Cells are {counted}, shaded by their share of the row. Accuracy is the share of each class that is right."
@@ -91,7 +92,7 @@ def _numbers(labels: list[str]) -> dict[str, str]:
     return {label: str(at) for at, label in enumerate(labels, start=1)} if max(map(len, labels)) > 3 else {}
 
 
-def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
+def _heat_map(context: Context, confusion: Confusion) -> Chart:
     counts, totals = confusion.counts, [sum(row) for row in confusion.counts]
     weakest = sorted(range(len(totals)), key=lambda at: counts[at][at] / totals[at] if totals[at] else 2)
     shown = sorted(weakest[:_MOST_DRAWN])
@@ -116,22 +117,20 @@ def _heat_map(subject: Subject, confusion: Confusion) -> Chart:
     for share, column, row, actual, given in sorted(marks):
         strength = next(strength for limit, _, strength in _SHADES if share < limit)
         note = f"{names[row]} as {names[column]}: {count_text(counts[actual][given])}" if len(marks) < 500 else ""
-        plot.box((column - 0.46, column + 0.46), (row - 0.46, row + 0.46), tint(subject.accent, strength), note)
+        plot.box((column - 0.46, column + 0.46), (row - 0.46, row + 0.46), tint(context.accent, strength), note)
     if not marks:
         plot.text((len(shown) / 2, len(shown) / 2), "All were taken for other classes")
     caption = "Each cell is shaded by its share of the actual class, so the right answers lie on the diagonal."
     caption += "" if named or not numbers else " The table of classes gives each one's number."
     if len(shown) < len(totals):
         caption += f" The weakest {len(shown)} of the {len(totals):,} classes are drawn."
-    legend = [Key(label, Pen(tint(subject.accent, strength)), "box") for _, label, strength in _SHADES]
+    legend = [Key(label, Pen(tint(context.accent, strength)), "box") for _, label, strength in _SHADES]
     alt = f"A heat map of actual against predicted class, for {len(shown)} classes."
     return Chart("Confusion matrix", caption, alt, plot, legend, alone=True)
 
 
-def _classes(subject: Subject) -> Table:
-    from modelreview.metrics.table import METRICS  # it brings NumPy, which most reports do without
-
-    classes = subject.model.classes
+def _classes(context: Context) -> Table:
+    classes = context.model.classes
     infos = {
         metric: METRICS[metric]
         for metric in _BY_CLASS

@@ -5,34 +5,36 @@ from collections import Counter, defaultdict
 from modelreview.core.wording import PLAIN, counted, listing, share_text
 from modelreview.report.content.blocks import Blocks, Cell, Column, Facts, Heading, Table, Text
 from modelreview.report.content.cells import count_cell, numeric, value_cell
-from modelreview.report.content.context import PART_NAMES, Subject
+from modelreview.report.content.context import PART_NAMES, Context
+from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections.drift import drift_sentence, shown_over_time
 from modelreview.report.content.sections.purpose import written
-from modelreview.report.content.words import capital, quote, sentence, sentences, shorten
+from modelreview.report.content.words import capital, quote, sentence, shorten
 from modelreview.result.root import Records
 
+TITLE = "Data"
 _ROLES = {"id": "Identifier", "group": "Group", "time": "Time", "weight": "Weight", "split": "Split"}
 _COLUMNS_ABREAST = 6  # or half as many, where names are long
 
 
-def blocks(subject: Subject) -> Blocks:
-    result, data = subject.result, subject.result.data
+def blocks(context: Context) -> Blocks:
+    result, data = context.result, context.result.data
     used = "and used all of them" if data.rows == data.rows_read else f"and used {data.rows:,}"
     if data.unlabelled and not data.rows:
         used = "with no outcome yet, which can show only whether the data has shifted"
-    steady = drift_sentence(subject) if not shown_over_time(subject) else None
-    yield Text(sentences(f"The review read {subject.many(data.rows_read)} {used}.", *data.notes, steady))
-    yield Facts("Data", _facts(subject))
-    yield from _parts(subject)
-    yield from _inputs(subject)
+    steady = drift_sentence(context) if not shown_over_time(context) else None
+    yield Text(sentences(f"The review read {context.many(data.rows_read)} {used}.", *data.notes, steady))
+    yield Facts("Data", _facts(context))
+    yield from _parts(context)
+    yield from _inputs(context)
     if result.sample_rows:
         yield Heading("A sample of the records")
         yield from record_tables("Records drawn at random", result.sample_rows)
 
 
-def _facts(subject: Subject) -> list[tuple[str, str]]:
-    data = subject.result.data
-    facts: list[tuple[str, str]] = [("Origin", written(subject.result.about.data_origin))]
+def _facts(context: Context) -> list[tuple[str, str]]:
+    data = context.result.data
+    facts: list[tuple[str, str]] = [("Origin", written(context.result.about.data_origin))]
     for source in data.sources:
         term = "Source" if source.role == "data" else capital(source.role)
         facts.append((term, f"{source.name}: {counted(source.rows, 'row')}; {source.read_as}"))
@@ -45,7 +47,7 @@ def _facts(subject: Subject) -> list[tuple[str, str]]:
         kinds = Counter(column.kind for column in data.columns.values())
         mix = listing(counted(n, kind, "categories" if kind == "category" else "") for kind, n in kinds.items())
         names = _some([shorten(name, 48) for name in data.features])
-        known = any(model.origin.source in ("trained", "file") for model in subject.result.models.values())
+        known = any(model.origin.source in ("trained", "file") for model in context.result.models.values())
         facts.append(("Inputs" if known else "Other columns", f"{capital(mix)}: {names}." if mix else f"{names}."))
     if data.dropped:
         facts.append(("Rows left out", " ".join(sentence(f"{item.rows:,}: {item.reason}") for item in data.dropped)))
@@ -69,12 +71,12 @@ def _some(names: list[str]) -> str:
     return listing(names, max(240 * len(names[:30]) // sum(len(name) + 2 for name in names[:30]), 3))
 
 
-def _parts(subject: Subject) -> Blocks:
-    result, parts = subject.result, subject.result.method.parts
+def _parts(context: Context) -> Blocks:
+    result, parts = context.result, context.result.method.parts
     if result.task == "clustering" or not parts:
         return
     each = list(parts.values())
-    rows = [[Cell(f"All {subject.noun}", tone="strong"), *(count_cell(part.rows) for part in each)]]
+    rows = [[Cell(f"All {context.noun}", tone="strong"), *(count_cell(part.rows) for part in each)]]
     if any(part.groups for part in each):
         rows.append([Cell("Groups"), *(count_cell(part.groups) for part in each)])
     if any(part.first for part in each):
@@ -92,8 +94,8 @@ def _parts(subject: Subject) -> Blocks:
     )
 
 
-def _inputs(subject: Subject) -> Blocks:
-    data = subject.result.data
+def _inputs(context: Context) -> Blocks:
+    data = context.result.data
     gaps = sorted(((name, c) for name, c in data.columns.items() if c.missing), key=lambda item: -item[1].missing)
     if not gaps:
         if data.columns:

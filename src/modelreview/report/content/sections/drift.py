@@ -6,8 +6,9 @@ from modelreview.report.charts.plot import Scale
 from modelreview.report.charts.theme import PALE, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.report.content.cells import numeric, value_cell
-from modelreview.report.content.context import Subject
-from modelreview.report.content.words import capital, sentences, shorten
+from modelreview.report.content.context import Context
+from modelreview.report.content.rich import sentences
+from modelreview.report.content.words import capital, shorten
 from modelreview.result.drift import Drift
 
 _SHIFTS = {
@@ -20,44 +21,44 @@ _ROLES = {"feature": "", "score": "the model's score", "target": "the outcome"}
 _COLUMNS_DRAWN = 4
 
 
-def _ranked(subject: Subject) -> list[tuple[str, Drift]]:
+def _ranked(context: Context) -> list[tuple[str, Drift]]:
     def rank(item: tuple[str, Drift]) -> tuple[bool, bool, float]:
         drift = item[1]
         return not drift.became_empty, drift.status not in ("large", "moderate"), -(drift.psi or 0)
 
-    return sorted(subject.result.drift.items(), key=rank)
+    return sorted(context.result.drift.items(), key=rank)
 
 
-def _moved(subject: Subject) -> list[tuple[str, Drift]]:
-    return [(name, d) for name, d in _ranked(subject) if d.status in ("large", "moderate") or d.became_empty]
+def _moved(context: Context) -> list[tuple[str, Drift]]:
+    return [(name, d) for name, d in _ranked(context) if d.status in ("large", "moderate") or d.became_empty]
 
 
-def shown_over_time(subject: Subject) -> bool:
+def shown_over_time(context: Context) -> bool:
     """Two random parts of one table say nothing about time, so a sentence does for them unless they differ."""
-    result, basis = subject.result, subject.result.drift_basis
+    result, basis = context.result, context.result.drift_basis
     if not basis or not result.drift:
         return False
     by_chance = basis.against == "train" and result.method.holdout in ("random", "stratified", "grouped")
-    return not by_chance or bool(_moved(subject)) or any(gate.rule.get("drift") for gate in result.gates)
+    return not by_chance or bool(_moved(context)) or any(gate.rule.get("drift") for gate in result.gates)
 
 
-def shifted_far(subject: Subject) -> bool:
+def shifted_far(context: Context) -> bool:
     """Enough for page one. Any shift in the outcome itself is."""
-    return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(subject))
+    return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(context))
 
 
 def _named(name: str, drift: Drift) -> str:
     return f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
 
 
-def _steady_inputs(subject: Subject) -> bool:
-    tested = any(drift.role == "feature" and drift.psi is not None for drift in subject.result.drift.values())
-    return tested and all(drift.role != "feature" for _, drift in _moved(subject))
+def _steady_inputs(context: Context) -> bool:
+    tested = any(drift.role == "feature" and drift.psi is not None for drift in context.result.drift.values())
+    return tested and all(drift.role != "feature" for _, drift in _moved(context))
 
 
-def _change_of_level(subject: Subject) -> str | None:
+def _change_of_level(context: Context) -> str | None:
     """Such as "the mean of sales rose from 144 to 235", where a numeric outcome has shifted."""
-    for name, drift in _moved(subject) if subject.result.task == "regression" else []:
+    for name, drift in _moved(context) if context.result.task == "regression" else []:
         before, now = drift.mean_reference, drift.mean_current
         if drift.role == "target" and before is not None and now is not None and value_text(before) != value_text(now):
             way = "rose" if now > before else "fell"
@@ -65,56 +66,56 @@ def _change_of_level(subject: Subject) -> str | None:
     return None
 
 
-def _unexplained_shift(subject: Subject) -> str | None:
+def _unexplained_shift(context: Context) -> str | None:
     """A change of level that no input shows, so that the model had no way to follow it."""
-    level = _change_of_level(subject)
-    return f"{level}, while the inputs stayed much the same" if level and _steady_inputs(subject) else None
+    level = _change_of_level(context)
+    return f"{level}, while the inputs stayed much the same" if level and _steady_inputs(context) else None
 
 
-def cause_of_lean(subject: Subject) -> str | None:
+def cause_of_lean(context: Context) -> str | None:
     """An unexplained shift, if the predictions clearly lag behind it, and by at least half as much."""
-    shift, bias = _unexplained_shift(subject), subject.figure("bias")
+    shift, bias = _unexplained_shift(context), context.figure("bias")
     if not shift or bias.low is None or bias.high is None:
         return None
-    outcome = next(drift for drift in subject.result.drift.values() if drift.role == "target")
+    outcome = next(drift for drift in context.result.drift.values() if drift.role == "target")
     lag = (outcome.mean_reference or 0) - (outcome.mean_current or 0)
     return f"The likely cause: {shift}." if min(bias.low / lag, bias.high / lag) > 0.5 else None
 
 
-def drift_sentence(subject: Subject) -> str | None:
-    basis, drifts = subject.result.drift_basis, subject.result.drift
+def drift_sentence(context: Context) -> str | None:
+    basis, drifts = context.result.drift_basis, context.result.drift
     if not basis or not drifts:
         return None
-    against = "the reference" if basis.against == "reference" else f"the {subject.rows_of('train')}"
-    if shift := _unexplained_shift(subject):
+    against = "the reference" if basis.against == "reference" else f"the {context.rows_of('train')}"
+    if shift := _unexplained_shift(context):
         return f"Compared with {against}, {shift}."
-    if moved := _moved(subject):
+    if moved := _moved(context):
         names = listing((_named(name, drift) for name, drift in moved), 4)
-        level = _change_of_level(subject)
-        more = f"; {level}" if level else ", though in none of the inputs" * _steady_inputs(subject)
+        level = _change_of_level(context)
+        more = f"; {level}" if level else ", though in none of the inputs" * _steady_inputs(context)
         return f"Compared with {against}, the data has shifted in {names}{more}."
     if all(drift.status == "not_testable" for drift in drifts.values()):
         return f"No column could be compared with {against}."
-    current = "the data shows" if basis.against == "reference" else f"the {subject.rows_of('test')} show"
+    current = "the data shows" if basis.against == "reference" else f"the {context.rows_of('test')} show"
     return f"Compared with {against}, {current} no clear shift in any column."
 
 
-def blocks(subject: Subject) -> Blocks:
-    basis = subject.result.drift_basis
-    if not basis or not shown_over_time(subject):
+def blocks(context: Context) -> Blocks:
+    basis = context.result.drift_basis
+    if not basis or not shown_over_time(context):
         return
     yield Heading("Drift in the data", "drift")
-    sizes = f"The comparison is of {subject.many(basis.current_rows)} now with {basis.reference_rows:,} before."
-    yield Text(sentences(drift_sentence(subject), sizes))
+    sizes = f"The comparison is of {context.many(basis.current_rows)} now with {basis.reference_rows:,} before."
+    yield Text(sentences(drift_sentence(context), sizes))
     columns = [Column("Column"), Column("Shift", 24), *numeric("Stability index", "By chance", "Distance", width=13)]
-    distances = listing(sorted({d.distance_name for d in subject.result.drift.values() if d.distance_name}))
+    distances = listing(sorted({d.distance_name for d in context.result.drift.values() if d.distance_name}))
     caption = (
         "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
         "“By chance” is what sampling alone could give at these sizes."
     ) + (f" Distances: {distances}." if distances else "")
-    rows = [_row(name, drift) for name, drift in _ranked(subject)]
+    rows = [_row(name, drift) for name, drift in _ranked(context)]
     yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
-    charts = [_chart(subject, name, drift) for name, drift in _moved(subject) if drift.bins][:_COLUMNS_DRAWN]
+    charts = [_chart(context, name, drift) for name, drift in _moved(context) if drift.bins][:_COLUMNS_DRAWN]
     for chart in charts:  # those that stand side by side end level
         chart.plot.height = max(each.plot.height for each in charts)
     yield from charts
@@ -133,16 +134,16 @@ def _row(name: str, drift: Drift) -> list[Cell]:
     ]
 
 
-def _chart(subject: Subject, name: str, drift: Drift) -> Chart:
+def _chart(context: Context, name: str, drift: Drift) -> Chart:
     top = max(max(each.reference, each.current) for each in drift.bins)
-    x = Scale(f"Share of {shorten(subject.noun, 16)}", (0, top * 1.05), percent=True)
+    x = Scale(f"Share of {shorten(context.noun, 16)}", (0, top * 1.05), percent=True)
     plot = named_rows(x, shorten(name, 20), [each.label for each in drift.bins], 24)
     for row, each in enumerate(drift.bins):
         plot.box((0, each.reference), (row - 0.38, row), PALE, f"{each.label}, before: {share_text(each.reference)}")
     for row, each in enumerate(drift.bins):
-        plot.box((0, each.current), (row, row + 0.38), subject.accent, f"{each.label}, now: {share_text(each.current)}")
+        plot.box((0, each.current), (row, row + 0.38), context.accent, f"{each.label}, now: {share_text(each.current)}")
     most = max(drift.bins, key=lambda each: abs(each.current - each.reference))
     change = f"“{shorten(most.label, 30)}” went from {share_text(most.reference)} to {share_text(most.current)}."
-    legend = [Key("Reference", Pen(PALE), "box"), Key("Now", subject.pen, "box")]
+    legend = [Key("Reference", Pen(PALE), "box"), Key("Now", context.pen, "box")]
     caption = f"Bars of equal length would mean no shift. The share of {change}"
     return Chart(f"How {shorten(name, 26)} has shifted", caption, f"In {name}, {change}", plot, legend)

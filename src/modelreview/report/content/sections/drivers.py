@@ -7,24 +7,26 @@ from modelreview.report.charts.plot import Scale
 from modelreview.report.charts.theme import GUIDE
 from modelreview.report.content.blocks import Blocks, Chart, Text
 from modelreview.report.content.cells import ends_of
-from modelreview.report.content.context import Subject
-from modelreview.report.content.words import in_sentence, sentences, shorten
+from modelreview.report.content.context import Context
+from modelreview.report.content.rich import sentences
+from modelreview.report.content.words import shorten
 
+TITLE = "Drivers"
 _INPUTS_DRAWN = 10
 
 
-def blocks(subject: Subject) -> Blocks:
-    drivers = subject.model.drivers
+def blocks(context: Context) -> Blocks:
+    drivers = context.model.drivers
     if not drivers or not drivers.columns:
         return
-    info, shown = subject.result.metrics[drivers.metric], drivers.columns[:_INPUTS_DRAWN]
-    label = in_sentence(info.label)
+    info, shown = context.result.metrics[drivers.metric], drivers.columns[:_INPUTS_DRAWN]
+    label = info.phrase
     leading = [shorten(each.column, 40) for each in shown[:3] if each.low > 0]
     among = "Of those that were measured, it" if drivers.not_measured else "It"
     lean = (
         f"{among} leans most on {listing(leading)}." if leading else "No single input made it worse in every shuffle."
     )
-    shuffled = f"{counted(drivers.repeats, 'time')} among {drivers.rows:,} {subject.rows_of(drivers.part)}"
+    shuffled = f"{counted(drivers.repeats, 'time')} among {drivers.rows:,} {context.rows_of(drivers.part)}"
     yield Text(f"Each input was shuffled {shuffled}, to see how much the model suffers. {lean}")
     spreads = [Estimate(each.mean, each.low, each.high) for each in shown]
     x = Scale(f"How much worse {shorten(label, 20)} gets", ends_of(spreads, 0), percent=info.percent)
@@ -32,7 +34,7 @@ def blocks(subject: Subject) -> Blocks:
     plot.rule((0, -0.6), (0, len(shown) - 0.4), GUIDE)
     notes = [f"{each.column}: {difference_text(each.mean, info)}" for each in shown]
     for row, (spread, note) in enumerate(zip(spreads, notes, strict=True)):
-        dot_with_interval(plot, row, spread, subject.pen, note)
+        dot_with_interval(plot, row, spread, context.pen, note)
     rest = len(drivers.columns) - len(shown)
     caption = sentences(
         "A dot is the mean over the shuffles, and its band runs from the least to the most. Rightmost matters most.",

@@ -3,10 +3,12 @@
 from modelreview.core.wording import counted, listing, setting_text, share_text
 from modelreview.report.charts.theme import GRID, INK, Pen, tint
 from modelreview.report.content.blocks import Blocks, Cell, Column, Diagram, Key, Segment, Table, Text
-from modelreview.report.content.context import PART_NAMES, Subject
-from modelreview.report.content.words import in_sentence, sentence, sentences, shorten
+from modelreview.report.content.context import PART_NAMES, Context
+from modelreview.report.content.rich import sentences
+from modelreview.report.content.words import sentence, shorten
 from modelreview.result.models import ModelResult
 
+TITLE = "Method"
 _HOLDOUTS = {
     "random": "drawn at random",
     "stratified": "drawn at random, with each class in proportion",
@@ -24,19 +26,19 @@ _FOLDS = {
 _FOLDS_DRAWN = 5
 
 
-def blocks(subject: Subject) -> Blocks:
-    result, method = subject.result, subject.result.method
+def blocks(context: Context) -> Blocks:
+    result, method = context.result, context.result.method
     dropped = method.dropped_for_groups
-    later = f"{subject.many(dropped)} were kept out of training, as their groups are tested later." if dropped else None
-    yield Text(sentences(_holdout(subject), _folds(subject), later, *method.notes))
+    later = f"{context.many(dropped)} were kept out of training, as their groups are tested later." if dropped else None
+    yield Text(sentences(_holdout(context), _folds(context), later, *method.notes))
     if result.task != "clustering" and (len(method.parts) > 1 or method.cv):
-        yield _diagram(subject)
-    if choices := _choices(subject):
+        yield _diagram(context)
+    if choices := _choices(context):
         yield Text(choices)
     prepared = [model.origin.preprocessing for model in result.models.values() if model.origin.source == "trained"]
     shared = [step for step in prepared[0] if all(step in steps for steps in prepared)] if len(prepared) > 1 else []
     rows = [
-        [Cell(name, pen=subject.pens[name]), Cell(_made(model, shared)), Cell(settings(model.params))]
+        [Cell(name, pen=context.pens[name]), Cell(_made(model, shared)), Cell(settings(model.params))]
         for name, model in result.models.items()
     ]
     columns = [Column("Model", 22), Column("What it is"), Column("Settings", 30)]
@@ -56,9 +58,9 @@ def settings(params: dict[str, object], most: int = 10) -> str:
     return ", ".join(stated[:most]) + (f" and {len(stated) - most} more" if len(stated) > most else "")
 
 
-def _holdout(subject: Subject) -> str:
-    method, noun = subject.result.method, subject.noun
-    if subject.result.task == "clustering":
+def _holdout(context: Context) -> str:
+    method, noun = context.result.method, context.noun
+    if context.result.task == "clustering":
         return (
             f"Clustering has no outcome to predict, so all the {noun} were used both to form and to judge the groups."
         )
@@ -69,16 +71,16 @@ def _holdout(subject: Subject) -> str:
         return f"No {noun} were kept back for a final test."
     share = share_text(test.rows / sum(part.rows for part in method.parts.values()))
     return (
-        f"The test set holds {subject.many(test.rows)} ({share}), {_HOLDOUTS[method.holdout]}. "
+        f"The test set holds {context.many(test.rows)} ({share}), {_HOLDOUTS[method.holdout]}. "
         "They played no part in any fitting or choice made here."
     )
 
 
-def _folds(subject: Subject) -> str | None:
-    method, noun = subject.result.method, subject.noun
+def _folds(context: Context) -> str | None:
+    method, noun = context.result.method, context.noun
     if validation := method.parts.get("validation"):
-        return f"A validation set of {subject.many(validation.rows)} scored the candidates."
-    if method.cv is None or subject.result.task == "clustering":
+        return f"A validation set of {context.many(validation.rows)} scored the candidates."
+    if method.cv is None or context.result.task == "clustering":
         return None
     if method.cv == "loo":
         told = f"Each of the training {noun} was left out in turn, and predicted by a model fitted on the rest."
@@ -92,26 +94,26 @@ def _folds(subject: Subject) -> str | None:
     return f"{told} Every step of preprocessing was fitted inside each fold."
 
 
-def _choices(subject: Subject) -> str:
-    result, label = subject.result, in_sentence(subject.info.label)
+def _choices(context: Context) -> str:
+    result, label = context.result, context.info.phrase
     chosen = {
         "spec": "because the spec names it",
         "first": "because the spec lists it first",
         "only": "",
         "cv": f"because it had the best {label} in cross-validation",
-        "validation": f"because it had the best {label} on the {subject.rows_of('validation')}",
+        "validation": f"because it had the best {label} on the {context.rows_of('validation')}",
         "all": f"because it had the best {label}",
     }[result.selected_by]
     tuned = {name: model.tuning for name, model in result.models.items() if model.tuning}
-    told = [f"The report is about {subject.name} {chosen}." if chosen else None]
+    told = [f"The report is about {context.name} {chosen}." if chosen else None]
     if tuned:
         part = next(iter(tuned.values())).part
         names = listing((shorten(name, 30) for name in tuned), 6)
-        told.append(f"Settings for {names} were chosen by {label} on the {subject.rows_of(part)}.")
+        told.append(f"Settings for {names} were chosen by {label} on the {context.rows_of(part)}.")
         if part == "cv" and not result.method.inner_folds:
             told.append("The same folds tuned and scored them, so their cross-validated figures are optimistic.")
-    if (choice := subject.model.threshold_choice) and choice.part:
-        told.append(f"The threshold was chosen on the {subject.rows_of(choice.part)}.")
+    if (choice := context.model.threshold_choice) and choice.part:
+        told.append(f"The threshold was chosen on the {context.rows_of(choice.part)}.")
     return sentences(*told)
 
 
@@ -124,8 +126,8 @@ def _made(model: ModelResult, told_once: list[str]) -> str:
     return " ".join(map(sentence, [*told, *origin.notes]))
 
 
-def _diagram(subject: Subject) -> Diagram:
-    method = subject.result.method
+def _diagram(context: Context) -> Diagram:
+    method = context.result.method
     total = sum(part.rows for part in method.parts.values())
     roles = {"train": "train", "validation": "held", "test": "test"}
     whole = []
@@ -143,11 +145,11 @@ def _diagram(subject: Subject) -> Diagram:
         sizes = [("train", start), ("held", held), ("unused" if method.cv == "time" else "train", after)]
         bars.append((f"Fold {number}", [Segment(role, rows / total) for role, rows in sizes if rows]))
         before += held
-    colours = segment_colours(subject.accent)
+    colours = segment_colours(context.accent)
     names = {"train": "Fitted on", "held": "Scored, to tune and select", "test": "Final test", "unused": "Not used"}
     drawn = {segment.role for _, segments in bars for segment in segments}
     legend = [Key(label, Pen(colours[role]), "box") for role, label in names.items() if role in drawn]
-    caption = f"Each bar stands for the {subject.noun}, divided by how they were used."
+    caption = f"Each bar stands for the {context.noun}, divided by how they were used."
     if method.folds > len(bars) - 1 > 0:
         caption += f" The first {len(bars) - 1} of {method.folds:,} folds are drawn."
     return Diagram("How the data was divided", caption, bars, legend)

@@ -6,24 +6,26 @@ from modelreview.report.charts.common import series_plot
 from modelreview.report.charts.theme import FAIL, GREY, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.report.content.cells import STATUS, count_cell, figure_cells, numeric
-from modelreview.report.content.context import Subject, direction
+from modelreview.report.content.context import Context, direction
 from modelreview.report.content.page_one.story import since_last_review
+from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections import drift, periods
-from modelreview.report.content.words import capital, sentences, shorten
+from modelreview.report.content.words import capital, shorten
 from modelreview.result.verdict import Change, PastRun
 
+TITLE = "Over time"
 _FAILED = Pen(FAIL, shape="diamond")
 _APART = Pen(GREY, hollow=True)
 
 
-def blocks(subject: Subject) -> Blocks:
-    yield from _history(subject)
-    yield from periods.blocks(subject)
-    yield from drift.blocks(subject)
+def blocks(context: Context) -> Blocks:
+    yield from _history(context)
+    yield from periods.blocks(context)
+    yield from drift.blocks(context)
 
 
-def _history(subject: Subject) -> Blocks:
-    result, history = subject.result, subject.result.history
+def _history(context: Context) -> Blocks:
+    result, history = context.result, context.result.history
     if not history.runs and not history.damaged:
         return
     rows = result.data.rows
@@ -40,7 +42,7 @@ def _history(subject: Subject) -> Blocks:
     yield Text(
         sentences(
             f"This review follows {counted(len(history.runs) + history.left_out, 'earlier one')}.",
-            since_last_review(subject),
+            since_last_review(context),
             f"The latest {len(history.runs)} are drawn." if history.left_out else None,
             f"{apart:,} cannot be compared with it, and so no line joins {'it' if apart == 1 else 'them'}."
             if apart
@@ -51,18 +53,18 @@ def _history(subject: Subject) -> Blocks:
     if not history.runs:
         return
     wanted = dict.fromkeys(
-        [*(g.rule["metric"] for g in result.gates if g.earlier_run), *subject.headline_metrics(), result.metric]
+        [*(g.rule["metric"] for g in result.gates if g.earlier_run), *context.headline_metrics(), result.metric]
     )
     metrics = [metric for metric in wanted if sum(_of(run, metric).value is not None for run in runs) > 1][:4]
     # A short history, or the same review again, is not worth a page of charts.
     eventful = len(metrics) == 4 and len({_of(run, metrics[0]).value for run in runs}) > 3
     for metric in metrics[: 4 if eventful else 2]:
-        yield _trend(subject, runs, metric)
-    yield _runs(subject, runs[::-1], metrics[:3])
+        yield _trend(context, runs, metric)
+    yield _runs(context, runs[::-1], metrics[:3])
     if changes := [change for change in history.changes if change.area != "figures" or change.name in metrics]:
         since = next((f" of {date_text(run.as_of)}" for run in history.runs if run.run == history.previous), "")
         columns = [Column("Area", 13), Column("What"), Column("Before", 26), Column("Now", 26)]
-        yield Table(f"What changed since the review{since}", columns, [_change(subject, item) for item in changes])
+        yield Table(f"What changed since the review{since}", columns, [_change(context, item) for item in changes])
     elif history.previous:
         yield Text("The spec, the data, the versions and the headline figures are as in the last review.", "note")
 
@@ -71,22 +73,22 @@ def _of(run: PastRun, metric: str) -> Estimate:
     return run.figures.get(metric, Estimate(None))
 
 
-def _trend(subject: Subject, runs: list[PastRun], metric: str) -> Chart:
-    info, figures = subject.result.metrics[metric], [_of(run, metric) for run in runs]
-    pens = [_APART if run.not_comparable else _FAILED if run.verdict == "fail" else subject.pen for run in runs]
+def _trend(context: Context, runs: list[PastRun], metric: str) -> Chart:
+    info, figures = context.result.metrics[metric], [_of(run, metric) for run in runs]
+    pens = [_APART if run.not_comparable else _FAILED if run.verdict == "fail" else context.pen for run in runs]
     labels = short_dates([run.as_of for run in runs])
-    names = {subject.pen: "Review", _FAILED: "Failed review", _APART: "Not comparable"}
+    names = {context.pen: "Review", _FAILED: "Failed review", _APART: "Not comparable"}
     return Chart(
         f"{shorten(info.label, 24)} in each review",
         f"Each band is a 95% interval; {direction(info)}. Where bands overlap widely, the change may be chance.",
         f"{info.label} was {figure_text(figures[0], info)} at first, and is {figure_text(figures[-1], info)} now.",
-        series_plot("Review, by its date", labels, figures, pens, subject.accent, info),
+        series_plot("Review, by its date", labels, figures, pens, context.accent, info),
         [Key(name, pen, "point") for pen, name in names.items() if pen in pens],
     )
 
 
-def _runs(subject: Subject, runs: list[PastRun], metrics: list[str]) -> Table:
-    infos = [subject.result.metrics[metric] for metric in metrics]
+def _runs(context: Context, runs: list[PastRun], metrics: list[str]) -> Table:
+    infos = [context.result.metrics[metric] for metric in metrics]
     notes = [f"Not comparable: {run.not_comparable}" if run.not_comparable else "" for run in runs]
     cells = [
         [
@@ -103,8 +105,8 @@ def _runs(subject: Subject, runs: list[PastRun], metrics: list[str]) -> Table:
     return Table("Reviews, latest first", columns, list(zip(*cells, strict=True)), most=12)
 
 
-def _change(subject: Subject, change: Change) -> list[Cell]:
-    info = subject.result.metrics.get(change.name) if change.area == "figures" else None
+def _change(context: Context, change: Change) -> list[Cell]:
+    info = context.result.metrics.get(change.name) if change.area == "figures" else None
 
     def side(value: str | float | None) -> Cell:
         if value is None:
@@ -112,7 +114,7 @@ def _change(subject: Subject, change: Change) -> list[Cell]:
         return (
             Cell(shorten(value, 100))
             if isinstance(value, str)
-            else Cell(value_text(value, info or subject.info), value)
+            else Cell(value_text(value, info or context.info), value)
         )
 
     return [

@@ -1,15 +1,15 @@
 """What the model is for, in people's own words."""
 
-from markupsafe import Markup
-
 from modelreview.report.content.blocks import Blocks, Facts, Text
-from modelreview.report.content.context import Subject, direction
-from modelreview.report.content.words import from_markdown, in_sentence
+from modelreview.report.content.context import Context, direction
+from modelreview.report.content.rich import from_markdown, styled
+
+TITLE = "Purpose"
 
 
-def blocks(subject: Subject) -> Blocks:
-    about, info = subject.result.about, subject.info
-    measure = f"The main metric is {in_sentence(info.label)}, for which {direction(info)}."
+def blocks(context: Context) -> Blocks:
+    about, info = context.result.about, context.info
+    measure = f"The main metric is {info.phrase}, for which {direction(info)}."
     if info.description:
         measure += f" Definition: {info.description}"
     entries = {
@@ -24,5 +24,5 @@ def blocks(subject: Subject) -> Blocks:
     yield Text(measure, "note")
 
 
-def written(text: str | None) -> Markup:
-    return from_markdown(text) if text and text.strip() else Markup('<span class="muted">Not provided.</span>')
+def written(text: str | None) -> str:
+    return from_markdown(text) if text and text.strip() else styled("Not provided.", "muted")

@@ -6,7 +6,7 @@ from modelreview.report.charts.plot import Plot, Scale, unit
 from modelreview.report.charts.theme import GUIDE, MARKER, PALE, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table
 from modelreview.report.content.cells import figure_cells, numeric, share_cell
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
 from modelreview.report.content.sections.threshold import CHOSEN, score_scale, score_sign
 from modelreview.report.content.words import quote, short_names, shorten
 from modelreview.result.charts import Curve, Histogram
@@ -18,40 +18,40 @@ _OTHER_CLASSES = Pen(PALE, width=0.8)
 Curves = list[tuple[str, Curve, Pen]]
 
 
-def blocks(subject: Subject) -> Blocks:
-    charts = subject.charts
+def blocks(context: Context) -> Blocks:
+    charts = context.charts
     if charts.roc or charts.scores:
         yield Heading("How well it ranks")
     if charts.roc:
-        yield _roc(subject)
-        yield _precision_recall(subject)
+        yield _roc(context)
+        yield _precision_recall(context)
     if charts.scores:
-        yield _scores(subject, charts.scores)
+        yield _scores(context, charts.scores)
     if charts.gains:
-        yield _gains_chart(subject)
-        yield _gains_table(subject)
+        yield _gains_chart(context)
+        yield _gains_table(context)
 
 
-def _curves(subject: Subject, kind: str) -> tuple[Curves, str]:
+def _curves(context: Context, kind: str) -> tuple[Curves, str]:
     """A curve for each model or, with three or more classes, for each class; and a note on any that are left out."""
-    result = subject.result
+    result = context.result
     if result.task == "binary":
         metric = "roc_auc" if kind == "roc" else "average_precision"
-        drawn = {name: getattr(result.models[name].charts, kind, None) for name in subject.ranked_models()}
+        drawn = {name: getattr(result.models[name].charts, kind, None) for name in context.ranked_models()}
         names = [name for name, curves in drawn.items() if curves]
         areas = figure_cells(
-            [subject.figure(metric, name) for name in names], result.metrics[metric], subject.figure(metric)
+            [context.figure(metric, name) for name in names], result.metrics[metric], context.figure(metric)
         )
         found = [
-            (f"{label} ({area.text})", curve, subject.pens[name])
+            (f"{label} ({area.text})", curve, context.pens[name])
             for name, label, area in zip(names[:_MODELS_DRAWN], short_names(names, 22), areas, strict=False)
             for curve in (drawn[name] or {}).values()
         ]
         return found, f" {_MODELS_DRAWN} of the {len(names)} models are drawn." if len(names) > _MODELS_DRAWN else ""
-    curves: dict[str, Curve] = getattr(subject.charts, kind)
-    pens, labels, note = class_pens(subject.accent), list(curves), ""
+    curves: dict[str, Curve] = getattr(context.charts, kind)
+    pens, labels, note = class_pens(context.accent), list(curves), ""
     if len(labels) > len(pens):
-        labels.sort(key=lambda label: subject.model.classes[label].metrics["roc_auc"].value or 0)
+        labels.sort(key=lambda label: context.model.classes[label].metrics["roc_auc"].value or 0)
         rest = "the others are" if len(labels) <= _CLASSES_DRAWN else f"the next {_CLASSES_DRAWN - len(pens)} are"
         note = f" The {len(pens)} weakest classes are named, and {rest} grey."
     named = short_names(labels[:_CLASSES_DRAWN], 22)
@@ -67,22 +67,22 @@ def _draw(plot: Plot, curves: Curves, x: str, y: str) -> list[Key]:
     return [Key(name, pen) for name, _, pen in curves if pen is not _OTHER_CLASSES]
 
 
-def _mark_threshold(subject: Subject, plot: Plot, x: float | None, y: float | None) -> list[Key]:
-    if subject.result.task != "binary" or subject.part == "cv" or x is None or y is None:
+def _mark_threshold(context: Context, plot: Plot, x: float | None, y: float | None) -> list[Key]:
+    if context.result.task != "binary" or context.part == "cv" or x is None or y is None:
         return []
     plot.point((x, y), CHOSEN, f"At the threshold: {share_text(x)}, {share_text(y)}", 44)
     return [Key("At the threshold", CHOSEN, "point")]
 
 
-def _roc(subject: Subject) -> Chart:
-    curves, note = _curves(subject, "roc")
+def _roc(context: Context) -> Chart:
+    curves, note = _curves(context, "roc")
     plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"), 230)
     plot.rule((0, 0), (1, 1), GUIDE)
     legend = _draw(plot, curves, "false positive rate", "recall")
-    specificity = subject.figure("specificity").value
+    specificity = context.figure("specificity").value
     false_alarms = None if specificity is None else 1 - specificity
-    legend += _mark_threshold(subject, plot, false_alarms, subject.figure("recall").value)
-    binary = subject.result.task == "binary"
+    legend += _mark_threshold(context, plot, false_alarms, context.figure("recall").value)
+    binary = context.result.task == "binary"
     caption = (
         "The nearer a curve comes to the top left, the more it catches for each false alarm. The diagonal is chance."
     )
@@ -95,35 +95,35 @@ def _roc(subject: Subject) -> Chart:
     )
 
 
-def _precision_recall(subject: Subject) -> Chart:
-    curves, note = _curves(subject, "precision_recall")
+def _precision_recall(context: Context) -> Chart:
+    curves, note = _curves(context, "precision_recall")
     plot = Plot(unit("Recall"), unit("Precision"), 230)
     caption = "Catching more, to the right, usually means that fewer of the flags are right. The top right is best."
-    if (rate := subject.positive_rate) is not None:
+    if (rate := context.positive_rate) is not None:
         plot.rule((0, rate), (1, rate), GUIDE)
         caption += " The level line is chance. In brackets: average precision."
     legend = _draw(plot, curves, "recall", "precision")
-    legend += _mark_threshold(subject, plot, subject.figure("recall").value, subject.figure("precision").value)
+    legend += _mark_threshold(context, plot, context.figure("recall").value, context.figure("precision").value)
     alt = f"Precision against recall for {listing(name for name, _, _ in curves)}."
     return Chart("Precision against recall", caption + note, alt, plot, legend)
 
 
-def _scores(subject: Subject, histogram: Histogram) -> Chart:
-    sign = score_sign(subject)
+def _scores(context: Context, histogram: Histogram) -> Chart:
+    sign = score_sign(context)
     edges = [sign * edge for edge in histogram.edges]
     top = max(max(shares) for shares in histogram.shares.values()) * 1.08
     y = Scale("Share of the class", (0, top), percent=True)
-    plot = Plot(score_scale(subject, edges), y, height=180)
+    plot = Plot(score_scale(context, edges), y, height=180)
     legend = []
     for label, shares in histogram.shares.items():
-        if label == subject.result.data.positive:
+        if label == context.result.data.positive:
             steps = [(edge, share) for at, share in enumerate(shares) for edge in edges[at : at + 2]]
-            plot.line([(edges[0], 0), *steps, (edges[-1], 0)], subject.pen, label)
-            legend.append(Key(subject.class_name(label), subject.pen))
+            plot.line([(edges[0], 0), *steps, (edges[-1], 0)], context.pen, label)
+            legend.append(Key(context.class_name(label), context.pen))
         else:
-            draw_bars(plot, edges[::sign], shares[::sign], PALE, subject.class_name(label))
-            legend.append(Key(subject.class_name(label), _OTHER_CLASSES, "box"))
-    threshold = subject.model.threshold
+            draw_bars(plot, edges[::sign], shares[::sign], PALE, context.class_name(label))
+            legend.append(Key(context.class_name(label), _OTHER_CLASSES, "box"))
+    threshold = context.model.threshold
     if threshold is not None and min(edges) <= threshold <= max(edges):
         plot.rule((threshold, 0), (threshold, top), MARKER)
         legend.append(Key("Threshold", MARKER))
@@ -132,23 +132,23 @@ def _scores(subject: Subject, histogram: Histogram) -> Chart:
     return Chart("Scores of each class", caption, alt, plot, legend)
 
 
-def _gains_chart(subject: Subject) -> Chart:
-    gains, noun = subject.charts.gains, shorten(subject.noun, 20)
+def _gains_chart(context: Context) -> Chart:
+    gains, noun = context.charts.gains, shorten(context.noun, 20)
     plot = Plot(unit(f"Share of {noun}, likeliest first"), unit("Positives found"), 180)
     plot.rule((0, 0), (1, 1), GUIDE)
-    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], subject.pen)
+    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], context.pen)
     plot.hover([((row.share, row.captured), f"Top {row.share:.0%}: {share_text(row.captured)}") for row in gains])
     reading = f"The top {share_text(gains[1].share)} holds {share_text(gains[1].captured)} of the positives."
     caption = f"What is found by working down from the likeliest {noun}. The diagonal is picking at random."
     return Chart("Cumulative gains", caption, reading, plot)
 
 
-def _gains_table(subject: Subject) -> Table:
-    gains = subject.charts.gains
+def _gains_table(context: Context) -> Table:
+    gains = context.charts.gains
     rows = [
         [Cell("Share of all positives found"), *(share_cell(row.captured) for row in gains)],
         [Cell("Share that is positive"), *(share_cell(row.rate) for row in gains)],
         [Cell("Lift over random"), *(Cell(f"{value_text(row.lift, decimals=1)}×", row.lift) for row in gains)],
     ]
     columns = [Column("Among the top", 26), *numeric(*(share_text(row.share) for row in gains))]
-    return Table("Gains and lift", columns, rows, f"Positives are the {subject.noun} {subject.positives}.")
+    return Table("Gains and lift", columns, rows, f"Positives are the {context.noun} {context.positives}.")

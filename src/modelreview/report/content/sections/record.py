@@ -3,11 +3,13 @@
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import date_text
 from modelreview.report.content.blocks import Blocks, Facts, Heading, SignOff, Text
-from modelreview.report.content.context import Subject
+from modelreview.report.content.context import Context
+from modelreview.report.content.rich import say, styled
 from modelreview.report.content.sections.drift import shown_over_time
-from modelreview.report.content.words import say, shorten
+from modelreview.report.content.words import shorten
 from modelreview.report.content.yaml_text import yaml_text
 
+TITLE = "Record"
 _SPEC_LINES = 70
 _MANIFEST = (
     "The run's folder has a manifest with the SHA-256 of each of its files, and “modelreview verify” shows whether any "
@@ -17,9 +19,9 @@ _MANIFEST = (
 )
 
 
-def blocks(subject: Subject) -> Blocks:
-    result = subject.result
-    yield Facts("Record", _provenance(subject))
+def blocks(context: Context) -> Blocks:
+    result = context.result
+    yield Facts("Record", _provenance(context))
     yield Text(_MANIFEST, "note")
     yield Heading("The spec, as resolved")
     lines = yaml_text(_without_prose(result.record.spec)).splitlines()
@@ -28,7 +30,7 @@ def blocks(subject: Subject) -> Blocks:
         cut = "Its last lines are" if len(lines) > _SPEC_LINES else "The texts under “about” are"
         yield Text(f"{cut} left out here. The whole spec is attached to the PDF, and is in the run's folder.", "note")
     yield Heading("Glossary", "glossary")
-    yield Facts("Glossary", sorted(_glossary(subject).items(), key=lambda entry: entry[0].casefold()), compact=True)
+    yield Facts("Glossary", sorted(_glossary(context).items(), key=lambda entry: entry[0].casefold()), compact=True)
     yield Heading("Sign-off", "sign-off")
     owner = f"Owner: {result.about.owner}" if result.about.owner else "Model owner"
     yield SignOff(result.about.reviewers or [owner, "Reviewer"])
@@ -38,39 +40,39 @@ def _without_prose(spec: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in spec.items() if key != "about"}
 
 
-def _provenance(subject: Subject) -> list[tuple[str, str]]:
-    result, record = subject.result, subject.result.record
+def _provenance(context: Context) -> list[tuple[str, str]]:
+    result, record = context.result, context.result.record
     hashes = {f"{source.name} ({source.role})": source.sha256 for source in result.data.sources[:12]}
     hashes = hashes or {"Data": result.data.sha256}
     hashes |= {"Spec": record.spec_sha256} | record.code
     hashes |= {f"Model {name}": model.origin.sha256 for name, model in result.models.items() if model.origin.sha256}
     return [
         ("Run", f"{date_text(record.created.date())}, {record.created:%H:%M:%S} UTC, with seed {record.seed}"),
-        ("To repeat it", say("<code>{command}</code>, from the run's folder", command=record.command)),
+        ("To repeat it", say("{command}, from the run's folder", command=styled(record.command, "code"))),
         ("Versions", ", ".join(f"{name} {version}" for name, version in record.versions.items())),
-        ("Split fingerprint", say("<code>{digest}</code>", digest=result.method.fingerprint)),
-        *((shorten(name, 60), say("SHA-256 <code>{digest}</code>", digest=digest)) for name, digest in hashes.items()),
+        ("Split fingerprint", styled(result.method.fingerprint, "code")),
+        *((shorten(name, 60), say("SHA-256 {hash}", hash=styled(each, "code"))) for name, each in hashes.items()),
     ]
 
 
-def _glossary(subject: Subject) -> dict[str, str]:
-    result, model = subject.result, subject.model
+def _glossary(context: Context) -> dict[str, str]:
+    result, model = context.result, context.model
     supervised = result.task != "clustering"
     terms = [
         (
             "Confidence interval",
             "The range in which the true figure is likely to lie. Such ranges hold it 95 times in 100. It "
             "allows for the luck of which rows were tested, not for a changing world.",
-            subject.measured,
+            context.measured,
         ),
         (
             "Baseline",
             "A model with no inputs, which always gives the class shares or the mean.",
             BASELINE in result.models,
         ),
-        ("Calibration", "Whether things happen as often as their probabilities say.", subject.charts.calibration),
+        ("Calibration", "Whether things happen as often as their probabilities say.", context.charts.calibration),
         ("Cross-validation", "Scoring each part (fold) of the training data by a model fitted on the rest.", model.cv),
-        ("Lift", "How many times more positives a group holds than a random one of its size.", subject.charts.gains),
+        ("Lift", "How many times more positives a group holds than a random one of its size.", context.charts.gains),
         ("Overfitting", "Learning the training data's accidents, which do not recur.", supervised and model.train),
         (
             "p-value",
@@ -87,10 +89,10 @@ def _glossary(subject: Subject) -> dict[str, str]:
         (
             "Stability index",
             "PSI: how far a column's spread of values has moved from a reference.",
-            shown_over_time(subject),
+            shown_over_time(context),
         ),
         ("Test set", "The rows on which the final figures are measured.", supervised and model.test),
-        ("Threshold", "The score at which the model's answer turns from no to yes.", subject.charts.sweep),
+        ("Threshold", "The score at which the model's answer turns from no to yes.", context.charts.sweep),
     ]
-    metrics = {info.label: info.description for info in result.metrics.values() if subject.measured}
+    metrics = {info.label: info.description for info in result.metrics.values() if context.measured}
     return {term: meaning for term, meaning, used in terms if used} | metrics

@@ -9,66 +9,68 @@ from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import PLAIN, SHARE, counted, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Table, Text
 from modelreview.report.content.cells import count_cell, difference_cell, ends_of, figure_cells, gauge, numeric
-from modelreview.report.content.context import Subject, merit
+from modelreview.report.content.context import Context, merit
 from modelreview.report.content.gate_words import sliced_by
-from modelreview.report.content.words import in_sentence, sentences, shorten
+from modelreview.report.content.rich import sentences
+from modelreview.report.content.words import shorten
 from modelreview.result.models import Gap, Slice, SliceSummary
 
+TITLE = "Slices"
 _RATIO = replace(PLAIN, label="Selection-rate ratio", highest=1.0)
 _ERROR_RATES = ("fpr", "fnr")
 _SLICES_SHOWN = 12
 _SLICINGS_SHOWN = 20
 
 
-def slices_anchor(subject: Subject, slicing: str) -> str:
-    names = list(subject.model.slices)
+def slices_anchor(context: Context, slicing: str) -> str:
+    names = list(context.model.slices)
     return f"slices-{names.index(slicing) + 1}" if slicing in names[:_SLICINGS_SHOWN] else "slices"
 
 
-def blocks(subject: Subject) -> Blocks:
-    model = subject.model
-    if not model.slices or not subject.measured:
+def blocks(context: Context) -> Blocks:
+    model = context.model
+    if not model.slices or not context.measured:
         return
     more = len(model.slices) - _SLICINGS_SHOWN
     yield Text(
         sentences(
-            f"A model that is good on average can fail one group. Each table divides the {subject.shown_rows}, "
+            f"A model that is good on average can fail one group. Each table divides the {context.shown_rows}, "
             "weakest slice first. Under each figure is its 95% interval. The drawing shows the first figure, with a "
-            f"tick at its value for all {subject.noun}: a band that crosses the tick may differ by chance alone.",
+            f"tick at its value for all {context.noun}: a band that crosses the tick may differ by chance alone.",
             f"{counted(more, 'further way')} of slicing can be found in the xlsx format and in result.json."
             if more > 0
             else None,
         )
     )
     for name, slices in list(model.slices.items())[:_SLICINGS_SHOWN]:
-        skipped = _skipped(subject, model.slice_summary.get(name))
-        yield _table(subject, name, slices, skipped) if slices else Text(f"By {shorten(name, 80)}: {skipped}", "note")
-    yield from _gaps(subject)
+        skipped = _skipped(context, model.slice_summary.get(name))
+        yield _table(context, name, slices, skipped) if slices else Text(f"By {shorten(name, 80)}: {skipped}", "note")
+    yield from _gaps(context)
 
 
-def _skipped(subject: Subject, summary: SliceSummary | None) -> str:
+def _skipped(context: Context, summary: SliceSummary | None) -> str:
     if not summary or not summary.skipped:
         return ""
-    small = f"with fewer than {SMALLEST_SHOWN} {subject.noun}"
+    small = f"with fewer than {SMALLEST_SHOWN} {context.noun}"
     return f"{counted(summary.skipped, 'slice')} {small} {'is' if summary.skipped == 1 else 'are'} not shown."
 
 
-def _main_metric(subject: Subject) -> str:
+def _main_metric(context: Context) -> str:
     """An average over classes falls in a small slice just because some classes are scarce there."""
-    return "accuracy" if subject.result.metric.endswith("_macro") else subject.result.metric
+    return "accuracy" if context.result.metric.endswith("_macro") else context.result.metric
 
 
-def _gated(subject: Subject, slicing: str) -> list[str]:
-    return [gate.rule["metric"] for gate in subject.result.gates if sliced_by(gate) == slicing]
+def _gated(context: Context, slicing: str) -> list[str]:
+    return [gate.rule["metric"] for gate in context.result.gates if sliced_by(gate) == slicing]
 
 
 def slice_columns(
-    subject: Subject, slices: Sequence[Slice], metrics: Sequence[str]
+    context: Context, slices: Sequence[Slice], metrics: Sequence[str]
 ) -> tuple[list[Column], list[list[Cell]]]:
     """The rows, a drawing of the first metric, and each metric over its interval."""
-    infos = [subject.result.metrics[metric] for metric in metrics]
+    infos = [context.result.metrics[metric] for metric in metrics]
     figures = [[part.metrics.get(metric, Estimate(None)) for part in slices] for metric in metrics]
-    overall = subject.figure(metrics[0]).value
+    overall = context.figure(metrics[0]).value
     ends = ends_of(figures[0], overall)
     cells = [
         [count_cell(part.rows) for part in slices],
@@ -83,18 +85,18 @@ def slice_columns(
     return columns, cells
 
 
-def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) -> Table:
-    metrics = list(dict.fromkeys([*_gated(subject, name), _main_metric(subject), *subject.headline_metrics()]))[:3]
-    info = subject.result.metrics[metrics[0]]
+def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) -> Table:
+    metrics = list(dict.fromkeys([*_gated(context, name), _main_metric(context), *context.headline_metrics()]))[:3]
+    info = context.result.metrics[metrics[0]]
 
     def strength(label: str) -> tuple[bool, float]:
         value = slices[label].metrics.get(metrics[0], Estimate(None)).value
         return value is None, merit(value, info)
 
     # A slice that fails a requirement must not be among those that are left out.
-    failing = {label for gate in subject.result.gates if sliced_by(gate) == name for label in gate.failing}
+    failing = {label for gate in context.result.gates if sliced_by(gate) == name for label in gate.failing}
     labels = sorted(slices, key=lambda label: (label not in failing, strength(label)))
-    columns, cells = slice_columns(subject, [slices[label] for label in labels], metrics)
+    columns, cells = slice_columns(context, [slices[label] for label in labels], metrics)
     names = [
         Cell(label, note="fails a requirement", tone="fail") if label in failing else Cell(label) for label in labels
     ]
@@ -111,19 +113,19 @@ def _table(subject: Subject, name: str, slices: dict[str, Slice], caption: str) 
         rows,
         caption,
         _SLICES_SHOWN,
-        anchor=slices_anchor(subject, name),
+        anchor=slices_anchor(context, name),
     )
 
 
-def _gaps(subject: Subject) -> Blocks:
-    result, summaries = subject.result, list(subject.model.slice_summary.items())[:_SLICINGS_SHOWN]
+def _gaps(context: Context) -> Blocks:
+    result, summaries = context.result, list(context.model.slice_summary.items())[:_SLICINGS_SHOWN]
     gated = [gate.rule["metric"] for gate in result.gates if gate.rule.get("between")]
-    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if subject.model.confusion else ()), _main_metric(subject)])
+    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if context.model.confusion else ()), _main_metric(context)])
     metrics = [metric for metric in wanted if any(metric in summary.gaps for _, summary in summaries)][:3]
     if not metrics:
         return
     infos = [result.metrics[metric] for metric in metrics]
-    columns = [Column("Sliced by", 20), *numeric(*(f"Gap in {in_sentence(info.label)}" for info in infos))]
+    columns = [Column("Sliced by", 20), *numeric(*(f"Gap in {info.phrase}" for info in infos))]
     rows = [
         [Cell(name), *(_gap(summary.gaps.get(metric), info) for metric, info in zip(metrics, infos, strict=True))]
         for name, summary in summaries

@@ -8,8 +8,8 @@ from modelreview.core.wording import count_text, listing, setting_text, share_te
 from modelreview.report.charts.plot import Plot, Scale, span, unit
 from modelreview.report.charts.theme import INK, MARKER, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Slider, Text
-from modelreview.report.content.context import Subject
-from modelreview.report.content.words import capital, in_sentence, shorten
+from modelreview.report.content.context import Context
+from modelreview.report.content.words import capital, shorten
 from modelreview.result.charts import Sweep
 
 OUTCOMES = ("true_positive", "false_positive", "false_negative", "true_negative")
@@ -35,52 +35,52 @@ class _Step:
         return total / sum(self.outcomes)
 
 
-def score_sign(subject: Subject) -> int:
+def score_sign(context: Context) -> int:
     """Turns a stored score into the user's own."""
-    return -1 if subject.model.origin.higher_is == "negative" else 1
+    return -1 if context.model.origin.higher_is == "negative" else 1
 
 
-def score_scale(subject: Subject, scores: Sequence[float], title: str = "") -> Scale:
-    name = "Predicted probability" if subject.model.origin.score == "probability" else "Score"
+def score_scale(context: Context, scores: Sequence[float], title: str = "") -> Scale:
+    name = "Predicted probability" if context.model.origin.score == "probability" else "Score"
     return Scale(title or name, span(scores, 0), grid=False)
 
 
-def blocks(subject: Subject) -> Blocks:
-    if not (tested := subject.charts.sweep):
+def blocks(context: Context) -> Blocks:
+    if not (tested := context.charts.sweep):
         return
-    sweep = subject.charts.choice_sweep or tested
-    steps, priced = _steps(subject, sweep), _priced(subject)
+    sweep = context.charts.choice_sweep or tested
+    steps, priced = _steps(context, sweep), _priced(context)
     yield Heading("The threshold")
-    yield Text(_how_chosen(subject))
-    yield _trade_off(subject, sweep, steps)
+    yield Text(_how_chosen(context))
+    yield _trade_off(context, sweep, steps)
     if priced:
-        yield _cost(subject, sweep, steps, *priced)
-    yield _slider(subject, tested, priced)
+        yield _cost(context, sweep, steps, *priced)
+    yield _slider(context, tested, priced)
 
 
-def _steps(subject: Subject, sweep: Sweep) -> list[_Step]:
+def _steps(context: Context, sweep: Sweep) -> list[_Step]:
     outcomes = zip(*(getattr(sweep, name) for name in OUTCOMES), strict=True)
-    return [_Step(score_sign(subject) * at + 0.0, each) for at, each in zip(sweep.thresholds, outcomes, strict=True)]
+    return [_Step(score_sign(context) * at + 0.0, each) for at, each in zip(sweep.thresholds, outcomes, strict=True)]
 
 
-def _priced(subject: Subject) -> tuple[str, dict[str, float]] | None:
+def _priced(context: Context) -> tuple[str, dict[str, float]] | None:
     """The costs that chose the threshold or else the first metric that gives each outcome a value."""
-    if (choice := subject.model.threshold_choice) and choice.costs:
-        return "Cost", choice.costs
-    for metric in subject.result.record.spec.get("metrics", []):
+    if (choice := context.model.threshold_choice) and choice.costs:
+        return "cost", choice.costs
+    for metric in context.result.record.spec.get("metrics", []):
         values = metric.get("values") if isinstance(metric, dict) else None
-        if values and set(values) <= set(OUTCOMES) and metric["name"] in subject.result.metrics:
-            return shorten(subject.result.metrics[metric["name"]].label, 20), values
+        if values and set(values) <= set(OUTCOMES) and metric["name"] in context.result.metrics:
+            return shorten(context.result.metrics[metric["name"]].phrase, 20), values
     return None
 
 
-def _how_chosen(subject: Subject) -> str:
-    model, choice = subject.model, subject.model.threshold_choice
+def _how_chosen(context: Context) -> str:
+    model, choice = context.model, context.model.threshold_choice
     if model.threshold is None:
         return "No threshold was set, so this score gives no yes or no. The chart shows what each choice would give."
     score = "probability" if model.origin.score == "probability" else "score"
-    side = "at most" if score_sign(subject) < 0 else "at least"
-    told = f"The model flags {subject.noun} whose {score} is {side} {setting_text(model.threshold)}."
+    side = "at most" if score_sign(context) < 0 else "at least"
+    told = f"The model flags {context.noun} whose {score} is {side} {setting_text(model.threshold)}."
     if choice is None or choice.rule in ("default", "fixed"):
         stated = choice is not None and choice.rule == "fixed"
         return f"{told} {'The spec sets this threshold.' if stated else 'This is the default, and was not tuned.'}"
@@ -92,11 +92,11 @@ def _how_chosen(subject: Subject) -> str:
         )
         aim = f"for the lowest cost, where {listing(costs)}"
     elif choice.rule == "maximize":
-        info = subject.result.metrics.get(choice.metric or "")
-        aim = f"for the best {in_sentence(info.label) if info else choice.metric}"
+        info = context.result.metrics.get(choice.metric or "")
+        aim = f"for the best {info.phrase if info else choice.metric}"
     else:
         aim = f"to keep {choice.rule.removeprefix('min_')} at {stated_text((choice.floor or 0) * 100)}% or more"
-    return f"{told} This was chosen on the {subject.rows_of(choice.part or 'cv')}, {aim}."
+    return f"{told} This was chosen on the {context.rows_of(choice.part or 'cv')}, {aim}."
 
 
 def _in_use(sweep: Sweep, steps: list[_Step]) -> list[_Step]:
@@ -113,11 +113,11 @@ def _mark_chosen(plot: Plot, sweep: Sweep, steps: list[_Step]) -> list[Key]:
     return [Key("Threshold in use", MARKER)]
 
 
-def _trade_off(subject: Subject, sweep: Sweep, steps: list[_Step]) -> Chart:
+def _trade_off(context: Context, sweep: Sweep, steps: list[_Step]) -> Chart:
     steps = _in_use(sweep, steps)
-    plot = Plot(score_scale(subject, [step.threshold for step in steps], "Threshold"), unit("Value"), height=180)
+    plot = Plot(score_scale(context, [step.threshold for step in steps], "Threshold"), unit("Value"), height=180)
     legend = []
-    for name, pen in zip(steps[0].rates, class_pens(subject.accent), strict=False):
+    for name, pen in zip(steps[0].rates, class_pens(context.accent), strict=False):
         points = [(step.threshold, rate) for step in steps if (rate := step.rates[name]) is not None]
         plot.line(points, pen, name)
         plot.hover([(at, f"{name} at {setting_text(at[0])}: {share_text(at[1])}") for at in points], 10)
@@ -127,31 +127,31 @@ def _trade_off(subject: Subject, sweep: Sweep, steps: list[_Step]) -> Chart:
     caption = "A stricter threshold catches fewer (recall), and more of its flags tend to be right (precision)."
     return Chart(
         "What the threshold trades",
-        f"{caption} Measured on the {subject.rows_of(sweep.part)}.",
+        f"{caption} Measured on the {context.rows_of(sweep.part)}.",
         "Recall, precision and F1 against the threshold.",
         plot,
         legend + _mark_chosen(plot, sweep, steps),
     )
 
 
-def _cost(subject: Subject, sweep: Sweep, steps: list[_Step], label: str, values: dict[str, float]) -> Chart:
+def _cost(context: Context, sweep: Sweep, steps: list[_Step], label: str, values: dict[str, float]) -> Chart:
     steps = _in_use(sweep, steps)
     points = [(step.threshold, step.mean_of(values)) for step in steps]
-    y = Scale(f"Mean {in_sentence(label)}", span([mean for _, mean in points], 0.1))
-    plot = Plot(score_scale(subject, [at for at, _ in points], "Threshold"), y, height=180)
-    plot.line(points, subject.pen)
-    plot.hover([(at, f"{label} at {setting_text(at[0])}: {value_text(at[1])}") for at in points])
+    y = Scale(f"Mean {label}", span([mean for _, mean in points], 0.1))
+    plot = Plot(score_scale(context, [at for at, _ in points], "Threshold"), y, height=180)
+    plot.line(points, context.pen)
+    plot.hover([(at, f"{capital(label)} at {setting_text(at[0])}: {value_text(at[1])}") for at in points])
     if sweep.chosen is not None:
-        plot.point(points[sweep.chosen], subject.pen, f"{label}: {value_text(points[sweep.chosen][1])}", 24)
+        plot.point(points[sweep.chosen], context.pen, f"{capital(label)}: {value_text(points[sweep.chosen][1])}", 24)
     caption = (
-        f"The mean over the {subject.rows_of(sweep.part)}. Where the line is flat, the exact choice matters little."
+        f"The mean over the {context.rows_of(sweep.part)}. Where the line is flat, the exact choice matters little."
     )
     title = f"{capital(label)} at each threshold"
     return Chart(title, caption, f"{title}.", plot, _mark_chosen(plot, sweep, steps))
 
 
-def _slider(subject: Subject, sweep: Sweep, priced: tuple[str, dict[str, float]] | None) -> Slider:
-    steps = _steps(subject, sweep)
+def _slider(context: Context, sweep: Sweep, priced: tuple[str, dict[str, float]] | None) -> Slider:
+    steps = _steps(context, sweep)
     texts = [
         [
             setting_text(step.threshold),
@@ -160,11 +160,11 @@ def _slider(subject: Subject, sweep: Sweep, priced: tuple[str, dict[str, float]]
             *([value_text(step.mean_of(priced[1]))] if priced else []),
         ]
         for step in steps
-    ][:: score_sign(subject)]
+    ][:: score_sign(context)]
     chosen = len(steps) // 2 if sweep.chosen is None else sweep.chosen
-    chosen = chosen if score_sign(subject) > 0 else len(steps) - 1 - chosen
-    labels = ["Threshold", *OUTCOMES, "Recall", "Precision", *([f"Mean {in_sentence(priced[0])}"] if priced else [])]
-    data = subject.result.data
+    chosen = chosen if score_sign(context) > 0 else len(steps) - 1 - chosen
+    labels = ["Threshold", *OUTCOMES, "Recall", "Precision", *([f"Mean {priced[0]}"] if priced else [])]
+    data = context.result.data
     negative = next((label for label in data.classes or [] if label != data.positive), "other")
     classes = shorten(data.positive or "", 30), shorten(negative, 30)
     outputs = list(zip(labels, texts[chosen], strict=True))

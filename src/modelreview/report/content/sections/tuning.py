@@ -2,15 +2,18 @@
 
 from modelreview.core.wording import counted, listing, setting_text, value_text
 from modelreview.report.charts.common import metric_scale
+from modelreview.report.charts.contour import surface
 from modelreview.report.charts.plot import Plot, Scale, span
 from modelreview.report.charts.search import Search
 from modelreview.report.charts.theme import BEST, DASHED, EDGE, GREY, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Mark, Table, Text
 from modelreview.report.content.cells import count_cell, numeric, value_cell
-from modelreview.report.content.context import PART_NAMES, Subject, direction
+from modelreview.report.content.context import PART_NAMES, Context, direction
+from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections.method import settings
-from modelreview.report.content.words import in_sentence, sentences, shorten
+from modelreview.report.content.words import shorten
 
+TITLE = "Tuning"
 _METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian"}
 _TRAINING = Pen(GREY, DASHED, 1.4, "square", hollow=True)
 _HALVED = "Candidates that dropped out early were scored with less data."
@@ -20,29 +23,29 @@ _MOST_MARKED = 25
 Series = dict[float, float | None]
 
 
-def blocks(subject: Subject) -> Blocks:
-    models = subject.result.models
-    searches = {name: Search(models[name], subject.info) for name in subject.ranked_models() if models[name].tuning}
+def blocks(context: Context) -> Blocks:
+    models = context.result.models
+    searches = {name: Search(models[name], context.info) for name in context.ranked_models() if models[name].tuning}
     if searches:
-        yield Text(_introduction(subject, searches))
-        yield _table(subject, searches)
+        yield Text(_introduction(context, searches))
+        yield _table(context, searches)
     # Those with two charts come first, so that each model's stand side by side.
     for name, search in sorted(list(searches.items())[:_MODELS_DRAWN], key=lambda item: len(item[1].parameters) < 2):
         if search.parameters:
-            yield _validation_curve(subject, name, search)
+            yield _validation_curve(context, name, search)
         if len(search.parameters) > 1:
-            yield _contour(subject, name, search)
-    if any(point.held_out is not None for point in subject.model.learning_curve):
-        yield _learning_curve(subject)
+            yield _contour(context, name, search)
+    if any(point.held_out is not None for point in context.model.learning_curve):
+        yield _learning_curve(context)
 
 
-def _introduction(subject: Subject, searches: dict[str, Search]) -> str:
-    tried = sum(len(subject.result.models[name].candidates) for name in searches)
-    rows = subject.rows_of(next(iter(searches.values())).tuning.part)
+def _introduction(context: Context, searches: dict[str, Search]) -> str:
+    tried = sum(len(context.result.models[name].candidates) for name in searches)
+    rows = context.rows_of(next(iter(searches.values())).tuning.part)
     at_edge = [shorten(name, 30) for name, search in searches.items() if any(p.edge for p in search.parameters)]
     return sentences(
-        f"In all, {counted(tried, 'candidate was', 'candidates were')} scored by {in_sentence(subject.info.label)} "
-        f"on the {rows}; {direction(subject.info)}.",
+        f"In all, {counted(tried, 'candidate was', 'candidates were')} scored by {context.info.phrase} "
+        f"on the {rows}; {direction(context.info)}.",
         f"For {listing(at_edge, 5)}, the best lies at an edge of the search, so a wider one may do better."
         if at_edge
         else None,
@@ -52,10 +55,10 @@ def _introduction(subject: Subject, searches: dict[str, Search]) -> str:
     )
 
 
-def _table(subject: Subject, searches: dict[str, Search]) -> Table:
+def _table(context: Context, searches: dict[str, Search]) -> Table:
     rows = []
     for name, search in searches.items():
-        candidates, steps = subject.result.models[name].candidates, search.tuning.steps
+        candidates, steps = context.result.models[name].candidates, search.tuning.steps
         failed, grown = sum(each.value is None for each in candidates), steps.count("expand")
         how = [f"expanded {'once' if grown == 1 else f'{grown} times'}"] * bool(grown) + ["refined"] * (
             "refine" in steps
@@ -63,37 +66,37 @@ def _table(subject: Subject, searches: dict[str, Search]) -> Table:
         edges = [f"{each.name} at its {each.edge} edge" for each in search.parameters if each.edge]
         rows.append(
             [
-                Cell(name, pen=subject.pens[name]),
+                Cell(name, pen=context.pens[name]),
                 Cell(_METHODS[search.tuning.method], note=", ".join(how)),
                 Cell(count_cell(len(candidates)).text, len(candidates), f"{failed:,} unscored" if failed else ""),
                 Cell(settings(search.best.params), note=listing(edges)),
-                value_cell(search.best.value, subject.info),
+                value_cell(search.best.value, context.info),
             ]
         )
     columns = [Column("Model", 18), Column("Search", 13), *numeric("Tried", width=11), Column("Best settings")]
-    return Table("What each search found", [*columns, *numeric(subject.info.label, width=14)], rows)
+    return Table("What each search found", [*columns, *numeric(context.info.label, width=14)], rows)
 
 
-def _two_series(subject: Subject, x: Scale, held: Series, trained: Series, pen: Pen, *, joined: bool = True) -> Plot:
-    plot = Plot(x, metric_scale(subject.info, span([*held.values(), *trained.values()], 0.1)), height=190)
+def _two_series(context: Context, x: Scale, held: Series, trained: Series, pen: Pen, *, joined: bool = True) -> Plot:
+    plot = Plot(x, metric_scale(context.info, span([*held.values(), *trained.values()], 0.1)), height=190)
     for series, style, label in ((trained, _TRAINING, "Training"), (held, pen, "Held out")):
         points = [(at, value) for at, value in series.items() if value is not None]
         if joined and len(points) > 1:
             plot.line(points, style)
         for point in points if len(points) <= _MOST_MARKED or not joined else []:
-            plot.point(point, style, f"{label}: {value_text(point[1], subject.info)}", 18)
+            plot.point(point, style, f"{label}: {value_text(point[1], context.info)}", 18)
     return plot
 
 
-def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
+def _validation_curve(context: Context, name: str, search: Search) -> Chart:
     parameter = next((each for each in search.parameters if len(each.values) > 2), search.parameters[0])
     along = list(search.best_by(parameter).values())
     scattered = search.tuning.method in ("random", "bayes") and len(search.parameters) > 1
     along = along[:: -(-len(along) // 200)]
     held = {parameter.at(each): each.value for each in along}
     trained = {parameter.at(each): each.train for each in along}
-    pen = Pen(subject.pens[name].colour)
-    plot = _two_series(subject, parameter.scale(), held, trained, pen, joined=parameter.ordered and not scattered)
+    pen = Pen(context.pens[name].colour)
+    plot = _two_series(context, parameter.scale(), held, trained, pen, joined=parameter.ordered and not scattered)
     at = parameter.at(search.best)
     if (height := held.get(at)) is not None:
         plot.point((at, height), BEST, f"Best: {settings(search.best.params)}", 110)
@@ -111,37 +114,35 @@ def _validation_curve(subject: Subject, name: str, search: Search) -> Chart:
         plot.rule((side, plot.y.domain[0]), (side, plot.y.domain[1]), EDGE)
         legend.append(Key("Edge of the search", EDGE))
     best = f"{parameter.name}={setting_text(search.best.params[parameter.name])}"
-    alt = f"{subject.info.label} of {name} against {parameter.name}. The best is at {best}."
+    alt = f"{context.info.label} of {name} against {parameter.name}. The best is at {best}."
     return Chart(f"Validation curve of {shorten(name, 22)}", caption, alt, plot, legend)
 
 
-def _contour(subject: Subject, name: str, search: Search) -> Chart:
-    from modelreview.report.charts.contour import surface  # it brings NumPy, which most reports do without
-
+def _contour(context: Context, name: str, search: Search) -> Chart:
     numbers = [each for each in search.parameters if each.numeric]
     x, y = (numbers if len(numbers) > 1 else search.parameters)[:2]
-    plot, legend = surface(search, x, y, subject.pens[name].colour)
+    plot, legend = surface(search, x, y, context.pens[name].colour)
     contoured = bool(plot.layers["area"])
     caption = sentences(
-        f"Darker is a better {in_sentence(subject.info.label)}.",
+        f"Darker is a better {context.info.phrase}.",
         "Between the points that were tried, the contours are interpolated." if contoured else None,
         "Each point has the best of the other settings." if len(search.parameters) > 2 else None,
         _HALVED if search.tuning.method == "halving" else None,
         "A dotted box is the grid before it grew." if "expand" in search.tuning.steps else None,
     )
-    alt = f"{subject.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
+    alt = f"{context.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
     return Chart(f"{'Contour plot' if contoured else 'Search grid'} of {shorten(name, 22)}", caption, alt, plot, legend)
 
 
-def _learning_curve(subject: Subject) -> Chart:
-    points = subject.model.learning_curve
+def _learning_curve(context: Context) -> Chart:
+    points = context.model.learning_curve
     held, trained = ({float(point.rows): getattr(point, part) for point in points} for part in ("held_out", "train"))
-    x = Scale(f"Training {shorten(subject.noun, 24)}", span([0, *held]), grid=False)
-    first, last = (f"{value_text(p.held_out, subject.info)} with {p.rows:,} rows" for p in (points[0], points[-1]))
+    x = Scale(f"Training {shorten(context.noun, 24)}", span([0, *held]), grid=False)
+    first, last = (f"{value_text(p.held_out, context.info)} with {p.rows:,} rows" for p in (points[0], points[-1]))
     return Chart(
-        f"Learning curve of {shorten(subject.name, 22)}",
+        f"Learning curve of {shorten(context.name, 22)}",
         "If the held-out line is still improving at the right, more data is likely to help.",
-        f"Held-out {subject.info.label} goes from {first} to {last}.",
-        _two_series(subject, x, held, trained, subject.pen),
-        [Key("Training", _TRAINING), Key("Held out", subject.pen)],
+        f"Held-out {context.info.label} goes from {first} to {last}.",
+        _two_series(context, x, held, trained, context.pen),
+        [Key("Training", _TRAINING), Key("Held out", context.pen)],
     )
