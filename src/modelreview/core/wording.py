@@ -21,12 +21,13 @@ _MONTHS = (
 _MOST_DECIMALS = 12
 
 
-def figure_text(figure: Estimate | None, info: MetricInfo) -> str:
-    """Such as "0.84 (0.82 to 0.86)", with as many digits as the interval supports."""
+def figure_text(figure: Estimate | None, info: MetricInfo, decimals: int | None = None) -> str:
+    """Such as "0.84 (0.82 to 0.86)", by default with as many digits as the interval supports."""
     if figure is None or figure.value is None:
         return NO_VALUE
-    interval = interval_text(figure, info)
-    return f"{point_text(figure, info)} ({interval})" if interval else point_text(figure, info)
+    decimals = decimals_for(figure, info) if decimals is None else decimals
+    interval = interval_text(figure, info, decimals)
+    return value_text(figure.value, info, decimals) + f" ({interval})" * bool(interval)
 
 
 def point_text(figure: Estimate | None, info: MetricInfo) -> str:
@@ -129,6 +130,12 @@ def share_text(share: float | None) -> str:
     if share is None:
         return NO_VALUE
     return value_text(share, SHARE, decimals_to_tell(share, round(share), SHARE, 0, most=4))
+
+
+def rate_text(share: float) -> str:
+    """A percentage to two digits, such as 3.1% or 48%, which is 0% or 100% only when that is exact."""
+    decimals = max(0, _decimals_to_show(100 * share, 2)) if share else 0
+    return value_text(share, SHARE, clear_of_bounds(share, SHARE, decimals))
 
 
 def count_text(count: float) -> str:

@@ -70,7 +70,3 @@ def verdict_text(result: Result) -> str:
 def _info(gate: GateResult, metrics: Mapping[str, MetricInfo]) -> MetricInfo:
     name = gate.rule.metric or ""
     return metrics.get(name) or replace(PLAIN, label=name)
-
-
-def sliced_by(gate: GateResult) -> str:
-    return gate.rule.slicing

@@ -8,7 +8,7 @@ from modelreview.core.wording import date_text
 from modelreview.report.content.blocks import Section
 from modelreview.report.content.cells import STATUS
 from modelreview.report.content.context import Context
-from modelreview.report.content.gate_words import observed_text, rule_text, sliced_by
+from modelreview.report.content.gate_words import observed_text, rule_text
 from modelreview.report.content.page_one.headlines import headline
 from modelreview.report.content.page_one.parts import Attention, Link, PageOne, Requirement
 from modelreview.report.content.page_one.picture import picture
@@ -88,17 +88,11 @@ def _link(anchors: Mapping[str, Section], *wanted: str) -> Link | None:
 
 def _requirement(context: Context, gate: GateResult, anchors: Mapping[str, Section]) -> Requirement:
     rule, metrics = gate.rule, context.result.metrics
-    if rule.get("drift"):
-        place = "drift"
-    elif rule.get("max_decline") is not None:
-        place = "history"
-    else:
-        place = (
-            slices_anchor(context, sliced_by(gate)) if sliced_by(gate) else "lead" if rule.get("beats") else "figures"
-        )
+    place = slices_anchor(context, rule.slicing) if rule.slicing else rule.evidence
     link = _link(anchors, place if gate.observed is not None else "requirements", "requirements", "checks")
-    brief = gate.model_copy(update={"where": gate.where and shorten(gate.where, 36)})
-    return Requirement(STATUS[gate.status], rule_text(gate, metrics), observed_text(brief, metrics), link, gate.status)
+    return Requirement(
+        STATUS[gate.status], rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status
+    )
 
 
 def _attention(context: Context, index: int, finding: Finding, anchors: Mapping[str, Section]) -> Attention:

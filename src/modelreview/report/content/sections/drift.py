@@ -10,6 +10,7 @@ from modelreview.report.content.context import Context
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import capital, shorten
 from modelreview.result.drift import Drift
+from modelreview.spec.gates import DriftGate
 
 _SHIFTS = {
     "large": Cell("Large", tone="fail"),
@@ -39,7 +40,7 @@ def shown_over_time(context: Context) -> bool:
     if not basis or not result.drift:
         return False
     by_chance = basis.against == "train" and result.method.holdout in ("random", "stratified", "grouped")
-    return not by_chance or bool(_moved(context)) or any(gate.rule.get("drift") for gate in result.gates)
+    return not by_chance or bool(_moved(context)) or any(isinstance(gate.rule, DriftGate) for gate in result.gates)
 
 
 def shifted_far(context: Context) -> bool:

@@ -130,7 +130,7 @@ def _by_stage(context: Context, names: list[str], stages: list[str]) -> Chart:
 def _leads(context: Context) -> Blocks:
     result = context.result
     pairs = [(result.metric, rival) for rival in context.ranked_models()]
-    pairs += [(gate.rule["metric"], gate.rule["beats"]) for gate in result.gates if gate.rule.get("beats")]
+    pairs += [(gate.rule.metric, gate.rule.rival) for gate in result.gates if gate.rule.metric and gate.rule.rival]
     found = {(item.metric, item.b, item.part): item for item in result.comparisons}
     keys = [(*pair, context.part) for pair in dict.fromkeys(pairs)]
     if not (shown := [found[key] for key in keys if key in found]):

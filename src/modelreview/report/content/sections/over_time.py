@@ -53,7 +53,11 @@ def _history(context: Context) -> Blocks:
     if not history.runs:
         return
     wanted = dict.fromkeys(
-        [*(g.rule["metric"] for g in result.gates if g.earlier_run), *context.headline_metrics(), result.metric]
+        [
+            *(g.rule.metric for g in result.gates if g.earlier_run and g.rule.metric),
+            *context.headline_metrics(),
+            result.metric,
+        ]
     )
     metrics = [metric for metric in wanted if sum(_of(run, metric).value is not None for run in runs) > 1][:4]
     # A short history, or the same review again, is not worth a page of charts.

@@ -10,10 +10,10 @@ from modelreview.core.wording import PLAIN, SHARE, counted, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Table, Text
 from modelreview.report.content.cells import count_cell, difference_cell, ends_of, figure_cells, gauge, numeric
 from modelreview.report.content.context import Context, merit
-from modelreview.report.content.gate_words import sliced_by
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import shorten
 from modelreview.result.models import Gap, Slice, SliceSummary
+from modelreview.spec.gates import GapGate
 
 TITLE = "Slices"
 _RATIO = replace(PLAIN, label="Selection-rate ratio", highest=1.0)
@@ -61,7 +61,7 @@ def _main_metric(context: Context) -> str:
 
 
 def _gated(context: Context, slicing: str) -> list[str]:
-    return [gate.rule["metric"] for gate in context.result.gates if sliced_by(gate) == slicing]
+    return [gate.rule.metric for gate in context.result.gates if gate.rule.metric and gate.rule.slicing == slicing]
 
 
 def slice_columns(
@@ -94,7 +94,7 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
         return value is None, merit(value, info)
 
     # A slice that fails a requirement must not be among those that are left out.
-    failing = {label for gate in context.result.gates if sliced_by(gate) == name for label in gate.failing}
+    failing = {label for gate in context.result.gates if gate.rule.slicing == name for label in gate.failing}
     labels = sorted(slices, key=lambda label: (label not in failing, strength(label)))
     columns, cells = slice_columns(context, [slices[label] for label in labels], metrics)
     names = [
@@ -119,7 +119,7 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
 
 def _gaps(context: Context) -> Blocks:
     result, summaries = context.result, list(context.model.slice_summary.items())[:_SLICINGS_SHOWN]
-    gated = [gate.rule["metric"] for gate in result.gates if gate.rule.get("between")]
+    gated = [gate.rule.metric for gate in result.gates if isinstance(gate.rule, GapGate)]
     wanted = dict.fromkeys([*gated, *(_ERROR_RATES if context.model.confusion else ()), _main_metric(context)])
     metrics = [metric for metric in wanted if any(metric in summary.gaps for _, summary in summaries)][:3]
     if not metrics:
