@@ -29,9 +29,7 @@ def build_report(result: Result) -> Report:
     charts: list[Chart] = []
     anchors: dict[str, Section] = {}
     figures, tables = itertools.count(1), itertools.count(1)
-    for name in dict.fromkeys(
-        get_args(SectionName) if result.report.sections is None else result.report.sections
-    ):
+    for name in dict.fromkeys(get_args(SectionName) if result.report.sections is None else result.report.sections):
         module = import_module(f"modelreview.report.content.sections.{name}")
         if not (blocks := _without_bare_headings(module.blocks(context))):
             continue  # it does not apply

@@ -98,7 +98,7 @@ class PageOne:
 
 
 def fitted(page: PageOne, result: Result, sections: int) -> PageOne:
-    room = _PAGE[result.report.paper] - _LINE - 24 * bool(result.report.logo)  # a line to spare, for bold words
+    room = _PAGE[result.report.paper] - 20 - 24 * bool(result.report.logo)  # 20 to spare, for bold words
     for cut in _ever_shorter(page):
         if (spare := room - _height(cut, narrowed=bool(result.report.logo))) >= 0:
             break
