@@ -1,15 +1,13 @@
 """Each check finds its fault, and keeps quiet on sound data."""
 
 from datetime import date, timedelta
-from typing import get_args
 
 import numpy as np
 import pytest
 from helpers import review
 from synthetic import scored_spec, scored_table
 
-from modelreview.analysis.checks import CHECKS
-from modelreview.core.names import FindingCode
+from modelreview.core.errors import InputError
 
 ROWS = 600
 
@@ -52,8 +50,9 @@ def critical(findings):
     return [finding["message"] for finding in findings if finding["severity"] == "critical"]
 
 
-def test_every_code_has_a_check():
-    assert set(CHECKS) == set(get_args(FindingCode))
+def test_a_mistyped_waiver_is_told(findings):
+    with pytest.raises(InputError, match=r"waive\.target-leek.*Did you mean 'target-leak'"):
+        findings(scored_spec(waive={"target-leek": {"reason": "Known."}}), scored_table())
 
 
 @pytest.mark.parametrize("seed", range(3))

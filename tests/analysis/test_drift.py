@@ -7,7 +7,7 @@ from helpers import review
 from scipy.stats import ks_2samp
 from synthetic import scored_spec, scored_table
 
-from modelreview.analysis.shift import design_effect, shift
+from modelreview.analysis.drift.shift import design_effect, shift
 
 
 def numbers(reference, current, alpha=0.005, **options):

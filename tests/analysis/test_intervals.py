@@ -13,7 +13,7 @@ from modelreview.analysis.distributions import chi_square_limit, critical, holm
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample, standard_order
 from modelreview.analysis.intervals.units import LIGHT, Dependence
-from modelreview.metrics.definition import OfPredictions
+from modelreview.metrics.definition import AreaUnderRoc, OfPredictions, OfRanks
 from modelreview.metrics.table import METRICS
 
 TASKS = ["binary", "multiclass", "regression"]
@@ -78,6 +78,26 @@ def test_a_perfect_score_on_few_rows_is_not_certain(task):
     p = replace(p, predicted=p.actual, score=score[:, p.positive] if task == "binary" else score)
     for name, figure in figures(p).items():
         assert figure.high - figure.low > 0.005 or name == "median_ae", name  # a few misses leave a median at 0
+
+
+@pytest.mark.parametrize("kind", [OfRanks, AreaUnderRoc])
+@pytest.mark.parametrize("signal", [-0.3, 0.03, 1])
+def test_an_interval_follows_the_declared_range(kind, signal):
+    p = predictions_for("binary", 400)
+    p = replace(p, score=signal * (p.actual == p.positive) + np.random.default_rng(2).normal(size=400))
+    auc = replace(METRICS["roc_auc"], formula=kind(lambda ranks: ranks.area))
+    gini = replace(auc, formula=kind(lambda ranks: 2 * ranks.area - 1), lowest=-1)
+    area, found = estimate(sample(p), auc), estimate(sample(p), gini)
+    assert (found.low, found.high, found.se) == pytest.approx((2 * area.low - 1, 2 * area.high - 1, 2 * area.se))
+    pair = [Sample(each, Dependence(), 0) for each in (p, predictions_for("binary", 400))]
+    assert paired(*pair, gini).low == pytest.approx(2 * paired(*pair, auc).low)
+
+
+def test_a_rank_metric_without_a_ceiling_gets_an_interval():
+    odds = replace(METRICS["roc_auc"], formula=OfRanks(lambda ranks: ranks.area / (1 - ranks.area)), highest=None)
+    drawn = sample(predictions_for("binary", 2000))
+    area, found = estimate(drawn, METRICS["roc_auc"]), estimate(drawn, odds)
+    assert (found.low, found.high) == pytest.approx([end / (1 - end) for end in (area.low, area.high)], rel=0.05)
 
 
 def test_proportions_get_wilsons_interval():

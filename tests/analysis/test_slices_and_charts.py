@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 from synthetic import scored_spec, scored_table
 
-from modelreview.analysis.slicing import by_column
+from modelreview.analysis.slices.slicing import by_column
 
 
 @pytest.fixture(scope="module")

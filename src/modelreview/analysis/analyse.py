@@ -9,16 +9,17 @@ from threadpoolctl import threadpool_limits
 from modelreview.analysis.checks import run_checks
 from modelreview.analysis.checks.evidence import Evidence
 from modelreview.analysis.clusters import cluster_figures
-from modelreview.analysis.drift import measure_drift
+from modelreview.analysis.context import Review
+from modelreview.analysis.drift.measure import measure_drift
 from modelreview.analysis.records import sample_rows, worst_errors
-from modelreview.analysis.supervised import Supervised
+from modelreview.analysis.supervised import supervised_figures
 from modelreview.core.dataset import Dataset
 from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions
 from modelreview.metrics.definition import Metric
 from modelreview.result.drift import Drift, DriftBasis
 from modelreview.result.findings import CheckOutcome, Finding
-from modelreview.result.models import Comparison, ModelResult
+from modelreview.result.models import Comparison, FitResult, ModelResult
 from modelreview.result.root import Records
 from modelreview.spec.root import Spec
 
@@ -43,7 +44,7 @@ def analyse(
     spec: Spec,
     dataset: Dataset,
     plan: SplitPlan,
-    models: Mapping[str, ModelResult],
+    fits: Mapping[str, FitResult],
     predictions: Mapping[str, ModelPredictions],
     selected: str,
     metrics: Mapping[str, Metric],
@@ -52,14 +53,12 @@ def analyse(
     # A user's function may not be safe in threads. One BLAS thread keeps sums in one order, whatever the machine.
     serial = jobs == 1 or any(metric.python for metric in spec.custom_metrics)
     with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as pool:
-        comparisons: list[Comparison] = []
+        review = Review(spec, dataset, plan, predictions, selected, metrics, map if serial else pool.map)
         if dataset.task == "clustering":
-            measured = cluster_figures(dataset, models, predictions, selected, metrics, spec.seed)
+            models, comparisons = cluster_figures(review, fits), list[Comparison]()
         else:
-            supervised = Supervised(spec, dataset, plan, metrics, map if serial else pool.map)
-            measured, comparisons = supervised.figures(models, predictions, selected)
-        drift, basis = measure_drift(spec, dataset, plan, predictions, selected)
-        evidence = Evidence(spec, dataset, plan, measured, predictions, selected, metrics, comparisons, drift)
+            models, comparisons = supervised_figures(review, fits)
+        drift, basis = measure_drift(review)
+        evidence = Evidence(spec, dataset, plan, predictions, selected, metrics, review.map, models, comparisons, drift)
         findings, checks = run_checks(evidence)
-    records = sample_rows(spec, dataset), worst_errors(spec, dataset, predictions[selected])
-    return Analysis(measured, comparisons, drift, basis, findings, checks, *records)
+    return Analysis(models, comparisons, drift, basis, findings, checks, sample_rows(review), worst_errors(review))

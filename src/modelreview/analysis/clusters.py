@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from modelreview.analysis.charts.thinning import density, extent, short
+from modelreview.analysis.context import Review
 from modelreview.analysis.distributions import Z
 from modelreview.analysis.intervals.units import FULL, Dependence, Units
-from modelreview.analysis.thinning import density, extent, short
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.predictions import Clusters, ModelPredictions
+from modelreview.core.predictions import Clusters
 from modelreview.metrics.clustering import silhouette_rows, silhouettes
 from modelreview.metrics.definition import Metric, OfClusters
 from modelreview.metrics.measure import estimate_of, within_range
 from modelreview.result.clusters import Cluster, Clustering, Trait
-from modelreview.result.models import ModelResult
+from modelreview.result.models import FitResult, ModelResult
 
 _WEIGHTS = 20_000_000  # rows times resamples
 _TRAITS = 5
@@ -26,14 +27,8 @@ _CELLS = 50
 _METHOD = "bootstrap, with the clusters held fixed"
 
 
-def cluster_figures(
-    dataset: Dataset,
-    models: Mapping[str, ModelResult],
-    predictions: Mapping[str, ModelPredictions],
-    selected: str,
-    metrics: Mapping[str, Metric],
-    seed: int,
-) -> dict[str, ModelResult]:
+def cluster_figures(review: Review, fits: Mapping[str, FitResult]) -> dict[str, ModelResult]:
+    dataset, seed = review.dataset, review.spec.seed
     rows = np.arange(len(dataset))
     units = Units(rows, None, Dependence.among(rows, dataset.group, dataset.time), FULL, seed)
     resamples = int(np.clip(_WEIGHTS // len(rows), 40, 500))
@@ -43,15 +38,15 @@ def cluster_figures(
     weights = drawn[:, units.bundle]
     weights /= weights.mean(1, keepdims=True)
     measured = {}
-    for name, model in models.items():
-        clusters = predictions[name].clusters
+    for name, fit in fits.items():
+        clusters = review.predictions[name].clusters
         assert clusters is not None
-        test = {key: _estimate(metric, clusters, weights, units) for key, metric in metrics.items()}
-        described = _describe(dataset, clusters, seed, in_full=name == selected)
+        test = {key: _estimate(metric, clusters, weights, units) for key, metric in review.metrics.items()}
+        described = _describe(dataset, clusters, seed, in_full=name == review.selected)
         if test["silhouette"].method and described.silhouette_rows < len(rows):
             method = f"{test['silhouette'].method}, on a seeded sample of {described.silhouette_rows:,} rows"
             test["silhouette"] = replace(test["silhouette"], method=method)
-        measured[name] = model.model_copy(update={"test": test, "clustering": described})
+        measured[name] = ModelResult(**fit.fit_fields(), test=test, clustering=described)
     return measured
 
 

@@ -52,6 +52,7 @@ def paired(a: Sample, b: Sample, metric: Metric) -> Difference | None:
                 se = math.sqrt(delong.auc_variance(a, formula))
             else:
                 se = math.sqrt(delong.variance(a, delong.influence(a, formula) - delong.influence(b, formula)))
+            se *= metric.span or 1
         else:
             method, df = "paired bootstrap", min(df, units.count - 1)
             of_a, of_b = size(resampled(a, metric, value_a)), size(resampled(b, metric, value_b, stream=1))

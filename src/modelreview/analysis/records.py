@@ -3,25 +3,25 @@
 import numpy as np
 import polars as pl
 
-from modelreview.analysis.supervised import shown_part
+from modelreview.analysis.context import Review
 from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset
-from modelreview.core.predictions import ModelPredictions
 from modelreview.result.root import Records
-from modelreview.spec.root import Spec
 
 _MOST_FEATURES = 30
 
 
-def sample_rows(spec: Spec, dataset: Dataset) -> Records | None:
+def sample_rows(review: Review) -> Records | None:
+    spec, dataset = review.spec, review.dataset
     if not (count := min(spec.report.sample_rows, len(dataset))):
         return None
     rows = np.sort(np.random.default_rng(spec.seed).choice(len(dataset), count, replace=False))
     return _records(dataset, rows, {} if dataset.target is None else {"actual": _shown(dataset, dataset.target[rows])})
 
 
-def worst_errors(spec: Spec, dataset: Dataset, predictions: ModelPredictions) -> Records | None:
-    if not spec.report.worst_errors or not (shown := shown_part(predictions)):
+def worst_errors(review: Review) -> Records | None:
+    spec, dataset = review.spec, review.dataset
+    if not spec.report.worst_errors or not (shown := review.held_out(review.selected)):
         return None
     p = shown[1]
     if p.task == "regression":

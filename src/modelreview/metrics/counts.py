@@ -24,7 +24,7 @@ def total_by(cell: Ints, cells: int, weight: Array | None) -> Floats:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class ConfusionCounts:
     """For each class, on the last axis: its rows that were found, those missed, and others' rows mistaken for it."""
 
     hit: Floats
@@ -38,11 +38,11 @@ class Outcomes:
         off_diagonal = confusion * (1 - np.eye(confusion.shape[-1]))
         return cls(hit, off_diagonal.sum(-1), off_diagonal.sum(-2), positive)
 
-    def against_rest(self, label: int) -> "Outcomes":
+    def against_rest(self, label: int) -> "ConfusionCounts":
         """One class as the positive one of two."""
         tp, fn, fp = (cells[..., label] for cells in (self.hit, self.missed, self.mistaken))
         tn = (self.total - tp - fn - fp).clip(min=0) if self.hit.shape[-1] > 2 else self.hit[..., 1 - label]
-        return Outcomes(np.stack([tp, tn], -1), np.stack([fn, fp], -1), np.stack([fp, fn], -1), positive=0)
+        return ConfusionCounts(np.stack([tp, tn], -1), np.stack([fn, fp], -1), np.stack([fp, fn], -1), positive=0)
 
     @property
     def actual(self) -> Floats:

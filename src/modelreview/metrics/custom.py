@@ -10,21 +10,21 @@ import numpy as np
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.errors import InputError, Key, quoted
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Outcomes
-from modelreview.metrics.definition import Needs, OfOutcomes, OfPredictions, RowMean
+from modelreview.metrics.counts import ConfusionCounts
+from modelreview.metrics.definition import Needs, OfConfusion, OfPredictions, RowMean
 
 OUTCOMES = ("true_positive", "false_positive", "false_negative", "true_negative")
 _SCORE_NAME = re.compile("score|prob", re.IGNORECASE)
 _OFFERED = ("score", "weight", "columns")
 
 
-def mean_of_outcomes(values: Mapping[str, float]) -> OfOutcomes:
+def mean_of_outcomes(values: Mapping[str, float]) -> OfConfusion:
     tp, fp, fn, tn = (values.get(outcome, 0) for outcome in OUTCOMES)
 
-    def mean(o: Outcomes) -> Floats:
+    def mean(o: ConfusionCounts) -> Floats:
         return (tp * o.tp + fp * o.fp + fn * o.fn + tn * o.tn) / o.total
 
-    return OfOutcomes(mean)
+    return OfConfusion(mean)
 
 
 def mean_of_matrix(values: Floats) -> RowMean:

@@ -8,7 +8,7 @@ from modelreview.core.arrays import Floats
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import Better, Task
 from modelreview.core.predictions import Clusters, Predictions
-from modelreview.metrics.counts import Outcomes, Ranks
+from modelreview.metrics.counts import ConfusionCounts, Ranks
 
 Needs = Literal["labels", "scores", "probabilities", "values", "clusters"]
 
@@ -19,20 +19,20 @@ REGRESSION: tuple[Task, ...] = ("regression",)
 
 
 @dataclass(frozen=True)
-class OfOutcomes:
+class OfConfusion:
     """Any function of the confusion matrix's margins."""
 
-    function: Callable[[Outcomes], Floats]
+    function: Callable[[ConfusionCounts], Floats]
 
 
 @dataclass(frozen=True)
 class Share:
     """A proportion: the rows that count, and the rows that could have."""
 
-    terms: Callable[[Outcomes], tuple[Floats, Floats]]
+    terms: Callable[[ConfusionCounts], tuple[Floats, Floats]]
 
-    def function(self, outcomes: Outcomes) -> Floats:
-        part, whole = self.terms(outcomes)
+    def function(self, counts: ConfusionCounts) -> Floats:
+        part, whole = self.terms(counts)
         return part / whole
 
 
@@ -46,7 +46,10 @@ class OfRanks:
 
 @dataclass(frozen=True)
 class AreaUnderRoc(OfRanks):
-    """With `pairwise`, each other class counts the same among "the rest", which is one-vs-one."""
+    """The area, or the area stretched over the metric's range.
+
+    With `pairwise`, each other class counts the same among "the rest", which is one-vs-one.
+    """
 
     pairwise: bool = False
 
@@ -79,7 +82,7 @@ class OfClusters:
     function: Callable[[Clusters, Floats, int], Floats]
 
 
-Formula = OfOutcomes | Share | OfRanks | RowMean | RowMedian | OfPredictions | OfClusters
+Formula = OfConfusion | Share | OfRanks | RowMean | RowMedian | OfPredictions | OfClusters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +96,10 @@ class Metric(MetricInfo):
     lowest: float | None = 0
     highest: float | None = 1
     fingerprint: str = ""  # changes with a custom metric's values, code or columns
+
+    @property
+    def span(self) -> float | None:
+        return None if self.lowest is None or self.highest is None else self.highest - self.lowest
 
     def merit(self, value: float) -> float:
         """The value turned so that larger is better."""

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from modelreview.core.arrays import Floats
-from modelreview.metrics.counts import Outcomes
-from modelreview.metrics.definition import BINARY, CLASSIFICATION, MULTICLASS, Metric, OfOutcomes, Share
+from modelreview.metrics.counts import ConfusionCounts
+from modelreview.metrics.definition import BINARY, CLASSIFICATION, MULTICLASS, Metric, OfConfusion, Share
 
 NO_POSITIVES = "there are no positive rows"
 NO_NEGATIVES = "there are no negative rows"
@@ -17,12 +17,12 @@ _labels = partial(Metric, needs="labels")
 _correct = Share(lambda o: (o.hit.sum(-1), o.total))
 
 
-def _balanced_accuracy(o: Outcomes) -> Floats:
+def _balanced_accuracy(o: ConfusionCounts) -> Floats:
     present = (o.actual > 0).sum(-1)
     return np.nansum(o.hit / o.actual, axis=-1) / np.where(present > 1, present, np.nan)
 
 
-def _agreement_beyond_chance(o: Outcomes) -> Floats:
+def _agreement_beyond_chance(o: ConfusionCounts) -> Floats:
     return o.hit.sum(-1) * o.total - (o.actual * o.predicted).sum(-1)
 
 
@@ -30,30 +30,30 @@ def _spread(totals: Floats) -> Floats:
     return (totals * (totals.sum(-1, keepdims=True) - totals)).sum(-1)
 
 
-def _mcc(o: Outcomes) -> Floats:
+def _mcc(o: ConfusionCounts) -> Floats:
     actual, predicted = _spread(o.actual), _spread(o.predicted)
     # One answer for every row has no covariance with the truth, so 0 is its value and not a stand-in.
     correlation = np.where(predicted > 0, _agreement_beyond_chance(o) / np.sqrt(actual * predicted), 0)
     return np.where(actual > 0, correlation, np.nan)
 
 
-def _kappa(o: Outcomes) -> Floats:
+def _kappa(o: ConfusionCounts) -> Floats:
     disagreement_by_chance = (o.actual * (o.predicted.sum(-1, keepdims=True) - o.predicted)).sum(-1)
     return np.where(disagreement_by_chance > 0, _agreement_beyond_chance(o) / disagreement_by_chance, np.nan)
 
 
-def _averaged(name: str, label: str, by_class: Callable[[Outcomes], Floats], undefined: str) -> list[Metric]:
-    def macro(o: Outcomes) -> Floats:
+def _averaged(name: str, label: str, by_class: Callable[[ConfusionCounts], Floats], undefined: str) -> list[Metric]:
+    def macro(o: ConfusionCounts) -> Floats:
         seen = o.actual + o.predicted > 0
         return np.where(seen, by_class(o), 0).sum(-1) / seen.sum(-1)
 
-    def weighted(o: Outcomes) -> Floats:
+    def weighted(o: ConfusionCounts) -> Floats:
         return np.where(o.actual > 0, by_class(o) * o.actual, 0).sum(-1) / o.total
 
-    averages: list[tuple[str, OfOutcomes | Share, str, str]] = [
-        ("macro", OfOutcomes(macro), "class average", "averaged so that each class counts the same"),
+    averages: list[tuple[str, OfConfusion | Share, str, str]] = [
+        ("macro", OfConfusion(macro), "class average", "averaged so that each class counts the same"),
         ("micro", _correct, "all rows", "over all rows at once, which equals accuracy"),
-        ("weighted", OfOutcomes(weighted), "by class size", "averaged so that larger classes count for more"),
+        ("weighted", OfConfusion(weighted), "by class size", "averaged so that larger classes count for more"),
     ]
     return [
         _labels(
@@ -78,7 +78,7 @@ _PER_CLASS = {
 }
 
 
-def _f1_by_class(o: Outcomes) -> Floats:
+def _f1_by_class(o: ConfusionCounts) -> Floats:
     return 2 * o.hit / (o.actual + o.predicted)
 
 
@@ -98,7 +98,7 @@ LABEL_METRICS = [
         plain="Right answers, class average",
         description="The share of each class that gets the right label, averaged so that each class counts the same.",
         tasks=CLASSIFICATION,
-        formula=OfOutcomes(_balanced_accuracy),
+        formula=OfConfusion(_balanced_accuracy),
         undefined=ONE_CLASS,
         percent=True,
     ),
@@ -160,7 +160,7 @@ LABEL_METRICS = [
         plain="Balanced score",
         description="The harmonic mean of precision and recall, which is high only when both are.",
         tasks=BINARY,
-        formula=OfOutcomes(lambda o: _f1_by_class(o)[..., o.positive]),
+        formula=OfConfusion(lambda o: _f1_by_class(o)[..., o.positive]),
         undefined="no row is positive, and none is flagged",
     ),
     _labels(
@@ -169,7 +169,7 @@ LABEL_METRICS = [
         plain="Agreement with the truth",
         description="The Matthews correlation between predicted and actual labels: 1 is perfect and 0 is chance.",
         tasks=CLASSIFICATION,
-        formula=OfOutcomes(_mcc),
+        formula=OfConfusion(_mcc),
         undefined=ONE_CLASS,
         lowest=-1,
     ),
@@ -179,7 +179,7 @@ LABEL_METRICS = [
         plain="Agreement beyond chance",
         description="How far accuracy has come from what chance would give (0) towards perfect (1).",
         tasks=CLASSIFICATION,
-        formula=OfOutcomes(_kappa),
+        formula=OfConfusion(_kappa),
         undefined="all rows and all predictions are of one class",
         lowest=-1,
     ),

@@ -8,7 +8,7 @@ from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import (
-    Outcomes,
+    ConfusionCounts,
     Ranking,
     Ranks,
     ascending,
@@ -21,7 +21,7 @@ from modelreview.metrics.definition import (
     AreaUnderRoc,
     Formula,
     Metric,
-    OfOutcomes,
+    OfConfusion,
     OfPredictions,
     OfRanks,
     RowMean,
@@ -60,8 +60,8 @@ class Tally:
         return total_by(self.cell, classes**2, self.predictions.weight).reshape(classes, classes)
 
     @cached_property
-    def outcomes(self) -> Outcomes:
-        return Outcomes.of_matrix(self.confusion, self.predictions.positive or 0)
+    def counts(self) -> ConfusionCounts:
+        return ConfusionCounts.of_matrix(self.confusion, self.predictions.positive or 0)
 
     @cached_property
     def class_totals(self) -> Floats:
@@ -119,8 +119,8 @@ class Tally:
     def _value(self, metric: Metric) -> float | Floats:
         p = self.predictions
         match formula := metric.formula:
-            case OfOutcomes() | Share():
-                return formula.function(self.outcomes)
+            case OfConfusion() | Share():
+                return formula.function(self.counts)
             case OfRanks():
                 if p.positive is None and formula.only is None and not self.class_totals.all():
                     return np.nan

@@ -4,8 +4,8 @@ import numpy as np
 
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Outcomes, Ranking
-from modelreview.metrics.definition import Metric, OfOutcomes, Share
+from modelreview.metrics.counts import ConfusionCounts, Ranking
+from modelreview.metrics.definition import Metric, OfConfusion, Share
 from modelreview.metrics.measure import measure
 
 _MOST_CALLS = 200
@@ -28,11 +28,11 @@ class ThresholdSweep:
 
     def values(self, metric: Metric) -> Floats:
         """NaN where the metric is undefined. A user's function is tried at evenly spread thresholds only."""
-        if isinstance(metric.formula, OfOutcomes | Share):
+        if isinstance(metric.formula, OfConfusion | Share):
             missed = np.stack([self.false_negative, self.false_positive], axis=-1)
             hit = np.stack([self.true_positive, self.true_negative], axis=-1)
             with np.errstate(divide="ignore", invalid="ignore"):
-                return metric.formula.function(Outcomes(hit, missed, missed[:, ::-1], positive=0))
+                return metric.formula.function(ConfusionCounts(hit, missed, missed[:, ::-1], positive=0))
         values = np.full(len(self.thresholds), np.nan)
         for index in np.unique(np.linspace(0, len(values) - 1, _MOST_CALLS).round().astype(int)):
             value = measure(metric, self._predictions.at_threshold(float(self.thresholds[index]))).value

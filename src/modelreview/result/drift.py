@@ -1,6 +1,6 @@
 """How far the data has moved from its reference."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from modelreview.result.base import Record
 
@@ -27,6 +27,9 @@ class Drift(Record):
     new_category_share: float = 0
     reason: str | None = None  # why it is not testable
     bins: list[DriftBin] = []  # for the columns that moved most
+
+    def without_bins(self) -> Self:
+        return self.model_copy(update={"bins": []})
 
 
 class DriftBasis(Record):

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from modelreview.core.names import FindingCode, Severity
+from modelreview.core.names import Severity
 from modelreview.result.base import Figure, Record
 
 
 class Finding(Record):
-    code: FindingCode
+    code: str
     severity: Severity
     columns: list[str] = []
     headline: str  # one short sentence for page one, such as "Weak where region is North."
@@ -18,7 +18,7 @@ class Finding(Record):
 
 
 class CheckOutcome(Record):
-    code: FindingCode
+    code: str
     status: Literal["found", "passed", "waived", "not_applicable"]
     title: str
     detection: str

@@ -38,8 +38,9 @@ class SliceSummary(Record):
     selection_ratio: Gap | None = None  # the lowest selection rate over the highest
 
 
-class ModelResult(Record):
-    # From fitting.
+class FitResult(Record):
+    """What is known of a model once it has been fitted."""
+
     origin: Origin
     params: dict[str, Any] = {}
     threshold: float | None = None  # on the user's scale
@@ -50,7 +51,13 @@ class ModelResult(Record):
     learning_curve: list[LearningPoint] = []
     elbow: list[ElbowPoint] = []
 
-    # From analysis.
+    def fit_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in FitResult.model_fields}
+
+
+class ModelResult(FitResult):
+    """The same, with what its predictions show."""
+
     test: dict[str, Figure] = {}
     train: dict[str, Figure] = {}
     validation: dict[str, Figure] = {}

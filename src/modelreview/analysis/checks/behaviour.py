@@ -6,10 +6,9 @@ import numpy as np
 
 from modelreview.analysis.checks.check import Found, check, require
 from modelreview.analysis.checks.evidence import ROWS_OF, Evidence
-from modelreview.analysis.checks.wording import listed, number, percent, with_interval
-from modelreview.analysis.distributions import Z, critical
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
+from modelreview.core.wording import figure_text, rate_text, value_text
 from modelreview.metrics.table import METRICS
 
 
@@ -40,12 +39,12 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
             and figure.high is not None
             and _far_below_chance(figure.value, figure.high)
         ):
-            message = f"{metric.label} is {with_interval(metric, figure)} for {name}, where guessing gives a half."
+            message = f"{metric.label} is {figure_text(figure, metric)} for {name}, where guessing gives a half."
         elif p.task == "binary" and p.is_probability and p.score is not None and p.score.min() >= 0.5:
             rate = float(np.mean(p.actual == p.positive))
             # Where nearly every row is positive, sound probabilities may all be high.
             if 0 < rate < 1 and not (rate > 0.75 and abs(p.score.mean() - rate) < 0.1):
-                message = f"The probability from {name} is never below 0.5, yet {percent(rate)} of rows are positive."
+                message = f"The probability from {name} is never below 0.5, yet {rate_text(rate)} of rows are positive."
         if message:
             columns = [c for c in (stated.probability, stated.score, stated.prediction) if isinstance(c, str)]
             yield Found(
@@ -67,6 +66,7 @@ def _far_below_chance(value: float, high: float) -> bool:
     detection="The paired comparison with the baseline does not show the selected model to be better.",
     why="The baseline ignores every input. A model that cannot be told from it has not been shown to be of use.",
     remedy="Look for better inputs or more rows, and check that the target and the positive class are the right ones.",
+    evidence="models",
 )
 def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
     against = (c for c in e.comparisons if c.b == BASELINE and c.metric == e.metric.name)
@@ -82,56 +82,8 @@ def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
             headline="The model is worse than a guess." if worse else "The model is not clearly better than a guess.",
             message=(
                 f"On the {ROWS_OF[comparison.part]}, {e.selected} differs from the baseline in {e.metric.label} by "
-                f"{number(comparison.difference)} ({number(comparison.low)} to {number(comparison.high)})."
+                f"{value_text(comparison.difference)} ({value_text(comparison.low)} to {value_text(comparison.high)})."
             ),
             model=e.selected,
             figure=gap,
         )
-
-
-@check(
-    "miscalibrated",
-    "warning",
-    title="Probabilities mean what they say",
-    detection=(
-        "The calibration slope is under 0.75 or over 1.33, or the intercept is beyond ±0.25, by more than chance, and "
-        "the mean gap between predicted and observed rates is material."
-    ),
-    why="Decisions or prices that take the probabilities at face value will be wrong, even if the ranking is good.",
-    remedy="Recalibrate the model on held-out rows, or use its output only to rank.",
-)
-def miscalibrated(e: Evidence) -> Iterator[Found]:
-    charts = e.models[e.selected].charts
-    c = charts.calibration if charts else None
-    require(c, "the model gives no probabilities")
-    assert c is not None
-    require(c.intercept.value is not None, "every row has the same outcome")
-    if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
-        return
-    subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
-    faults = []
-    if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
-        direction = "high" if (c.intercept.value or 0) < 0 else "low"
-        faults.append(
-            (
-                f"too {direction}",
-                f"The {subject} average {percent(c.mean_predicted)}, but {percent(c.mean_observed)} came true.",
-            )
-        )
-    if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
-        slope = c.slope.value or 0
-        faults.append(
-            (
-                "too extreme" if slope < 1 else "too cautious",
-                f"The calibration slope is {number(slope)}, where 1 is ideal.",
-            )
-        )
-    if faults:
-        kinds, sentences = zip(*faults, strict=True)
-        yield Found(headline=f"The probabilities are {listed(kinds)}.", message=" ".join(sentences), model=e.selected)
-
-
-def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:
-    if figure.value is None or figure.high is None or low <= figure.value <= high:
-        return False
-    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.002) / Z

@@ -1,27 +1,25 @@
-"""What a check declares."""
+"""What a check declares, and what it finds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NotRequired, TypedDict
 
 from modelreview.analysis.checks.evidence import Evidence
 from modelreview.core.estimate import Estimate
-from modelreview.core.names import FindingCode, Severity
+from modelreview.core.names import Severity
 
 
 class NotApplicable(Exception):
     """The check has nothing to look at, which is not the same as passing."""
 
 
-class Found(TypedDict):
-    """Fields of a Finding."""
-
+@dataclass(frozen=True, kw_only=True)
+class Found:
     headline: str
     message: str
-    severity: NotRequired[Severity]
-    columns: NotRequired[list[str]]
-    model: NotRequired[str]
-    figure: NotRequired[Estimate]
+    severity: Severity | None = None  # by default the check's
+    columns: Sequence[str] = ()
+    model: str | None = None
+    figure: Estimate | None = None
 
 
 Detector = Callable[[Evidence], Iterator[Found]]
@@ -29,19 +27,20 @@ Detector = Callable[[Evidence], Iterator[Found]]
 
 @dataclass(frozen=True)
 class Check:
-    code: FindingCode
+    code: str
     severity: Severity  # at its worst
     title: str
     detection: str
     why: str
     remedy: str
+    evidence: str  # the anchor of the report's section that shows it
     detect: Detector
 
 
 def check(
-    code: FindingCode, severity: Severity, *, title: str, detection: str, why: str, remedy: str
+    code: str, severity: Severity, *, title: str, detection: str, why: str, remedy: str, evidence: str = ""
 ) -> Callable[[Detector], Check]:
-    return lambda detect: Check(code, severity, title, detection, why, remedy, detect)
+    return lambda detect: Check(code, severity, title, detection, why, remedy, evidence, detect)
 
 
 def require(condition: object, otherwise: str) -> None:

@@ -6,36 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from modelreview.analysis.supervised import HeldOut, shown_part
+from modelreview.analysis.context import Review
 from modelreview.core.arrays import Ints
-from modelreview.core.dataset import Dataset
-from modelreview.core.plan import Fold, SplitPlan
-from modelreview.core.predictions import ModelPredictions, Predictions
-from modelreview.metrics.definition import Metric
+from modelreview.core.plan import Fold
 from modelreview.result.drift import Drift
 from modelreview.result.models import Comparison, ModelResult
-from modelreview.spec.root import Spec
 
 NOT_TRAINED = "no model was trained here and judged on held-out rows"
 ROWS_OF = {"test": "test rows", "validation": "validation rows", "cv": "cross-validated rows"}
 
 
 @dataclass(frozen=True)
-class Evidence:
-    spec: Spec
-    dataset: Dataset
-    plan: SplitPlan
+class Evidence(Review):
     models: Mapping[str, ModelResult]
-    predictions: Mapping[str, ModelPredictions]
-    selected: str
-    metrics: Mapping[str, Metric]
     comparisons: Sequence[Comparison]
     drift: Mapping[str, Drift]
-
-    @property
-    def metric(self) -> Metric:
-        """The one that tunes and selects."""
-        return next(iter(self.metrics.values()))
 
     @property
     def supervised(self) -> bool:
@@ -46,9 +31,6 @@ class Evidence:
         """The supervised models that were fitted here, the selected one first."""
         names = [name for name, model in self.models.items() if model.origin.source == "trained" and self.supervised]
         return sorted(names, key=lambda name: name != self.selected)
-
-    def held_out(self, model: str) -> tuple[HeldOut, Predictions] | None:
-        return shown_part(self.predictions[model])
 
     @cached_property
     def holdout(self) -> Fold | None:

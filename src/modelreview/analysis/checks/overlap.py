@@ -8,14 +8,13 @@ import polars as pl
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks
 from modelreview.analysis.checks.check import Found, check, require
 from modelreview.analysis.checks.evidence import NOT_TRAINED, ROWS_OF, Evidence
-from modelreview.analysis.checks.wording import percent, value_of, with_interval
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
-from modelreview.analysis.intervals.units import Dependence
 from modelreview.core.arrays import Array, Bools, Ints
 from modelreview.core.dataset import Dataset, SideTable
 from modelreview.core.estimate import Estimate
 from modelreview.core.predictions import Predictions
+from modelreview.core.wording import figure_text, rate_text, value_text
 
 _FEWEST_STRANGERS = 10
 _FEWEST_DATES = 60
@@ -77,7 +76,7 @@ def duplicate_leak(e: Evidence) -> Iterator[Found]:
 
 def _with_and_without(e: Evidence, model: str, p: Predictions, left_out: Bools) -> tuple[Estimate, Estimate]:
     """The selection metric on held-out rows: on all of them, and without some."""
-    dependence = Dependence.among(p.rows, e.dataset.group, e.dataset.time)
+    dependence = e.dependence(p)
     whole = e.models[model].test.get(e.metric.name) or estimate(Sample(p, dependence, e.spec.seed), e.metric)
     return whole, estimate(Sample(p.subset(~left_out), dependence, e.spec.seed), e.metric)
 
@@ -90,7 +89,7 @@ def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
     if not (count := int(repeated.sum())):
         return
     metric, (whole, fresh) = e.metric, _with_and_without(e, model, p, repeated)
-    share = percent(count / len(p))
+    share = rate_text(count / len(p))
     message = f"{count:,} of the {len(p):,} {ROWS_OF[part]} ({share}) repeat a row that {model} was trained on."
     matters = count == len(p)
     if matters:
@@ -98,7 +97,7 @@ def _without_repeats(e: Evidence, model: str, repeats: Ints) -> Iterator[Found]:
     elif fresh.value is not None and whole.value is not None:
         matters = whole.low is not None and whole.high is not None and not whole.low <= fresh.value <= whole.high
         message += (
-            f" {metric.label} is {value_of(metric, fresh.value)} without them, against {with_interval(metric, whole)}."
+            f" {metric.label} is {value_text(fresh.value, metric)} without them, against {figure_text(whole, metric)}."
         )
     flattering = matters and (fresh.value is None or metric.merit(fresh.value) < metric.merit(whole.value or 0))
     slight = not matters and count < max(5, len(p) / 100)
@@ -165,7 +164,7 @@ def group_leak(e: Evidence) -> Iterator[Found]:
         if share and (column == data.group or (suspect and not _holds_for_strangers(e, known))):
             yield Found(
                 headline=f"The same {column} is in both training and test.",
-                message=f"{percent(share).capitalize()} of the held-out rows share their {column} with a training row.",
+                message=f"{rate_text(share)} of the held-out rows share their {column} with a training row.",
                 columns=[column],
             )
 

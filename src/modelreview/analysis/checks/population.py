@@ -1,4 +1,4 @@
-"""Whether the rows are enough, and like those that the model learned from."""
+"""Whether the rows are enough, and cover what the model must know."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,9 @@ import numpy as np
 
 from modelreview.analysis.checks.check import Found, check, require
 from modelreview.analysis.checks.evidence import NOT_TRAINED, Evidence
-from modelreview.analysis.checks.wording import counted, listed, number, percent
-from modelreview.analysis.shift import LARGE, MODERATE
 from modelreview.core.arrays import Ints
 from modelreview.core.dataset import Dataset
-from modelreview.result.drift import Drift
+from modelreview.core.wording import counted, listing, rate_text
 
 _FEW_ROWS = 100
 _FEW_OF_A_CLASS = 20
@@ -42,7 +40,7 @@ def small_test(e: Evidence) -> Iterator[Found]:
             few.append(f"{counted(sizes.min(), 'row')} of the class '{d.classes[sizes.argmin()]}'")
     if few:
         yield Found(
-            headline="The test is small, so its figures are uncertain.", message=f"The test has only {listed(few)}."
+            headline="The test is small, so its figures are uncertain.", message=f"The test has only {listing(few)}."
         )
 
 
@@ -68,8 +66,8 @@ def imbalance(e: Evidence) -> Iterator[Found]:
         yield Found(
             severity="warning" if relied_on else "info",
             headline=f"The class '{rarest}' is rare.",
-            message=f"'{rarest}' is {percent(shares.min())} of the rows, and always answering '{commonest}' is right "
-            f"{percent(shares.max())} of the time.",
+            message=f"'{rarest}' is {rate_text(shares.min())} of the rows, and always answering '{commonest}' is right "
+            f"{rate_text(shares.max())} of the time.",
         )
 
 
@@ -110,7 +108,7 @@ def unseen_category(e: Evidence) -> Iterator[Found]:
             worst = max(worst, float(affected.mean()))
             columns += names
             sentences.append(
-                f"In {affected.sum():,} of the {len(affected):,} {rows_are} rows, {listed(names)} held a value "
+                f"In {affected.sum():,} of the {len(affected):,} {rows_are} rows, {listing(names, 5)} held a value "
                 "that the model had not seen."
             )
     if columns:
@@ -120,44 +118,3 @@ def unseen_category(e: Evidence) -> Iterator[Found]:
             message=" ".join(sentences),
             columns=list(dict.fromkeys(columns)),
         )
-
-
-def _movement(name: str, moved: Drift) -> str:
-    before, now, gaps = moved.mean_reference, moved.mean_current, (moved.missing_reference, moved.missing_current)
-    what = "has shifted"
-    if abs(gaps[0] - gaps[1]) >= 0.1:
-        what = f"went from {percent(gaps[0])} to {percent(gaps[1])} missing"
-    elif before is not None and now is not None and number(before) != number(now):
-        what = f"{'rose' if now > before else 'fell'} from a mean of {number(before)} to {number(now)}"
-    return f"{name} {what} (PSI {number(moved.psi or 0)})"
-
-
-@check(
-    "drift",
-    "warning",
-    title="The data is like its reference",
-    detection=(
-        f"A column's population stability index (PSI) reaches {MODERATE} (a note) or {LARGE} (a warning) and is more "
-        "than sampling noise could give, or the column has become empty. A shift in the target is always a warning."
-    ),
-    why="A model that meets rows unlike those it was built on may do worse, often before any labels show it.",
-    remedy="Find out whether the population or the data feed has changed. Mend the feed, or retrain.",
-)
-def drift(e: Evidence) -> Iterator[Found]:
-    require(e.drift, "there is no reference, and no training rows to compare with")
-    against = "the reference" if e.spec.reference else "the training rows"
-    moved = sorted(e.drift, key=lambda name: -(e.drift[name].psi or 0))
-    waived = (e.spec.waive["drift"].columns or []) if "drift" in e.spec.waive else []
-    for names in ([name for name in moved if name not in waived], [name for name in moved if name in waived]):
-        if empty := [name for name in names if e.drift[name].became_empty]:
-            message = f"{against.capitalize()} had values in {listed(empty, most=10)}, and these rows have none."
-            yield Found(headline=f"No values are left in {listed(empty)}.", message=message, columns=empty)
-        for status, degree in (("large", "far from"), ("moderate", "away from")):
-            if shifted := [name for name in names if e.drift[name].status == status]:
-                sizes = [_movement(name, e.drift[name]) for name in shifted]
-                yield Found(
-                    severity="warning" if status == "large" or e.spec.data.target in shifted else "info",
-                    headline=f"The values of {listed(shifted, most=3)} have moved {degree} {against}.",
-                    message=f"Against {against}: {listed(sizes, most=5)}.",
-                    columns=shifted,
-                )

@@ -7,9 +7,9 @@ import numpy as np
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks, shuffled_sample
 from modelreview.analysis.checks.check import Found, check, require
 from modelreview.analysis.checks.evidence import Evidence
-from modelreview.analysis.checks.wording import listed, percent
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.dataset import Dataset
+from modelreview.core.wording import listing, rate_text
 
 # Shares of the target's variation that are left unexplained.
 _ALL_BUT_EXACT = 0.02
@@ -57,8 +57,8 @@ def target_leak(e: Evidence) -> Iterator[Found]:
     numbers = {name: values for name, values in rest.items() if name not in how and name not in categories}
     if d.task == "regression" and (terms := _formula(numbers, target)):
         yield Found(
-            headline=f"The target is a formula of {listed(terms)}.",
-            message=f"A weighted sum of {listed(terms, most=10)} reproduces the target all but exactly.",
+            headline=f"The target is a formula of {listing(terms, 5)}.",
+            message=f"A weighted sum of {listing(terms, 11)} reproduces the target all but exactly.",
             columns=terms,
         )
 
@@ -68,7 +68,7 @@ def _by_gaps(missing: Bools, neighbours: Neighbours, d: Dataset) -> str | None:
         return None
     target = neighbours.target
     if (left := neighbours.unexplained(missing)) <= (_BY_GAPS if neighbours.is_classes else _ALL_BUT_EXACT):
-        return f"whether it is filled in explains {percent(1 - left)} of the variation in the target."
+        return f"whether it is filled in explains {rate_text(1 - left)} of the variation in the target."
     if not neighbours.is_classes:
         return None
     sizes = np.bincount(target)
@@ -78,12 +78,14 @@ def _by_gaps(missing: Bools, neighbours: Neighbours, d: Dataset) -> str | None:
         usual, purity = sizes[label] / len(target), counts[label] / side.sum()
         if purity >= 0.995 and usual <= 0.7 and counts[label] >= sizes[label] / 10 and usual ** side.sum() < 1e-12:
             name = d.classes[label]
-            return f"where it is {state}, {percent(purity)} of the rows are '{name}', against {percent(usual)} of all."
+            return (
+                f"where it is {state}, {rate_text(purity)} of the rows are '{name}', against {rate_text(usual)} of all."
+            )
     return None
 
 
 def _alone(left: float) -> str:
-    return f"by itself it explains {percent(1 - left)} of the variation in the target."
+    return f"by itself it explains {rate_text(1 - left)} of the variation in the target."
 
 
 def _fixing_a_class(columns: Mapping[str, Floats], categories: set[str], neighbours: Neighbours) -> dict[str, str]:
@@ -106,7 +108,7 @@ def _fixing_a_class(columns: Mapping[str, Floats], categories: set[str], neighbo
             left[others[0]], _left_together([_encoded(columns[n], n in categories) for n in others], neighbours)
         )
         if together >= 4 * max(left[name] for name in suspect) + max(0.04, 8 / (len(target) * neighbours.chance)):
-            rest = f" The other inputs together explain about {percent(max(1 - together, 0))}."
+            rest = f" The other inputs together explain about {rate_text(max(1 - together, 0))}."
             how |= {name: _alone(left[name]) + rest for name in suspect}
     return how
 

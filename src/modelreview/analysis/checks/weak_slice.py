@@ -7,9 +7,9 @@ import numpy as np
 
 from modelreview.analysis.checks.check import Found, check, require
 from modelreview.analysis.checks.evidence import Evidence
-from modelreview.analysis.checks.wording import counted, listed, value_of, with_interval
 from modelreview.analysis.distributions import ALPHA, Z, holm, two_sided_p
 from modelreview.core.estimate import Estimate
+from modelreview.core.wording import counted, decimals_for, figure_text, listing, value_text
 from modelreview.metrics.definition import Metric
 from modelreview.result.models import Slice
 
@@ -62,6 +62,7 @@ def _is_material(s: _Shortfall) -> bool:
     ),
     why="A good overall figure can hide a group for which the model fails.",
     remedy="Find out why: too few training rows, or inputs that mean something else there. Limit its use until then.",
+    evidence="slices",
 )
 def weak_slice(e: Evidence) -> Iterator[Found]:
     sliced = e.models[e.selected].slices
@@ -81,10 +82,11 @@ def weak_slice(e: Evidence) -> Iterator[Found]:
         if here := [s for s in weak if s.slicing == slicing]:
             worst = max((s for s in here if s.metric is here[0].metric), key=lambda s: s.gap)
             more = list(dict.fromkeys(s.label for s in here if s.label != worst.label))
-            figure, others = with_interval(worst.metric, worst.figure), value_of(worst.metric, worst.others)
+            figure = figure_text(worst.figure, worst.metric, decimals_for(Estimate(worst.others), worst.metric))
+            others = value_text(worst.others, worst.metric)
             rows = sliced[slicing][worst.label].rows
             message = f"{worst.metric.label} is {figure} for {worst.label} ({rows:,} rows), against {others} elsewhere."
-            also = f" It is weak in {counted(len(more), 'other slice')} too: {listed(more)}." if more else ""
+            also = f" It is weak in {counted(len(more), 'other slice')} too: {listing(more, 5)}." if more else ""
             yield Found(
                 headline=f"Weak where {slicing} is {worst.label}.",
                 message=message + also,

@@ -48,15 +48,24 @@ def _interval(sample: Sample, metric: Metric, value: float) -> Estimate:
     if sample.units.count < 2:
         return Estimate(value, reason=f"an interval needs at least two {sample.units.kind}")
     match formula:
-        case AreaUnderRoc():
-            return auc_interval(sample, formula, value)
         case RowMean():
             return studentised_interval(sample, formula, value)
         case RowMedian():
             return median_interval(sample, formula, value)
-        case OfRanks():
-            return logit_interval(sample, value, resampled(sample, metric, value))
+        case OfRanks() if metric.span is not None:
+            return _on_unit_scale(sample, metric, value)
     return percentile_interval(sample.units, value, resampled(sample, metric, value))
+
+
+def _on_unit_scale(sample: Sample, metric: Metric, value: float) -> Estimate:
+    """These methods are for figures from 0 to 1, so the metric's range is mapped onto that and back."""
+    lowest, span = metric.lowest or 0, metric.span or 1
+    if isinstance(metric.formula, AreaUnderRoc):
+        found = auc_interval(sample, metric.formula, (value - lowest) / span)
+    else:
+        found = logit_interval(sample, (value - lowest) / span, (resampled(sample, metric, value) - lowest) / span)
+    low, high = (None if end is None else lowest + span * end for end in (found.low, found.high))
+    return replace(found, value=value, low=low, high=high, se=found.se and span * found.se)
 
 
 def _allow_for_unseen_mistakes(sample: Sample, metric: Metric, found: Estimate) -> Estimate:

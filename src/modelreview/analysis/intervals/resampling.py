@@ -6,14 +6,14 @@ from modelreview.analysis.intervals.functions import function_resamples
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.arrays import Floats
 from modelreview.metrics.counts import ascending, stretches
-from modelreview.metrics.definition import Metric, OfOutcomes, OfPredictions, OfRanks, RowMean, RowMedian, Share
+from modelreview.metrics.definition import Metric, OfConfusion, OfPredictions, OfRanks, RowMean, RowMedian, Share
 
 
 def resampled(sample: Sample, metric: Metric, value: float, stream: int = 0) -> Floats:
     """NaN where the metric is undefined. A pair takes two streams, so that their unseen outcomes do not cancel."""
     match formula := metric.formula:
-        case OfOutcomes() | Share():
-            return formula.function(sample.resampled_outcomes(stream))
+        case OfConfusion() | Share():
+            return formula.function(sample.resampled_counts(stream))
         case OfRanks():
             pairs = (sample.resampled_ranks(label) for label in sample.tally.ranked_classes(formula.only))
             return value + np.mean([formula.function(drawn) - formula.function(seen) for seen, drawn in pairs], axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from modelreview.analysis.intervals.units import FULL, Dependence, Effort, Units
 from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Outcomes, Ranks, total_by
+from modelreview.metrics.counts import ConfusionCounts, Ranks, total_by
 from modelreview.metrics.error_metrics import errors
 from modelreview.metrics.measure import Tally, without_weightless
 
@@ -38,7 +38,7 @@ class Sample:
         equal = p.weight is None or (p.weight == p.weight[:1]).all()
         self.weight: Floats | None = None if p.weight is None or equal else p.weight / p.weight.mean()
         self.units = Units(p.rows, self.weight, dependence, effort, seed)
-        self._outcomes: dict[int, Outcomes] = {}
+        self._counts: dict[int, ConfusionCounts] = {}
         self._ranks: dict[int, tuple[Ranks, Ranks]] = {}
 
     @property
@@ -70,26 +70,26 @@ class Sample:
         return total_by(place, self.units.bundles * cells, weight).reshape(-1, cells)
 
     @cached_property
-    def bundle_outcomes(self) -> Outcomes:
+    def bundle_counts(self) -> ConfusionCounts:
         p = self.predictions
         assert p.predicted is not None
         classes, positive = len(p.classes), p.positive or 0
         if classes <= 8:
             cells = self.by_bundle_and(self.tally.cell, classes**2)
-            return Outcomes.of_matrix(cells.reshape(-1, classes, classes), positive)
+            return ConfusionCounts.of_matrix(cells.reshape(-1, classes, classes), positive)
         wrong = (p.actual != p.predicted) * classes
         by_actual = self.by_bundle_and(wrong + p.actual, 2 * classes)
         by_predicted = self.by_bundle_and(wrong + p.predicted, 2 * classes)
-        return Outcomes(by_actual[:, :classes], by_actual[:, classes:], by_predicted[:, classes:], positive)
+        return ConfusionCounts(by_actual[:, :classes], by_actual[:, classes:], by_predicted[:, classes:], positive)
 
-    def resampled_outcomes(self, stream: int) -> Outcomes:
-        if stream not in self._outcomes:
-            self._outcomes[stream] = self._draw_outcomes(stream)
-        return self._outcomes[stream]
+    def resampled_counts(self, stream: int) -> ConfusionCounts:
+        if stream not in self._counts:
+            self._counts[stream] = self._draw_counts(stream)
+        return self._counts[stream]
 
-    def _draw_outcomes(self, stream: int) -> Outcomes:
+    def _draw_counts(self, stream: int) -> ConfusionCounts:
         """With Jeffreys' half a row of each outcome, so that one which never occurred still could."""
-        o, units = self.bundle_outcomes, self.units
+        o, units = self.bundle_counts, self.units
         drawn = units.draws @ np.hstack([o.hit, o.missed, o.mistaken])
         hit, missed, mistaken = np.split(drawn, 3, axis=1)
         if not self.is_uninformed:

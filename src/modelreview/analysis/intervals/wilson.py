@@ -8,7 +8,7 @@ from modelreview.analysis.distributions import critical
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import effective_count
 from modelreview.core.estimate import Estimate
-from modelreview.metrics.counts import Outcomes, total_by
+from modelreview.metrics.counts import ConfusionCounts, total_by
 from modelreview.metrics.definition import Share
 
 
@@ -25,20 +25,20 @@ def share_interval(sample: Sample, formula: Share, share: float) -> Estimate:
     """Wilson's interval at the number of independent, equal rows that would be as informative."""
     p = sample.predictions
     if sample.weight is None:
-        _, whole = formula.terms(sample.tally.outcomes)
+        _, whole = formula.terms(sample.tally.counts)
         rows = float(whole) / (1 if p.weight is None else float(p.weight[0]))
     else:
         assert p.weight is not None
         classes = len(p.classes)
         squares = total_by(sample.tally.cell, classes**2, np.square(p.weight)).reshape(classes, classes)
-        part_squares, whole_squares = formula.terms(Outcomes.of_matrix(squares, p.positive or 0))
-        _, whole = formula.terms(sample.tally.outcomes)
+        part_squares, whole_squares = formula.terms(ConfusionCounts.of_matrix(squares, p.positive or 0))
+        _, whole = formula.terms(sample.tally.counts)
         variance = (part_squares * (1 - share) ** 2 + (whole_squares - part_squares) * share**2) / whole**2
         rows = min(float(whole**2 / whole_squares), _rows_for(share, float(variance)))
     if sample.units.of_row is None:
         return wilson(share, rows, method="Wilson" if sample.weight is None else "Wilson, at the effective sample size")
 
-    part, whole = formula.terms(sample.bundle_outcomes)
+    part, whole = formula.terms(sample.bundle_counts)
     count, effective = np.count_nonzero(whole), effective_count(whole)
     if count > 1 and 0 < share < 1:
         variance = np.square(part - share * whole).sum() / whole.sum() ** 2 * effective / max(effective - 1, 1)

@@ -3,21 +3,21 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from modelreview.analysis.context import HeldOutModel
 from modelreview.analysis.distributions import ALPHA, Z, critical
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
-from modelreview.analysis.intervals.units import LIGHT, Dependence
-from modelreview.analysis.slicing import Slicing
+from modelreview.analysis.intervals.units import LIGHT
+from modelreview.analysis.slices.slicing import Slicing
 from modelreview.core.arrays import Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import total_by
-from modelreview.metrics.definition import Metric, OfOutcomes, OfRanks, Share
+from modelreview.metrics.definition import Metric, OfConfusion, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
 from modelreview.metrics.table import METRICS
 from modelreview.result.models import Gap, Slice, SliceSummary
@@ -43,33 +43,53 @@ class Members:
             yield self._labels[index], self._order[ends[index] - self._sizes[index] : ends[index]]
 
 
-def slice_figures(p: Predictions, metrics: Mapping[str, Metric], dependence: Dependence, seed: int) -> Slice:
-    rows, sample = len(p), Sample(p, dependence, seed, LIGHT)
-    figures = {name: estimate(sample, metric) for name, metric in metrics.items()}
-    p = sample.predictions
-    fields: dict[str, Any] = {}
-    if len(p) and p.task == "regression" and p.predicted is not None:
-        fields = {
-            "mean_actual": np.average(p.actual, weights=p.weight),
-            "mean_predicted": np.average(p.predicted, weights=p.weight),
-        }
-    elif len(p) and p.positive is not None:
-        fields = {
-            "positive_rate": sample.tally.class_totals[p.positive] / sample.tally.class_totals.sum(),
-            "selection_rate": None if p.predicted is None else estimate(sample, SELECTION_RATE),
-            "mean_predicted": np.average(p.score, weights=p.weight)
-            if p.is_probability and p.score is not None
-            else None,
-        }
-    return Slice(rows=rows, metrics=figures, **fields)
+def sliced_figures(model: HeldOutModel) -> tuple[dict[str, dict[str, Slice]], dict[str, SliceSummary]]:
+    slicings = model.review.slicings if model.part == "test" else {}
+    found = dict(zip(slicings, model.review.map(partial(_by_slice, model), slicings.values()), strict=True))
+    return {name: both[0] for name, both in found.items()}, {name: both[1] for name, both in found.items()}
+
+
+def period_figures(model: HeldOutModel) -> tuple[dict[str, Slice], int]:
+    """Also how many periods have too few rows to show."""
+    if model.part != "test" or not model.review.periods:
+        return {}, 0
+    periods, summary = _by_slice(model, model.review.periods)
+    return periods, summary.skipped
+
+
+def _by_slice(model: HeldOutModel, slicing: Slicing) -> tuple[dict[str, Slice], SliceSummary]:
+    review, p = model.review, model.sample.predictions
+    members, slices = Members(slicing, p.rows), {}
+    for label, positions in members:
+        part = p.subset(positions)
+        # A period lies inside a few of the whole test's blocks of time, so it gets blocks of its own.
+        dependence = review.dependence(part) if slicing is review.periods else model.dependence
+        slices[label] = slice_figures(Sample(part, dependence, review.spec.seed, LIGHT), review.metrics)
+    return slices, summarise(slices, members)
+
+
+def slice_figures(sample: Sample, metrics: Mapping[str, Metric]) -> Slice:
+    p, figures = sample.predictions, {name: estimate(sample, metric) for name, metric in metrics.items()}
+    if p.task == "regression" and p.predicted is not None:
+        actual, predicted = (np.average(values, weights=p.weight) for values in (p.actual, p.predicted))
+        return Slice(rows=len(p), metrics=figures, mean_actual=actual, mean_predicted=predicted)
+    if p.positive is None:
+        return Slice(rows=len(p), metrics=figures)
+    return Slice(
+        rows=len(p),
+        metrics=figures,
+        positive_rate=sample.tally.class_totals[p.positive] / sample.tally.class_totals.sum(),
+        selection_rate=None if p.predicted is None else estimate(sample, SELECTION_RATE),
+        mean_predicted=np.average(p.score, weights=p.weight) if p.is_probability and p.score is not None else None,
+    )
 
 
 def _for_class(metric: Metric, label: int) -> Metric:
     match formula := metric.formula:
         case Share():
             return replace(metric, formula=Share(lambda o: formula.terms(o.against_rest(label))))
-        case OfOutcomes():
-            return replace(metric, formula=OfOutcomes(lambda o: formula.function(o.against_rest(label))))
+        case OfConfusion():
+            return replace(metric, formula=OfConfusion(lambda o: formula.function(o.against_rest(label))))
     assert isinstance(formula, OfRanks)
     return replace(metric, formula=replace(formula, only=label))
 

@@ -1,20 +1,44 @@
 """Chart data for classifiers."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from modelreview.analysis.thinning import extent, short, thinned
+from modelreview.analysis.charts.calibration import calibration
+from modelreview.analysis.charts.thinning import extent, short, thinned
+from modelreview.analysis.context import HeldOut, HeldOutModel
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import Ranking, Ranks
 from modelreview.metrics.measure import Tally
-from modelreview.result.charts import Curve, GainsRow, Histogram, Sweep
+from modelreview.result.charts import Charts, Curve, GainsRow, Histogram, Sweep
 
 _POINTS = 150
 _MOST_LEVELS = 20_000
 _HISTOGRAM_BINS = 20
 _THRESHOLDS = 100
+
+
+def classification_charts(model: HeldOutModel) -> Charts:
+    """In full for the selected model, and for the others only what can share a chart with it."""
+    fit, tally, p = model.fit, model.sample.tally, model.sample.predictions
+    if p.score is None or not (model.is_selected or p.task == "binary"):
+        return Charts(part=model.part)
+    roc, precision_recall = curves(tally)
+    by_threshold = model.is_selected and p.task == "binary"
+    chosen = fit.threshold and fit.threshold * (-1 if fit.origin.higher_is == "negative" else 1)
+    chooser = fit.threshold_choice.part if by_threshold and fit.threshold_choice else None
+    predictions = model.review.predictions[model.name]
+    return Charts(
+        part=model.part,
+        roc=roc,
+        precision_recall=precision_recall,
+        calibration=calibration(model.sample, model.dependence),
+        scores=score_histogram(tally) if by_threshold else None,
+        gains=gains(tally) if by_threshold else [],
+        sweep=sweep(tally, chosen, model.part) if by_threshold else None,
+        choice_sweep=sweep(Tally(getattr(predictions, chooser)), chosen, chooser) if chooser else None,
+    )
 
 
 def _descending(ranks: Ranks) -> tuple[Floats, Floats]:
@@ -23,7 +47,7 @@ def _descending(ranks: Ranks) -> tuple[Floats, Floats]:
     return np.append(0, ranks.positive_above[kept][::-1]), np.append(0, ranks.negative_above[kept][::-1])
 
 
-def curves(tally: Tally) -> dict[str, dict[str, Curve]]:
+def curves(tally: Tally) -> tuple[dict[str, Curve], dict[str, Curve]]:
     """ROC and precision-recall, for each class that is ranked and has rows on both sides."""
     roc, precision_recall = {}, {}
     labels = tally.ranked_classes()
@@ -35,7 +59,7 @@ def curves(tally: Tally) -> dict[str, dict[str, Curve]]:
             roc[name] = thinned(mistaken / mistaken[-1], found / found[-1], points)
             precision = found[1:] / (found[1:] + mistaken[1:])
             precision_recall[name] = thinned(found / found[-1], np.append(precision[0], precision), points)
-    return {"roc": roc, "precision_recall": precision_recall}
+    return roc, precision_recall
 
 
 class _Flagged:
@@ -58,7 +82,7 @@ class _Flagged:
         return above(r.is_positive), above(~r.is_positive)
 
 
-def sweep(tally: Tally, chosen: float | None, part: Literal["test", "cv", "validation"]) -> Sweep:
+def sweep(tally: Tally, chosen: float | None, part: HeldOut) -> Sweep:
     p = tally.predictions
     assert p.positive is not None
     ranking = tally.ranking(p.positive)

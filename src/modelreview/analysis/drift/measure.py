@@ -1,13 +1,14 @@
 """Drift: the data against its reference or, without one, the test rows against the training rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from modelreview.analysis.shift import design_effect, shift
+from modelreview.analysis.context import Review
+from modelreview.analysis.drift.shift import design_effect, shift
 from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset, SideTable
 from modelreview.core.labels import find_label
@@ -30,14 +31,13 @@ class _Pair:
     labelled: pl.Series | None = None  # the Dataset's own rows, whose groups are known
 
 
-def measure_drift(
-    spec: Spec, dataset: Dataset, plan: SplitPlan, predictions: Mapping[str, ModelPredictions], selected: str
-) -> tuple[dict[str, Drift], DriftBasis | None]:
+def measure_drift(review: Review) -> tuple[dict[str, Drift], DriftBasis | None]:
+    spec, dataset, plan, selected = review.spec, review.dataset, review.plan, review.selected
     if dataset.reference is None and not (len(plan.train) and len(plan.test) and dataset.task != "clustering"):
         return {}, None
     sides = _Sides(dataset, plan)
     pairs = {pair.name: [pair] for pair in (*sides.features(), *sides.scores(spec), *sides.target(spec))}
-    if spec.models[selected].source != "column" and (own := list(sides.model_score(predictions[selected]))):
+    if spec.models[selected].source != "column" and (own := list(sides.model_score(review.predictions[selected]))):
         pairs[f"{own[0].name} of {selected}" if own[0].name in pairs else own[0].name] = own
 
     def measured(pair: _Pair) -> Drift:
@@ -45,7 +45,7 @@ def measure_drift(
 
     drift = {name: min(map(measured, ways), key=lambda found: found.psi or 0) for name, ways in pairs.items()}
     moved_most = sorted(drift, key=lambda name: (drift[name].status == "stable", -(drift[name].psi or 0)))
-    drift |= {name: drift[name].model_copy(update={"bins": []}) for name in moved_most[_CHARTED:]}
+    drift |= {name: drift[name].without_bins() for name in moved_most[_CHARTED:]}
     return drift, sides.basis
 
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
+from modelreview.analysis.charts.thinning import evenly
 from modelreview.analysis.distributions import chi_square_limit
-from modelreview.analysis.slicing import bin_labels, by_column, number_text, rounded_edges
-from modelreview.analysis.thinning import evenly
+from modelreview.analysis.slices.slicing import bin_labels, by_column, number_text, rounded_edges
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import MISSING

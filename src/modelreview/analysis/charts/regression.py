@@ -1,42 +1,46 @@
 """Chart data for regression."""
 
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
-from modelreview.analysis.thinning import bin_of, density, extent, short
+from modelreview.analysis.charts.thinning import bin_of, density, extent, short
+from modelreview.analysis.context import HeldOutModel
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import total_by
 from modelreview.metrics.error_metrics import errors
-from modelreview.result.charts import Curve, ErrorBand, Histogram
+from modelreview.result.charts import Charts, Curve, ErrorBand, Histogram
 
 _CELLS = 44
 _QUANTILES = 99
 _ROWS_FOR_EDGES = 100_000
 
 
-def regression_charts(p: Predictions) -> dict[str, Any]:
+def regression_charts(model: HeldOutModel) -> Charts:
+    if not model.is_selected:
+        return Charts(part=model.part)
+    p = model.sample.predictions
     assert p.predicted is not None
     error = errors(p)
     both, error_ends = extent(p.actual, p.predicted), extent(error)
     bins = int(np.clip(np.sqrt(len(p)) * 1.5, 5, 40))
     shares = total_by(bin_of(error, error_ends, bins), bins, p.weight)
     band, count = even_bands(p.predicted, 12)
-    return {
-        "predicted_actual": density(p.actual, p.predicted, both, both, _CELLS),
-        "residuals": density(p.predicted, error, extent(p.predicted), error_ends, _CELLS),
-        "residual_trend": Curve(
+    return Charts(
+        part=model.part,
+        predicted_actual=density(p.actual, p.predicted, both, both, _CELLS),
+        residuals=density(p.predicted, error, extent(p.predicted), error_ends, _CELLS),
+        residual_trend=Curve(
             x=short(band_means(p.predicted, band, count, p.weight)), y=short(band_means(error, band, count, p.weight))
         ),
-        "residual_histogram": Histogram(
+        residual_histogram=Histogram(
             edges=short(np.linspace(*error_ends, bins + 1)), shares={"residual": short(shares / shares.sum())}
         ),
-        "residual_quantiles": _against_normal(error, p.weight),
-        "error_by_size": _by_size(p, error),
-    }
+        residual_quantiles=_against_normal(error, p.weight),
+        error_by_size=_by_size(p, error),
+    )
 
 
 def even_bands(values: Floats, most: int) -> tuple[Ints, int]:

@@ -1,0 +1,58 @@
+"""Probabilities that do not mean what they say."""
+
+from collections.abc import Iterator
+
+from modelreview.analysis.checks.check import Found, check, require
+from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.distributions import Z, critical
+from modelreview.core.estimate import Estimate
+from modelreview.core.wording import listing, rate_text, value_text
+
+
+@check(
+    "miscalibrated",
+    "warning",
+    title="Probabilities mean what they say",
+    detection=(
+        "The calibration slope is under 0.75 or over 1.33, or the intercept is beyond ±0.25, by more than chance, and "
+        "the mean gap between predicted and observed rates is material."
+    ),
+    why="Decisions or prices that take the probabilities at face value will be wrong, even if the ranking is good.",
+    remedy="Recalibrate the model on held-out rows, or use its output only to rank.",
+    evidence="calibration",
+)
+def miscalibrated(e: Evidence) -> Iterator[Found]:
+    charts = e.models[e.selected].charts
+    c = charts.calibration if charts else None
+    require(c, "the model gives no probabilities")
+    assert c is not None
+    require(c.intercept.value is not None, "every row has the same outcome")
+    if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
+        return
+    subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
+    faults = []
+    if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
+        direction = "high" if (c.intercept.value or 0) < 0 else "low"
+        faults.append(
+            (
+                f"too {direction}",
+                f"The {subject} average {rate_text(c.mean_predicted)}, but {rate_text(c.mean_observed)} came true.",
+            )
+        )
+    if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
+        slope = c.slope.value or 0
+        faults.append(
+            (
+                "too extreme" if slope < 1 else "too cautious",
+                f"The calibration slope is {value_text(slope)}, where 1 is ideal.",
+            )
+        )
+    if faults:
+        kinds, sentences = zip(*faults, strict=True)
+        yield Found(headline=f"The probabilities are {listing(kinds)}.", message=" ".join(sentences), model=e.selected)
+
+
+def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:
+    if figure.value is None or figure.high is None or low <= figure.value <= high:
+        return False
+    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.002) / Z

@@ -1,0 +1,71 @@
+"""What every part of the analysis is given."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal
+
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.analysis.intervals.units import Dependence
+from modelreview.analysis.slices.slicing import Slicing, by_columns, by_period
+from modelreview.core.dataset import Dataset
+from modelreview.core.plan import SplitPlan
+from modelreview.core.predictions import ModelPredictions, Predictions
+from modelreview.metrics.definition import Metric
+from modelreview.result.models import FitResult
+from modelreview.spec.root import Spec
+
+HeldOut = Literal["test", "validation", "cv"]
+
+
+@dataclass(frozen=True)
+class Review:
+    spec: Spec
+    dataset: Dataset
+    plan: SplitPlan
+    predictions: Mapping[str, ModelPredictions]
+    selected: str
+    metrics: Mapping[str, Metric]
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # the built-in one, or a pool's
+
+    @property
+    def metric(self) -> Metric:
+        """The one that tunes and selects."""
+        return next(iter(self.metrics.values()))
+
+    def dependence(self, p: Predictions) -> Dependence:
+        return Dependence.among(p.rows, self.dataset.group, self.dataset.time)
+
+    def held_out(self, model: str) -> tuple[HeldOut, Predictions] | None:
+        """The rows that charts and checks are about: the test rows or, without any, other rows that were held out."""
+        parts: tuple[HeldOut, ...] = ("test", "validation", "cv")
+        for part in parts:
+            if p := getattr(self.predictions[model], part):
+                return part, p if p.repeat is None else p.subset(p.repeat == 0)
+        return None
+
+    @cached_property
+    def slicings(self) -> dict[str, Slicing]:
+        stated = self.spec.slicings
+        return dict(zip(stated, self.map(partial(by_columns, self.dataset.table), stated.values()), strict=True))
+
+    @cached_property
+    def periods(self) -> Slicing | None:
+        data = self.spec.data
+        return by_period(self.dataset.table[data.time], data.period) if data.period and data.time else None
+
+
+@dataclass(frozen=True)
+class HeldOutModel:
+    """One model, on the rows that judge it."""
+
+    review: Review
+    name: str
+    fit: FitResult
+    part: HeldOut
+    sample: Sample  # in standard order, and not empty
+    dependence: Dependence
+
+    @property
+    def is_selected(self) -> bool:
+        return self.name == self.review.selected

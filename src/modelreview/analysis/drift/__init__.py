@@ -1,0 +1,1 @@
+"""How far the rows have moved from their reference."""

@@ -1,0 +1,1 @@
+"""Figures for parts of the rows."""
