@@ -13,7 +13,8 @@ NO_POSITIVES = "there are no positive rows"
 NO_NEGATIVES = "there are no negative rows"
 ONE_CLASS = "all rows are of one class"
 
-_labels = partial(Metric, needs="labels")
+_labels = partial(Metric, tasks=CLASSIFICATION, needs="labels")
+_rate = partial(_labels, tasks=BINARY, percent=True)
 _correct = Share(lambda o: (o.hit.sum(-1), o.total))
 
 
@@ -88,7 +89,6 @@ LABEL_METRICS = [
         label="Accuracy",
         plain="Answers that are right",
         description="The share of rows that get the right label.",
-        tasks=CLASSIFICATION,
         formula=_correct,
         percent=True,
     ),
@@ -97,62 +97,51 @@ LABEL_METRICS = [
         label="Balanced accuracy",
         plain="Right answers, class average",
         description="The share of each class that gets the right label, averaged so that each class counts the same.",
-        tasks=CLASSIFICATION,
         formula=OfConfusion(_balanced_accuracy),
         undefined=ONE_CLASS,
         percent=True,
     ),
-    _labels(
+    _rate(
         name="precision",
         label="Precision",
         plain="Flags that are right",
         description="The share of flagged rows that are truly positive.",
-        tasks=BINARY,
         formula=Share(lambda o: (o.tp, o.tp + o.fp)),
         undefined="no row is flagged as positive",
-        percent=True,
     ),
-    _labels(
+    _rate(
         name="recall",
         label="Recall",
         plain="Cases caught",
         description="The share of positive rows that the model flags.",
-        tasks=BINARY,
         formula=Share(lambda o: (o.tp, o.tp + o.fn)),
         undefined=NO_POSITIVES,
-        percent=True,
     ),
-    _labels(
+    _rate(
         name="specificity",
         label="Specificity",
         plain="Rightly left alone",
         description="The share of negative rows that the model leaves unflagged.",
-        tasks=BINARY,
         formula=Share(lambda o: (o.tn, o.tn + o.fp)),
         undefined=NO_NEGATIVES,
-        percent=True,
     ),
-    _labels(
+    _rate(
         name="fpr",
         label="False positive rate",
         plain="False alarms",
         description="The share of negative rows that the model flags by mistake.",
-        tasks=BINARY,
         formula=Share(lambda o: (o.fp, o.tn + o.fp)),
         undefined=NO_NEGATIVES,
         better="lower",
-        percent=True,
     ),
-    _labels(
+    _rate(
         name="fnr",
         label="False negative rate",
         plain="Cases missed",
         description="The share of positive rows that the model misses.",
-        tasks=BINARY,
         formula=Share(lambda o: (o.fn, o.tp + o.fn)),
         undefined=NO_POSITIVES,
         better="lower",
-        percent=True,
     ),
     _labels(
         name="f1",
@@ -168,7 +157,6 @@ LABEL_METRICS = [
         label="MCC",
         plain="Agreement with the truth",
         description="The Matthews correlation between predicted and actual labels: 1 is perfect and 0 is chance.",
-        tasks=CLASSIFICATION,
         formula=OfConfusion(_mcc),
         undefined=ONE_CLASS,
         lowest=-1,
@@ -178,7 +166,6 @@ LABEL_METRICS = [
         label="Cohen's kappa",
         plain="Agreement beyond chance",
         description="How far accuracy has come from what chance would give (0) towards perfect (1).",
-        tasks=CLASSIFICATION,
         formula=OfConfusion(_kappa),
         undefined="all rows and all predictions are of one class",
         lowest=-1,
@@ -188,12 +175,10 @@ LABEL_METRICS = [
     *_averaged("f1", "F1", _f1_by_class, "there are no rows"),
 ]
 
-SELECTION_RATE = _labels(
+SELECTION_RATE = _rate(
     name="selection_rate",
     label="Selection rate",
     plain="Share flagged",
     description="The share of rows that the model flags.",
-    tasks=BINARY,
     formula=Share(lambda o: (o.tp + o.fp, o.total)),
-    percent=True,
 )

@@ -33,12 +33,7 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
         metric = METRICS["roc_auc" if p.score is not None or p.task != "binary" else "balanced_accuracy"]
         figure = e.models[name].test.get(metric.name)
         message = None
-        if (
-            figure
-            and figure.value is not None
-            and figure.high is not None
-            and _far_below_chance(figure.value, figure.high)
-        ):
+        if figure and _far_below_chance(figure):
             message = f"{metric.label} is {figure_text(figure, metric)} for {name}, where guessing gives a half."
         elif p.task == "binary" and p.is_probability and p.score is not None and p.score.min() >= 0.5:
             rate = float(np.mean(p.actual == p.positive))
@@ -55,7 +50,9 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
             )
 
 
-def _far_below_chance(value: float, high: float) -> bool:
+def _far_below_chance(figure: Estimate) -> bool:
+    if (value := figure.value) is None or (high := figure.high) is None:
+        return False
     return value < 0.4 and (high if value <= 0.25 else value + 1.5 * (high - value)) < 0.5
 
 
@@ -70,9 +67,7 @@ def _far_below_chance(value: float, high: float) -> bool:
 )
 def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
     against = (c for c in e.comparisons if c.b == BASELINE and c.metric == e.metric.name)
-    comparison = next(against, None)
-    require(comparison, "the model could not be compared with a baseline")
-    assert comparison is not None
+    comparison = require(next(against, None), "the model could not be compared with a baseline")
     # By the interval, as a `beats` gate judges it: how many other models there are has no bearing on this question.
     leads = (comparison.low, comparison.high) if e.metric.better == "higher" else (-comparison.high, -comparison.low)
     if leads[0] <= 0:

@@ -23,33 +23,24 @@ from modelreview.core.wording import listing, rate_text, value_text
 )
 def miscalibrated(e: Evidence) -> Iterator[Found]:
     charts = e.models[e.selected].charts
-    c = charts.calibration if charts else None
-    require(c, "the model gives no probabilities")
-    assert c is not None
+    c = require(charts.calibration if charts else None, "the model gives no probabilities")
     require(c.intercept.value is not None, "every row has the same outcome")
     if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
         return
     subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
-    faults = []
+    faults = {}
     if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
-        direction = "high" if (c.intercept.value or 0) < 0 else "low"
-        faults.append(
-            (
-                f"too {direction}",
-                f"The {subject} average {rate_text(c.mean_predicted)}, but {rate_text(c.mean_observed)} came true.",
-            )
+        kind = "too high" if (c.intercept.value or 0) < 0 else "too low"
+        faults[kind] = (
+            f"The {subject} average {rate_text(c.mean_predicted)}, but {rate_text(c.mean_observed)} came true."
         )
     if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
-        slope = c.slope.value or 0
-        faults.append(
-            (
-                "too extreme" if slope < 1 else "too cautious",
-                f"The calibration slope is {value_text(slope)}, where 1 is ideal.",
-            )
-        )
+        kind = "too extreme" if (c.slope.value or 0) < 1 else "too cautious"
+        faults[kind] = f"The calibration slope is {value_text(c.slope.value)}, where 1 is ideal."
     if faults:
-        kinds, sentences = zip(*faults, strict=True)
-        yield Found(headline=f"The probabilities are {listing(kinds)}.", message=" ".join(sentences), model=e.selected)
+        yield Found(
+            headline=f"The probabilities are {listing(faults)}.", message=" ".join(faults.values()), model=e.selected
+        )
 
 
 def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from modelreview.analysis.checks.evidence import Evidence
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import Severity
+
+T = TypeVar("T")
 
 
 class NotApplicable(Exception):
@@ -43,6 +46,7 @@ def check(
     return lambda detect: Check(code, severity, title, detection, why, remedy, evidence, detect)
 
 
-def require(condition: object, otherwise: str) -> None:
-    if not condition:
+def require(needed: T | None, otherwise: str) -> T:
+    if not needed:
         raise NotApplicable(otherwise)
+    return needed

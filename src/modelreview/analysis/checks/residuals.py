@@ -54,13 +54,9 @@ def residual_pattern(e: Evidence) -> Iterator[Found]:
         message = f"On average the lowest predictions are {low}, and the highest {high}."
         if middle * means[0] < 0 and middle * means[-1] < 0:
             message += f" Those between are {value_text(abs(middle))} off the other way."
-        side = (
-            "too high"
-            if means.min() > 0
-            else "too low"
-            if means.max() < 0
-            else "too high in places and too low in others"
-        )
+        side = "too high" if means.min() > 0 else "too low"
+        if means.min() <= 0 <= means.max():
+            side = "too high in places and too low in others"
         yield Found(headline=f"The predictions are {side}.", message=message, model=e.selected)
     elif dependence.kind == "rows" and (columns := _inputs_that_tell_errors(e, p)):
         names = listing(columns, 5)
