@@ -113,3 +113,10 @@ def test_a_class_from_a_notebook_is_never_taken_from_the_cache(fitted, synthetic
         monkeypatch.setattr(sys.modules["__main__"], "Constant", type("Constant", (), methods), raising=False)
         run = fitted(synthetic(classes=0)[0], {"type": "__main__.Constant"}, **keys)
         assert (run.predictions().test.predicted == answer).all()
+
+
+def test_after_a_hit_the_selected_model_is_fitted_when_it_is_wanted(cached, tmp_path):
+    first, again = cached().fitted.predictor, cached().fitted.predictor
+    rows = first.frame()
+    assert "estimator" not in vars(again)  # its importance came from the cache too
+    assert np.array_equal(again.estimator.predict_proba(rows), first.estimator.predict_proba(rows))

@@ -52,7 +52,13 @@ def test_figures_equal_a_local_runs_and_the_data_is_sent_once(fitted, synthetic,
     keys = {"table": synthetic()[0], "models": MODELS, "diagnostics": {"importance": True}}
     sent = []
     monkeypatch.setattr(Workload, "__getstate__", lambda self: sent.append(self) or vars(self), raising=False)
-    same_answers(fitted(**keys), fitted(**keys, cluster=address))
+    here, there = fitted(**keys), fitted(**keys, cluster=address)
+    same_answers(here, there)
+    predictor = there.fitted.predictor
+    assert np.array_equal(
+        predictor.answer(predictor.frame().take(there.plan.test)).score,
+        here.predictions(here.fitted.selected).test.score,
+    )
     assert len(sent) == 1
     with Client(address, set_as_default=False) as client:
         left = client.run(lambda dask_worker: [name for name in dask_worker.plugins if "modelreview" in name])

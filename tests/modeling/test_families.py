@@ -6,9 +6,8 @@ from helpers import ROOT
 from threadpoolctl import threadpool_limits
 
 from modelreview.core.errors import InputError
-from modelreview.families.forest import _grown_directly
 from modelreview.families.imported import family_of
-from modelreview.families.sharing import Training, answer, sharing_named
+from modelreview.families.sharing import TrainingSet, answer, sharing_named
 from modelreview.families.smoothing import KernelSmoothingClassifier, KernelSmoothingRegressor
 from modelreview.families.table import FAMILIES
 from modelreview.modeling.imports import default_parameters, estimator_class
@@ -27,7 +26,7 @@ SHARED = [
     ("sklearn.neighbors.KNeighbors", {"n_neighbors": [1, 4, 7], "algorithm": ["brute"]}),
     ("sklearn.tree.DecisionTree", {"min_samples_split": [2, 3, 5, 10, 20, 40, 500], "max_depth": [3]}),
     ("sklearn.tree.DecisionTree", {"min_samples_split": [30, 2, 3, 4, 5, 6, 7, 8], "max_features": [1]}),
-    ("sklearn.ensemble.RandomForest", {"n_estimators": SIZES}),
+    ("sklearn.ensemble.RandomForest", {"n_estimators": [1, 4, 13]}),
     ("sklearn.ensemble.ExtraTrees", {"n_estimators": SIZES}),
     ("sklearn.ensemble.GradientBoosting", {"n_estimators": SIZES, "subsample": [0.7]}),
     ("sklearn.ensemble.GradientBoosting", {"n_estimators": [2, 30, 40], "n_iter_no_change": [1], "tol": [0.02]}),
@@ -86,12 +85,12 @@ def test_shared_work_equals_separate_fits(synthetic, stem, values, classes, weig
     _, matrix, y = synthetic(160, columns=3, classes=classes)
     matrix = matrix.round()  # so that rows and distances tie
     weight = np.random.default_rng(0).uniform(0.5, 2, 120) if weighted and "Neighbors" not in path else None
-    training = Training(matrix[:120], y[:120], weight, classes, lambda params: make_estimator(path, params, 0))
+    training = TrainingSet(matrix[:120], y[:120], weight, classes, lambda params: make_estimator(path, params, 0))
     estimator_class(path)
     sharing, candidates = sharing_named(family_of(path).sharing), grid(values)
     assert all({name for name in values if len(values[name]) > 1} <= set(sharing.varies(p, 120)) for p in candidates)
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        for params, shared in zip(candidates, sharing.fit(candidates, training)(matrix[120:]), strict=True):
+        for params, shared in zip(candidates, sharing.outputs(candidates, training, matrix[120:]), strict=True):
             alone = answer(training.fit(params), matrix[120:], classifies=classes > 0)
             for mine, theirs in ((shared.score, alone.score), (shared.predicted, alone.predicted)):
                 assert mine is theirs or np.allclose(mine, theirs, rtol=0, atol=1e-9)
@@ -114,16 +113,6 @@ def test_kernel_smoothing_is_the_nadaraya_watson_mean():
     assert smoother.predict([[1.5], [1e6]]) == pytest.approx([kernel @ y / kernel.sum(), 6])
     classifier = KernelSmoothingClassifier(0.8).fit(rows, ["a", "b", "a"], sample_weight=[1, 2, 1])
     assert classifier.predict_proba([[1.5]])[0, 1] == pytest.approx(2 * kernel[1] / (kernel.sum() + kernel[1]))
-
-
-@pytest.mark.parametrize("params", [{}, {"bootstrap": False}, {"criterion": "entropy", "min_samples_leaf": 3}])
-def test_trees_grown_directly_are_the_forests_own(synthetic, params):
-    _, matrix, y = synthetic(classes=3)
-    matrix, path = matrix.astype(np.float32), "sklearn.ensemble.RandomForestClassifier"
-    training = Training(matrix, y, None, 3, lambda stated: make_estimator(path, stated, 5))
-    theirs = training.fit(params | {"n_estimators": 4}).estimators_
-    for mine, own in zip(_grown_directly(params, 4, matrix, training), theirs, strict=True):
-        assert np.array_equal(mine.tree_.threshold, own.tree_.threshold)
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=lambda family: family.name)

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from modelreview import InputError
-from modelreview.modeling.predictors import saved
-from modelreview.modeling.predictors.skops_types import runs_no_code
+from modelreview.modeling.predictors import loaders
+from modelreview.modeling.predictors.loaders.skops_file import runs_no_code
 
 X = np.random.default_rng(0).normal(size=(80, 3))
 Y = X[:, 2] > 0
@@ -24,7 +24,7 @@ Y = X[:, 2] > 0
 def reloaded(tmp_path):
     def load(model):
         skops.io.dump(model, tmp_path / "model.skops")
-        return saved.load(tmp_path / "model.skops", (), trust=False)[0]
+        return loaders.load(tmp_path / "model.skops", (), trust=False)
 
     return load
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
 
 from modelreview.core.errors import InputError
-from modelreview.modeling.splits.splitters import Divider
+from modelreview.modeling.splits.splitters import Splitter
 
 LOGISTIC = {"type": "logistic_regression"}
 LINEAR = {"type": "linear_regression"}
@@ -58,8 +58,8 @@ def test_folds_keep_groups_whole_and_never_train_on_the_future(data, count, grou
     random = np.random.default_rng(data.draw(st.integers(0, 1000)))
     group, time = random.zipf(1.4, rows) % 15, random.integers(0, 12, rows).astype(float)
     assume(len(set(group)) > count and len(set(time)) > count)
-    divider = Divider(random.integers(0, 3, rows), group if grouped else None, time if timed else None, seed=0)
-    folds = divider.folds(np.arange(rows), count)
+    splitter = Splitter(random.integers(0, 3, rows), group if grouped else None, time if timed else None, seed=0)
+    folds = splitter.folds(np.arange(rows), count)
     held = np.concatenate([fold.held_out for fold in folds])
     assert len(folds) == count and len(set(held)) == len(held) and (timed or len(held) == rows)
     for fold in folds:
@@ -69,7 +69,7 @@ def test_folds_keep_groups_whole_and_never_train_on_the_future(data, count, grou
 
 
 def test_time_folds_are_those_of_time_series_split():
-    folds = Divider(None, None, np.arange(103.0), 0).folds(np.arange(103), 5)
+    folds = Splitter(None, None, np.arange(103.0), 0).folds(np.arange(103), 5)
     for fold, (train, held) in zip(folds, TimeSeriesSplit(5).split(np.arange(103)), strict=True):
         assert (fold.train.tolist(), fold.held_out.tolist()) == (train.tolist(), held.tolist())
 

@@ -1,12 +1,17 @@
 """A fit can be reproduced by hand with scikit-learn."""
 
+import gc
+import pickle
+import subprocess
+import sys
 import tracemalloc
+import weakref
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestClassifier
@@ -14,8 +19,14 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, PolynomialFeatures, RobustScaler, StandardScaler
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    OneHotEncoder,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.svm import SVC
 
 from modelreview import modeling
@@ -202,3 +213,63 @@ def test_checking_imports_no_foreign_code(planned, synthetic, tmp_path, monkeypa
     assert modeling.count_fits(run.spec, run.dataset, run.plan) == {"m": 11}
     with pytest.raises(InputError, match="failed to load: SystemExit"):
         planned(synthetic()[0], {"type": "tripwire.Model"}, trust=True)
+
+
+def mixed_table(synthetic, labels):
+    table, _, y = synthetic(90, columns=2, classes=len(labels), signal=3)
+    table["x0"][::9] = np.nan
+    kind = np.random.default_rng(1).choice(["b", "a", None], 90)
+    return pd.DataFrame({"kind": kind, **table, "y": np.array(labels)[y], "w": 1 + np.arange(90) % 3})
+
+
+def test_the_selected_pipeline_predicts_the_users_labels_without_modelreview(fitted, synthetic, tmp_path):
+    cases = []
+    for kind, labels, preprocess in [
+        ("logistic_regression", ["low", "mid", "high"], {"polynomial": 2, "select": 5}),
+        ("ridge", [10, 2, 7], {"encode": "ordinal", "pca": 2}),
+        ("xgboost.XGBClassifier", ["low", "mid", "high"], {}),
+        ("decision_tree", ["2.5", "10.5", "7.25"], {}),
+    ]:
+        frame = mixed_table(synthetic, labels)
+        run = fitted(frame, {"type": kind, "preprocess": preprocess}, data={"weight": "w"}, split={"validation": 0.2})
+        pipeline, tested = run.fitted.predictor.estimator, run.predictions().test
+        assert type(pipeline) is Pipeline and type(pipeline[0]) is ColumnTransformer and run.test("accuracy") > 0.5
+        expected = [type(labels[0])(tested.classes[at]) for at in tested.predicted]
+        cases.append((pipeline, frame.iloc[tested.rows].drop(columns=["y", "w"]), expected))
+    (tmp_path / "cases.pkl").write_bytes(pickle.dumps(cases))
+    script = (
+        "import pickle, sys; sys.modules['modelreview'] = None\n"
+        "for model, rows, labels in pickle.load(open('cases.pkl', 'rb')): assert list(model.predict(rows)) == labels"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_ordinal_categories_are_numbered_in_order_with_the_gap_last(fitted, synthetic):
+    frame = mixed_table(synthetic, [False, True]).drop(columns="w")
+    run = fitted(frame, LOGISTIC | {"preprocess": {"encode": "ordinal", "scale": False}})
+    rows = pd.DataFrame({"kind": ["a", "b", np.nan, "new"], "x0": 0.0, "x1": np.nan})
+    pipeline = run.fitted.predictor.estimator
+    assert pipeline[:-1].transform(rows)[:, 0].tolist() == [0, 1, 2, -1] and pipeline.predict(rows).dtype == bool
+
+
+def test_an_unseen_value_of_a_large_category_is_a_rare_one(fitted):
+    towns = [f"t{at % 99}" for at in range(990)] + [f"rare{at}" for at in range(300)]
+    table = {"town": towns, "y": [town.startswith("rare") for town in towns]}
+    assert fitted(table, LOGISTIC, data={"categorical": ["town"]}, split={"validation": 0.2}).test("roc_auc") == 1
+
+
+def test_a_finished_fold_is_let_go_and_never_holds_a_whole_forest(fitted, synthetic, monkeypatch):
+    trees, alive, fit = weakref.WeakSet(), [], RandomForestClassifier.fit
+
+    def counted(forest, *arguments):
+        trees.update(fit(forest, *arguments).estimators_)
+        alive.append(len(trees))
+        return forest
+
+    monkeypatch.setattr(RandomForestClassifier, "fit", counted)
+    gc.disable()  # a cycle must not be what holds them
+    try:
+        fitted(synthetic(60)[0], {"type": "random_forest", "params": {"n_estimators": 30}}, cv={"folds": 3})
+    finally:
+        gc.enable()
+    assert 30 <= max(alive) <= 30 + 11  # the final forest, and a few trees of one fold

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from modelreview import modeling
 from modelreview.core.errors import InputError
 from modelreview.families.bounds import Bounds
-from modelreview.modeling.tuning.config import blueprint
+from modelreview.modeling.tuning.config import model_config
 from modelreview.modeling.tuning.space import Dimension
 
 close = {"abs": 1e-9, "rel": 0}
@@ -105,7 +105,7 @@ def test_an_svm_grid_in_the_wrong_corner_is_flagged_and_expands_to_the_good_regi
 )
 def test_a_legal_limit_is_no_edge(planned, synthetic, kind, name, values, best, edge):
     run = planned(synthetic()[0], {"type": kind, "tune": {name: values}})
-    assert blueprint(run.spec, "m", run.dataset, run.plan).space[name].edge(best) == edge
+    assert model_config(run.spec, "m", run.dataset, run.plan).space[name].edge(best) == edge
 
 
 def test_a_grid_grows_at_its_own_pace_and_stays_legal():

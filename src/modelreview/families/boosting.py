@@ -9,7 +9,7 @@ from sklearn import config_context
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, answer, from_probabilities, is_count
+from modelreview.families.sharing import Sharing, TrainingSet, answer, from_probabilities, is_count
 
 
 class Stages(Sharing):
@@ -18,15 +18,12 @@ class Stages(Sharing):
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         return (self.size,) if is_count(params.get(self.size)) else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         sizes = [params[self.size] for params in candidates]
-        largest = self.largest({**candidates[0], self.size: max(sizes)}, training)
-        return lambda rows: self.answers(largest, sizes, rows, classifies=training.classes > 0)
+        largest = self.fit_one({**candidates[0], self.size: max(sizes)}, training)
+        return self.staged(largest, sizes, rows, classifies=training.classes > 0)
 
-    def largest(self, params: Params, training: Training) -> Any:
-        return training.fit(params)
-
-    def answers(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
+    def staged(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
         found = {}
         stages = largest.staged_predict_proba(rows) if classifies else largest.staged_predict(rows)
         for size, values in enumerate(stages, start=1):
@@ -37,9 +34,9 @@ class Stages(Sharing):
 
 
 class ExactStages(Stages):
-    speeds_up_one = True
+    helps_one = True
 
-    def largest(self, params: Params, training: Training) -> Any:
+    def fit_one(self, params: Params, training: TrainingSet) -> Any:
         """One stage checks the parameters and the rows, which each tree would otherwise do again."""
         narrow = np.asfortranarray(training.matrix, dtype=np.float32)  # a tree reads one column at a time
         training.fit({**params, self.size: 1}, narrow)
@@ -59,7 +56,7 @@ class Rounds(Stages):
         drops = any(params.get(name) for name in ("rate_drop", "one_drop"))
         return super().varies(params, rows) if plain and not drops else ()
 
-    def answers(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
+    def staged(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
         if hasattr(largest, "get_booster"):
             return [answer(largest, rows, classifies=classifies, iteration_range=(0, size)) for size in sizes]
         return [answer(largest, rows, classifies=classifies, num_iteration=size) for size in sizes]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, is_count
+from modelreview.families.sharing import Sharing, TrainingSet, is_count
 
 
 class Cuts(Sharing):
@@ -15,9 +15,9 @@ class Cuts(Sharing):
         count = params.get("n_clusters")
         return ("n_clusters",) if is_count(count) and params["n_clusters"] <= rows else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         merges = training.fit({**candidates[0], "compute_full_tree": True}).children_
-        return lambda _: [Output(_cut(merges, params["n_clusters"])) for params in candidates]
+        return [Output(_cut(merges, params["n_clusters"])) for params in candidates]
 
 
 def _cut(merges: Ints, clusters: int) -> Ints:

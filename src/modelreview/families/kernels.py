@@ -9,14 +9,14 @@ from sklearn import config_context
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, answer, is_positive
+from modelreview.families.sharing import Sharing, TrainingSet, answer, is_positive
 
 _MOST_ROWS = 6_000  # 300 MB for each core, which is near the size of LIBSVM's own cache
 _BLOCK = 64  # rows of the matrix that stay in the processor's cache
 
 
 class Kernel(Sharing):
-    speeds_up_one = True
+    helps_one = True
 
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         kernel, gamma = params.get("kernel", "rbf"), params.get("gamma", "scale")
@@ -26,12 +26,12 @@ class Kernel(Sharing):
             return ()
         return ("C", "epsilon", "gamma") if kernel == "linear" else ("C", "epsilon")
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         classifies = training.classes > 0
         if training.weight is not None and not training.weight.all():
             # LIBSVM drops rows of weight 0, and would then read the wrong columns of a given kernel matrix.
             separate = [training.fit(params) for params in candidates]
-            return lambda rows: [answer(svm, rows, classifies=classifies) for svm in separate]
+            return [answer(svm, rows, classifies=classifies) for svm in separate]
         known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
         if not np.isfinite(np.square(known).sum()):
             raise ValueError("a number is missing, or too large for a kernel")
@@ -39,17 +39,13 @@ class Kernel(Sharing):
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
         with config_context(assume_finite=True):
             machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
-
-        def answers(rows: Floats) -> list[Output]:
-            # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
-            distinct, position = np.unique(rows, axis=0, return_inverse=True)
-            parts: dict[str, list[Output]] = {name: [] for name in machines}
-            for similar in _kernel_blocks(distinct, known, gamma):
-                for name, svm in machines.items():
-                    parts[name].append(_answer(svm, similar, training.classes))
-            return [_in_order(parts[repr(params)], position) for params in settings]
-
-        return answers
+        # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
+        distinct, position = np.unique(rows, axis=0, return_inverse=True)
+        parts: dict[str, list[Output]] = {name: [] for name in machines}
+        for similar in _kernel_blocks(distinct, known, gamma):
+            for name, svm in machines.items():
+                parts[name].append(_answer(svm, similar, training.classes))
+        return [_in_order(parts[repr(params)], position) for params in settings]
 
 
 def _answer(svm: Any, similar: Floats, classes: int) -> Output:

@@ -9,7 +9,7 @@ import numpy as np
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, from_probabilities, is_count
+from modelreview.families.sharing import Sharing, TrainingSet, from_probabilities, is_count
 
 
 class Neighbours(Sharing):
@@ -19,29 +19,25 @@ class Neighbours(Sharing):
         usable = is_count(count) and count < rows // 2 and params.get("weights", "uniform") in ("uniform", "distance")
         return ("n_neighbors", "weights") if usable else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         counts = [params.get("n_neighbors", 5) for params in candidates]
         index = training.fit({**candidates[0], "n_neighbors": max(counts)})
+        distances, nearest = index.kneighbors(rows, max(counts) + 1)
 
-        def answers(rows: Floats) -> list[Output]:
-            distances, nearest = index.kneighbors(rows, max(counts) + 1)
+        @cache
+        def first(count: int) -> tuple[Floats, Array]:
+            near, chosen = distances[:, :count].copy(), nearest[:, :count].copy()
+            # Which of several equally near rows is taken depends on how many are asked for.
+            tied = np.isclose(distances[:, count - 1], distances[:, count], rtol=1e-9, atol=1e-7)
+            if tied.any():
+                near[tied], chosen[tied] = index.kneighbors(rows[tied], count)
+            return near, chosen
 
-            @cache
-            def first(count: int) -> tuple[Floats, Array]:
-                near, chosen = distances[:, :count].copy(), nearest[:, :count].copy()
-                # Which of several equally near rows is taken depends on how many are asked for.
-                tied = np.isclose(distances[:, count - 1], distances[:, count], rtol=1e-9, atol=1e-7)
-                if tied.any():
-                    near[tied], chosen[tied] = index.kneighbors(rows[tied], count)
-                return near, chosen
-
-            weighted = [params.get("weights") == "distance" for params in candidates]
-            return [_vote(*first(k), training, by_distance=w) for k, w in zip(counts, weighted, strict=True)]
-
-        return answers
+        weighted = [params.get("weights") == "distance" for params in candidates]
+        return [_vote(*first(k), training, by_distance=w) for k, w in zip(counts, weighted, strict=True)]
 
 
-def _vote(distances: Floats, nearest: Array, training: Training, *, by_distance: bool) -> Output:
+def _vote(distances: Floats, nearest: Array, training: TrainingSet, *, by_distance: bool) -> Output:
     assert training.target is not None
     values = training.target[nearest]
     weights: Any = np.ones(nearest.shape)

@@ -8,14 +8,14 @@ from scipy import linalg
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, is_positive
+from modelreview.families.sharing import Sharing, TrainingSet, is_positive
 
 
 class Penalties(Sharing):
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         return ("alpha",) if set(params) == {"alpha"} and is_positive(params["alpha"]) else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         matrix, target, weight = training.matrix, training.target, training.weight
         assert target is not None
         if matrix.shape[1] > len(matrix):
@@ -29,11 +29,7 @@ class Penalties(Sharing):
             matrix, target = matrix * np.sqrt(weight)[:, None], (target.T * np.sqrt(weight)).T
         gram, moments, unit = matrix.T @ matrix, matrix.T @ target, np.eye(matrix.shape[1])
         solved = [linalg.solve(gram + params["alpha"] * unit, moments, assume_a="pos") for params in candidates]
-
-        def answers(rows: Floats) -> list[Output]:
-            values = [rows @ slopes + (level - centre @ slopes) for slopes in solved]
-            if not training.classes:
-                return [Output(value) for value in values]
-            return [Output(score.argmax(1) if score.ndim == 2 else None, score) for score in values]
-
-        return answers
+        values = [rows @ slopes + (level - centre @ slopes) for slopes in solved]
+        if not training.classes:
+            return [Output(value) for value in values]
+        return [Output(score.argmax(1) if score.ndim == 2 else None, score) for score in values]

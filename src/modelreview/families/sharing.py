@@ -13,15 +13,13 @@ from modelreview.core.arrays import Array, Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
 
-Answers = Callable[[Floats], list[Output]]  # one for each candidate, over the classes that the training rows have
-
 
 @dataclass(frozen=True)
-class Training:
+class TrainingSet:
     """Preprocessed rows, and the way to make an estimator for them."""
 
     matrix: Floats
-    target: Array | None  # classes are numbered from 0 without a gap
+    target: Array | None  # classes are numbered from 0 without a gap, except in a final fit
     weight: Floats | None
     classes: int  # 0 unless this is classification
     make: Callable[[Params], Any]
@@ -61,14 +59,19 @@ def is_positive(value: Any) -> bool:
 class Sharing(ABC):
     """Gives the same answers as separate fits. If it raises, the candidates are fitted separately."""
 
-    speeds_up_one = False  # whether it is the quicker way for a lone candidate too
+    helps_one = False  # whether it is the quicker or leaner way for a lone candidate too
 
     @abstractmethod
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         """The parameters in which this candidate may differ from those that it shares with; empty if it cannot."""
 
     @abstractmethod
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers: ...
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
+        """Each candidate's answers for `rows`, over the classes that the training rows have."""
+
+    def fit_one(self, params: Params, training: TrainingSet) -> Any:
+        """The estimator itself, for a final fit."""
+        return training.fit(params)
 
 
 @cache

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, from_probabilities, is_positive
+from modelreview.families.sharing import Sharing, TrainingSet, from_probabilities, is_positive
 
 _CELLS = 500_000  # distances held at once
 
@@ -75,9 +75,9 @@ class Bandwidths(Sharing):
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         return ("bandwidth",) if is_positive(params.get("bandwidth")) else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         smoother, bandwidths = training.fit(candidates[0]), [params["bandwidth"] for params in candidates]
-        return lambda rows: [
+        return [
             from_probabilities(means) if training.classes else Output(means[:, 0])
             for means in smoother.smoothed(rows, bandwidths)
         ]

@@ -8,7 +8,7 @@ import numpy as np
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
-from modelreview.families.sharing import Answers, Sharing, Training, answer, is_count
+from modelreview.families.sharing import Sharing, TrainingSet, answer, is_count
 
 
 class SmallNodes(Sharing):
@@ -20,7 +20,7 @@ class SmallNodes(Sharing):
         plain = not params.get("ccp_alpha") and params.get("max_leaf_nodes") is None
         return ("min_samples_split",) if plain and is_count(least) and least != 1 else ()
 
-    def fit(self, candidates: Sequence[Params], training: Training) -> Answers:
+    def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         narrow = training.matrix.astype(np.float32)
         trees: list[Any] = []
         serves, holds_up_to = {}, 0.0
@@ -29,12 +29,8 @@ class SmallNodes(Sharing):
                 trees.append(training.fit({**candidates[0], "min_samples_split": least}, narrow))
                 holds_up_to = _smallest_node_tried(trees[-1])
             serves[least] = len(trees) - 1
-
-        def answers(rows: Floats) -> list[Output]:
-            found = [answer(tree, rows, classifies=training.classes > 0) for tree in trees]
-            return [found[serves[params["min_samples_split"]]] for params in candidates]
-
-        return answers
+        found = [answer(tree, rows, classifies=training.classes > 0) for tree in trees]
+        return [found[serves[params["min_samples_split"]]] for params in candidates]
 
 
 def _smallest_node_tried(estimator: Any) -> float:

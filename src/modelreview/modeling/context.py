@@ -1,9 +1,9 @@
 """What every model of a review is made against, and what each comes to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from modelreview.core.predictions import ModelPredictions, Output, Predictions
 from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import cross_validated, measure
 from modelreview.modeling.outputs import part_of
-from modelreview.result.models import ModelResult
+from modelreview.modeling.predictors.interface import Predictor
+from modelreview.modeling.tuning.thresholds import Cutoff
+from modelreview.result.clusters import ElbowPoint
+from modelreview.result.method import Candidate, LearningPoint, Origin, Tuning
 from modelreview.spec.root import Spec
 
 
@@ -80,8 +83,29 @@ def choosing_folds(plan: SplitPlan) -> Sequence[Fold]:
     return [Fold(plan.train, plan.validation)] if len(plan.validation) else plan.folds
 
 
+def model_predictions(
+    cutoff: Cutoff, parts: Mapping[str, Predictions], sides: Mapping[str, Output | None]
+) -> ModelPredictions:
+    cut = {part: cutoff.apply(predictions) for part, predictions in parts.items()}
+    train, cv, validation, test = map(cut.get, ("train", "cv", "validation", "test"))
+    return ModelPredictions(train, cv, validation, test, sides.get("unlabelled"), sides.get("reference"))
+
+
 @dataclass(frozen=True)
-class Reviewed:
-    result: ModelResult
+class SearchSummary:
+    params: dict[str, Any] = field(default_factory=dict)
+    candidates: list[Candidate] = field(default_factory=list)
+    tuning: Tuning | None = None
+
+
+@dataclass(frozen=True)
+class ReviewedModel:
+    """The parts of one model's result."""
+
+    origin: Origin
     predictions: ModelPredictions
-    shortfall: str | None = None  # why its threshold does not meet the rule
+    cutoff: Cutoff = field(default_factory=Cutoff)
+    search: SearchSummary = field(default_factory=SearchSummary)
+    predictor: Predictor | None = None  # None where it cannot be asked about other rows, or will not be
+    learning_curve: list[LearningPoint] = field(default_factory=list)
+    elbow: list[ElbowPoint] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import inspect
+import pkgutil
 import sys
 import sysconfig
 from functools import cache
@@ -24,17 +25,6 @@ def has_source(path: str) -> bool:
     """False for a class from a notebook or from the running script, which no other process can import."""
     module = sys.modules.get(path.rpartition(".")[0])
     return package_of(path) != "__main__" and hasattr(module, "__file__")
-
-
-def met_half_loaded_module(error: BaseException) -> bool:
-    """Whether the error came of another thread's import, for whose end this waits.
-
-    scikit-learn may load pandas in mid-fit, and other fits take it from sys.modules without waiting.
-    """
-    if not (isinstance(error, AttributeError) and error.name and inspect.ismodule(error.obj)):
-        return False
-    name = error.obj.__name__
-    return sys.modules.get(name) is error.obj and hasattr(importlib.import_module(name), error.name)
 
 
 def look_in(folder: Path | str) -> None:
@@ -67,8 +57,6 @@ def estimator_class(path: str, key: Key = ()) -> Any:
 
 
 def _not_found(module: str) -> str:
-    import pkgutil
-
     parent, _, name = module.rpartition(".")
     if not parent:
         return f"the module '{module}' is not installed, and not beside the spec. Install it: pip install {module}"

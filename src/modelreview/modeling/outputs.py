@@ -1,13 +1,51 @@
 """Bringing an estimator's answers into the review's terms, and joining batches of them."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from modelreview.core.arrays import Array, Ints
 from modelreview.core.predictions import Output, take
+from modelreview.families.sharing import answer
 
 _NEVER = -1e30  # the score of a class that the model has not met
+_LONGEST_ERROR = 300
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Libraries then sum in one order, whatever the machine, and their warnings stay off the terminal."""
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        # scikit-learn swaps the filters about in every thread, so that they alone would let warnings through.
+        warnings.showwarning = lambda *_, **__: None
+        yield
+
+
+def error_text(error: BaseException, *, with_type: bool = True) -> str:
+    words = " ".join(str(error).split("\n\n")[0].split())[:_LONGEST_ERROR].rstrip(".")
+    return f"{type(error).__name__}: {words}" if with_type else words
+
+
+def score_kind(output: Output) -> Literal["probability", "score"] | None:
+    return None if output.score is None else "probability" if output.is_probability else "score"
+
+
+def estimator_output(estimator: Any, rows: Any, known: Ints, classes: int, positive: int | None) -> Output:
+    """From an estimator that predicts labels of its own. The other arguments are those of `aligned`."""
+    output = answer(estimator, rows, classifies=classes > 0)
+    if classes and not output.is_probability and output.predicted is not None:
+        output = replace(output, predicted=positions_of(output.predicted, estimator.classes_))
+    return aligned(output, known, classes, positive)
+
+
+def positions_of(labels: Array, classes: Array) -> Ints:
+    order = np.argsort(classes)
+    return order[np.searchsorted(classes, labels, sorter=order)]
 
 
 def aligned(output: Output, known: Ints, classes: int, positive: int | None) -> Output:
@@ -51,8 +89,8 @@ def part_of(output: Output, index: Array | slice) -> Output:
     return Output(take(output.predicted, index), take(output.score, index), output.is_probability)
 
 
-def in_batches(answer: Callable[[slice], Output], rows: int, batch: int) -> Output:
-    return joined([answer(slice(start, start + batch)) for start in range(0, rows, batch)])
+def in_batches(ask: Callable[[slice], Output], rows: int, batch: int) -> Output:
+    return joined([ask(slice(start, start + batch)) for start in range(0, rows, batch)])
 
 
 def sampled(rows: Ints, most: int, seed: int) -> Ints:

@@ -1,4 +1,7 @@
-"""From a plan to every model's predictions."""
+"""From a plan to every model's predictions.
+
+What trains or loads a model is imported where it is needed, so that a review of columns needs no scikit-learn.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,17 +14,18 @@ from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
 from modelreview.metrics.definition import Metric
-from modelreview.modeling.context import Context, Reviewed
+from modelreview.modeling.context import Context, ReviewedModel
 from modelreview.modeling.execution.settings import Settings
+from modelreview.modeling.inspection.importance import permutation_importance
+from modelreview.modeling.outputs import on_one_core
 from modelreview.modeling.predictors.baseline import baseline
+from modelreview.modeling.predictors.interface import Predictor
 from modelreview.modeling.predictors.supplied import column_model
-from modelreview.modeling.tuning.thresholds import Cutter
+from modelreview.modeling.tuning.thresholds import ThresholdPolicy
 from modelreview.result.models import ModelResult
 from modelreview.spec.root import Spec
 
 SelectedBy = Literal["spec", "cv", "validation", "all", "first", "only"]
-
-# What trains or loads a model is imported where it is needed, so that a review of columns starts sooner.
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,16 @@ class Fitted:
     predictions: dict[str, ModelPredictions]
     selected: str
     selected_by: SelectedBy
+    predictor: Predictor | None  # the selected model, unless it is a column. It never enters the Result.
 
 
 def count_fits(spec: Spec, dataset: Dataset, plan: SplitPlan) -> dict[str, int]:
     counts = dict.fromkeys(spec.models, 0)
     if spec.trains:
-        from modelreview.modeling.trainable import laid_out
-        from modelreview.modeling.tuning.counting import fits_of
+        from modelreview.modeling.training.counting import fits_of
+        from modelreview.modeling.training.requirements import model_configs
 
-        for name in _trained(spec):
-            counts[name] = fits_of(spec, laid_out(spec, name, dataset, plan, trust=False)[0], plan)
+        counts |= {c.name: fits_of(spec, c, plan) for c in model_configs(spec, dataset, plan, trust=False)}
     return counts
 
 
@@ -53,40 +57,53 @@ def fit_models(
     progress: Progress,
 ) -> Fitted:
     context = Context(spec, dataset, plan, metrics, metric)
-    selected = spec.select or (None if spec.trains else next(iter(spec.models)))
-    done: dict[str, Reviewed] = {}
+    selected = spec.select or next(iter(spec.models))
+    done: dict[str, ReviewedModel] = {}
     for name, model in spec.models.items():  # the quick ones first, so that their faults are told early
         if model.source == "column":
             done[name] = column_model(context, name)
         elif model.source == "file":
-            from modelreview.modeling.predictors.loaded import loaded_model
+            from modelreview.modeling.predictors.saved import saved_model
 
-            done[name] = loaded_model(context, name, selected=name == selected, trust=settings.trust)
+            done[name] = saved_model(context, name, trust=settings.trust)
     if spec.trains:
-        from modelreview.modeling.trainable import laid_out
-        from modelreview.modeling.training import train_models
+        from modelreview.modeling.training.selection import train_models
 
-        blueprints = [laid_out(spec, name, dataset, plan, trust=settings.trust)[0] for name in _trained(spec)]
-        trained, selected = train_models(context, blueprints, settings, progress)
+        trained, selected = train_models(context, settings, progress)
         done |= trained
     elif settings.cluster:
         progress.warn("No model is trained here, so the cluster has nothing to do.")
-    assert selected is not None
-    if shortfall := done[selected].shortfall:
-        raise InputError.at(Cutter.of(spec, selected).key, f"for '{selected}', {shortfall}. Lower the floor.")
+    if shortfall := done[selected].cutoff.shortfall:
+        raise InputError.at(ThresholdPolicy.of(spec, selected).key, f"for '{selected}', {shortfall}. Lower the floor.")
     ordered = {name: done[name] for name in spec.models}
     if spec.task != "clustering":
         ordered[BASELINE] = baseline(context, selected)
     return Fitted(
-        {name: reviewed.result for name, reviewed in ordered.items()},
-        {name: reviewed.predictions for name, reviewed in ordered.items()},
+        {name: _result(context, model, selected=name == selected) for name, model in ordered.items()},
+        {name: model.predictions for name, model in ordered.items()},
         selected,
         _selected_by(context),
+        done[selected].predictor,
     )
 
 
-def _trained(spec: Spec) -> list[str]:
-    return [name for name, model in spec.models.items() if model.type]
+def _result(context: Context, model: ReviewedModel, *, selected: bool) -> ModelResult:
+    drivers = None
+    if selected and model.predictor and context.spec.task != "clustering":
+        with on_one_core():
+            if context.spec.diagnostics.importance:
+                drivers = permutation_importance(context, model.predictor, model.cutoff)
+    return ModelResult(
+        origin=model.origin,
+        params=model.search.params,
+        threshold=model.cutoff.shown,
+        threshold_choice=model.cutoff.choice,
+        candidates=model.search.candidates,
+        tuning=model.search.tuning,
+        drivers=drivers,
+        learning_curve=model.learning_curve,
+        elbow=model.elbow,
+    )
 
 
 def _selected_by(context: Context) -> SelectedBy:

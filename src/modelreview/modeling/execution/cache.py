@@ -1,4 +1,4 @@
-"""The outcomes of jobs, on disk under a hash of all that decides them. Losing any of it costs only time."""
+"""The results of jobs, on disk under a hash of all that decides them. Losing any of it costs only time."""
 
 import hashlib
 import io
@@ -10,6 +10,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,15 @@ import numpy as np
 
 from modelreview.core.predictions import Output
 from modelreview.core.version import VERSION
-from modelreview.modeling.execution.jobs import Job, Outcome
-from modelreview.modeling.execution.workload import LABELLED, Workload, digest_of
+from modelreview.modeling.execution.jobs import FitResult, Job
+from modelreview.modeling.execution.workload import Workload, digest_of
 from modelreview.modeling.imports import code_version, estimator_class, has_source
 
 MOST_BYTES = 1024**3
 _BLOCK = 4096  # what the smallest file takes on disk
 _ABANDONED_SECONDS = 3600
 _AS_IMPORTED: dict[type, str] = {}
+_DECIDING = ("modeling", "families", "metrics", "core")  # the packages whose code a job runs
 _ARRAYS = ("predicted", "score")
 
 
@@ -36,56 +38,50 @@ class FitCache:
 
     @cached_property
     def _software(self) -> list[str]:
-        import scipy
-        import sklearn
-
         # The source too, as a checkout can change without a new version number.
         package = Path(__file__).parents[2]
-        sources = sorted(
-            [*package.glob("modeling/**/*.py"), *package.glob("families/*.py"), package / "metrics/clustering.py"]
-        )
+        sources = sorted(file for folder in _DECIDING for file in (package / folder).rglob("*.py"))
         own = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-        return [VERSION, own, platform.python_version(), np.__version__, scipy.__version__, sklearn.__version__]
+        return [VERSION, own, platform.python_version(), *map(version, ("numpy", "pandas", "scipy", "scikit-learn"))]
 
-    def key(self, job: Job) -> str:
+    def key(self, job: Job, asked: str = "") -> str:
+        """`asked` is a hash of other rows that the job's model answers."""
         path = job.recipes[0].path
         if path not in self._versions:
             now = code_version(path) if has_source(path) else uuid.uuid4().hex
             # A file that was edited after its import is not the code that runs in this process.
             self._versions[path] = now + _AS_IMPORTED.setdefault(estimator_class(path), now)
-        data = [self._workload.digests[name] for name in (LABELLED, *job.sides)]
+        data = self._workload.digests if job.final else self._workload.digests["labelled"]
         rows = [digest_of(fold.train, fold.held_out) for fold in job.folds]
-        shuffling = job.shuffling and {**vars(job.shuffling), "rows": digest_of(job.shuffling.rows)}
-        content = (self._software, self._versions[path], data, rows, shuffling, replace(job, folds=(), shuffling=None))
+        content = (self._software, self._versions[path], data, rows, asked, replace(job, folds=()))
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
-    def get(self, key: str) -> list[Outcome] | None:
+    def get(self, key: str) -> list[FitResult] | None:
         file = self._folder / f"{key}.npz"
         try:
             with np.load(io.BytesIO(file.read_bytes()), allow_pickle=False) as stored:
                 about = json.loads(stored["about"].tobytes())
-                outcomes = [_outcome(fields, stored, index) for index, fields in enumerate(about["outcomes"])]
+                fits = [_result(fields, stored, index) for index, fields in enumerate(about["fits"])]
         except Exception:  # missing or damaged in any way, which the archive's checksums reveal
             return None
         with suppress(OSError):
             os.utime(file)
-        return outcomes if about["key"] == key else None
+        return fits if about["key"] == key else None
 
-    def put(self, key: str, outcomes: list[Outcome]) -> None:
+    def put(self, key: str, fits: list[FitResult]) -> None:
         arrays: dict[str, Any] = {
             f"{index}.{name}.{kind}": array
-            for index, outcome in enumerate(outcomes)
-            for name, output in outcome.outputs.items()
+            for index, fit in enumerate(fits)
+            for name, output in fit.outputs.items()
             for kind in _ARRAYS
             if (array := getattr(output, kind)) is not None
         }
         size = sum(array.nbytes for array in arrays.values())
-        if size > MOST_BYTES // 4 or any(outcome.may_pass for outcome in outcomes):
+        if size > MOST_BYTES // 4 or any(fit.may_pass for fit in fits):
             return
-        fields = [
-            {**vars(o), "outputs": {name: out.is_probability for name, out in o.outputs.items()}} for o in outcomes
-        ]
-        about = np.frombuffer(json.dumps({"key": key, "outcomes": fields}).encode(), dtype=np.uint8)
+        kinds = [{name: output.is_probability for name, output in fit.outputs.items()} for fit in fits]
+        fields = [vars(fit) | {"pipeline": None, "outputs": kind} for fit, kind in zip(fits, kinds, strict=True)]
+        about = np.frombuffer(json.dumps({"key": key, "fits": fields}).encode(), dtype=np.uint8)
         partial = self._folder / f"{uuid.uuid4().hex}.partial"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -117,9 +113,9 @@ class FitCache:
                     file.unlink()
 
 
-def _outcome(fields: dict[str, Any], stored: Any, index: int) -> Outcome:
+def _result(fields: dict[str, Any], stored: Any, index: int) -> FitResult:
     outputs = {
         name: Output(stored.get(f"{index}.{name}.predicted"), stored.get(f"{index}.{name}.score"), is_probability)
         for name, is_probability in fields["outputs"].items()
     }
-    return replace(Outcome(**fields), outputs=outputs)
+    return replace(FitResult(**fields), outputs=outputs)

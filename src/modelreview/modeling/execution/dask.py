@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
@@ -16,13 +16,13 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from modelreview.core.errors import InputError, Problem, ReviewError
 from modelreview.families.imported import KEYWORDS, package_of
-from modelreview.modeling.execution.jobs import Job, Outcome, run_job
+from modelreview.modeling.execution.jobs import FitResult, Job, run_remotely
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import code_version, estimator_class, is_trusted, look_in
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 30  # how long a cluster may be without workers
-_PACKAGES = ("modelreview", "scikit-learn", "numpy", "scipy", "dask", "distributed")
+_PACKAGES = ("modelreview", "scikit-learn", "numpy", "pandas", "scipy", "dask", "distributed")
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -52,16 +52,16 @@ class _Delivery(WorkerPlugin):
         self.workload = workload
 
 
-def _checked_job(delivery: str, job: Job, expected: dict[str, str], *, alone: bool) -> list[Outcome]:
+def _checked_job(delivery: str, job: Job, expected: dict[str, str], *, alone: bool) -> list[FitResult]:
     """A worker may join after the cluster was checked."""
     if any(version(name) != expected[name] for name in ("modelreview", "scikit-learn")):
         raise ReviewError("A worker that joined the cluster has other versions of modelreview or scikit-learn.")
     plugins: Any = get_worker().plugins
     with _ONE_AT_A_TIME if alone else threading.Lock(), warnings.catch_warnings(action="ignore"):
-        return run_job(plugins[delivery].workload, job)
+        return run_remotely(plugins[delivery].workload, job)
 
 
-class Cluster:
+class DaskExecutor:
     def __init__(self, address: str, workload: Workload, paths: Sequence[str]) -> None:
         # Dask would print a traceback for each fault that is told below.
         self._levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
@@ -77,7 +77,7 @@ class Cluster:
             self._delivery = f"modelreview-{uuid.uuid4().hex}"
             self._client.register_plugin(_Delivery(workload), self._delivery)
         except BaseException:
-            self.close(wait=False)
+            self.close()
             raise
 
     def _connected(self, address: str) -> Any:
@@ -110,7 +110,7 @@ class Cluster:
                 there, here = (", ".join(f"{n} {side.get(n)}" for n in other) for side in (theirs, self._expected))
                 raise _refusal(f"versions differ: {who} has {there}, and this machine has {here}. {way_out}")
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[Outcome]]]:
+    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[FitResult]]]:
         alone = any(r.draws_globally or not is_trusted(r.path) for job in jobs for r in job.recipes)
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         numbers = {}
@@ -123,13 +123,13 @@ class Cluster:
         while numbers:
             future = self._next(finished)
             try:
-                outcomes = future.result(timeout=4 * WORKER_SECONDS)
+                fits = future.result(timeout=4 * WORKER_SECONDS)
             except Exception as error:
                 raise ReviewError(
                     f"The cluster could not finish a fit of {jobs[numbers[future]].recipes[0].path} "
                     f"({type(error).__name__}: {error}). Check its scheduler and workers, and run again."
                 ) from error
-            yield numbers.pop(future), outcomes
+            yield numbers.pop(future), fits
 
     def _next(self, finished: "queue.SimpleQueue[Any]") -> Any:
         staffed = time.monotonic()
@@ -144,12 +144,12 @@ class Cluster:
             "finished fits are in the cache."
         )
 
-    def close(self, *, wait: bool) -> None:
+    def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone
             if self._delivery and self._client.status == "running":
                 self._client.unregister_worker_plugin(self._delivery)
         with suppress(Exception):
             if self._client is not None:
-                self._client.close(timeout=CONNECT_SECONDS if wait else 2)
+                self._client.close(timeout=2)
         for log, level in self._levels.items():
             log.setLevel(level)

@@ -1,30 +1,33 @@
 """The unit of work: some candidates, fitted on some folds. It runs alike in a thread, a process or a cluster."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.errors import did_you_mean
 from modelreview.core.labels import find_label
 from modelreview.core.plan import Fold
 from modelreview.core.predictions import Output, take
 from modelreview.families.effort import Effort, Params
-from modelreview.families.sharing import Answers, Training, answer, sharing_named
-from modelreview.modeling.cluster_fits import cluster_labels, clustering_figures
-from modelreview.modeling.execution.workload import LABELLED, Workload
-from modelreview.modeling.imports import estimator_class, is_trusted, look_in, met_half_loaded_module
-from modelreview.modeling.inspection.shuffling import Shuffling, shuffled_answers
-from modelreview.modeling.outputs import aligned, joined, sampled
+from modelreview.families.sharing import TrainingSet, answer, sharing_named
+from modelreview.modeling.execution.partitions import partition, partition_figures
+from modelreview.modeling.execution.workload import Prepared, Workload
+from modelreview.modeling.imports import estimator_class, is_trusted, look_in
+from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, joined, part_of, sampled
+from modelreview.modeling.pipeline import takes_labels, with_labels
+from modelreview.modeling.predictors.interface import Frame
 from modelreview.modeling.recipe import Recipe, make_estimator
 from modelreview.modeling.splits.splitters import spread_evenly
 
-HELD_OUT, TRAIN, SHUFFLED = "held_out", "train", "shuffled"
+HELD_OUT, TRAIN = "held_out", "train"
 _BATCH_CELLS = 20_000_000
-_LONGEST_ERROR = 300
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class Job:
     folds: Sequence[Fold]
     share: float = 1  # of each fold's training rows that are used
     train_rows: int = 0  # how many of the first fold's own training rows to answer as well
-    sides: tuple[str, ...] = ()  # the workload's other matrices to answer
-    shuffling: Shuffling | None = None
+    final: bool = False  # gives the fitted pipeline too, and its answers for the workload's other frames
     figures: tuple[str, ...] = ()  # clustering: the metrics to compute
 
     @property
@@ -48,55 +50,63 @@ class Job:
 
 
 @dataclass
-class Outcome:
-    """What one candidate gave on a job's folds. It holds arrays and plain values only, so that it can be cached."""
+class FitResult:
+    """What one candidate gave on a job's folds. All but the pipeline is arrays and plain values, which are cached."""
 
     outputs: dict[str, Output] = field(default_factory=dict)
     error: str | None = None
     may_pass: bool = False  # the error says nothing about the candidate, and could be gone next time
     unconverged: int = 0  # fits that used all their iterations
-    empty: list[int] = field(default_factory=list)  # features with no value in a fold's training rows, once a fold
+    empty: list[str] = field(default_factory=list)  # features with no value in a fold's training rows, once a fold
     train_rows: list[int] = field(default_factory=list)  # those that were answered
-    shuffled: list[int] = field(default_factory=list)
     figures: dict[str, float | None] = field(default_factory=dict)
+    pipeline: Any = None
 
 
-def run_job(workload: Workload, job: Job, threads: int = 1) -> list[Outcome]:
+def run_job(workload: Workload, job: Job, threads: int = 1) -> list[FitResult]:
     """`threads` are spare cores, which are used only where that cannot change a result."""
     if workload.folder:
         look_in(workload.folder)
     estimator_class(job.recipes[0].path)
     # Sums in one order give the same figures on any number of cores. OpenMP's limit holds for one thread only.
     _thread_pools(job.recipes[0].path).limit(limits=1)
-    return _attempt(workload, job, job.recipes, threads)
+    try:
+        with np.errstate(all="ignore"):
+            by_fold = [
+                _fit_fold(workload, replace(job, train_rows=0) if index else job, fold, threads)
+                for index, fold in enumerate(job.folds)
+            ]
+    except (Exception, SystemExit) as error:
+        if len(job.recipes) > 1:  # one bad candidate must not take the others with it
+            return [run_job(workload, replace(job, recipes=[recipe]), threads)[0] for recipe in job.recipes]
+        about_input = isinstance(error, ValueError | TypeError)
+        return [FitResult(error=error_text(error, with_type=not about_input), may_pass=not about_input)]
+    return [_over_folds(fits) for fits in zip(*by_fold, strict=True)]
+
+
+def run_remotely(workload: Workload, job: Job) -> list[FitResult]:
+    """A user's estimator that cannot be pickled stays behind, and is fitted again if it is needed."""
+    fits = run_job(workload, job)
+    if job.final and not is_trusted(job.recipes[0].path):
+        try:
+            pickle.dumps(fits[0].pipeline)
+        except Exception:
+            fits[0].pipeline = None
+    return fits
 
 
 @cache
 def _thread_pools(_loaded_for: str) -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 
-def _attempt(workload: Workload, job: Job, recipes: Sequence[Recipe], threads: int) -> list[Outcome]:
-    outcomes = [Outcome() for _ in recipes]
-    try:
-        with np.errstate(all="ignore"):
-            by_fold = [
-                _FoldFit(workload, recipes, fold, outcomes, threads).answers(job, first=index == 0)
-                for index, fold in enumerate(_thinned(fold, job.share, workload) for fold in job.folds)
-            ]
-    except (Exception, SystemExit) as error:
-        if met_half_loaded_module(error):
-            return _attempt(workload, job, recipes, threads)
-        if len(recipes) > 1:  # one bad candidate must not take the others with it
-            return [_attempt(workload, job, [recipe], threads)[0] for recipe in recipes]
-        words = " ".join(str(error).split("\n\n")[0].split())[:_LONGEST_ERROR].rstrip(".")
-        about_input = isinstance(error, ValueError | TypeError)
-        return [Outcome(error=words if about_input else f"{type(error).__name__}: {words}", may_pass=not about_input)]
-    for index, outcome in enumerate(outcomes):
-        outcome.outputs = {name: joined([fold[name][index] for fold in by_fold if name in fold]) for name in by_fold[0]}
-    return outcomes
+def _over_folds(fits: Sequence[FitResult]) -> FitResult:
+    return replace(
+        fits[0],
+        outputs={name: joined([fit.outputs[name] for fit in fits if name in fit.outputs]) for name in fits[0].outputs},
+        unconverged=sum(fit.unconverged for fit in fits),
+        empty=[name for fit in fits for name in fit.empty],
+    )
 
 
 def _thinned(fold: Fold, share: float, workload: Workload) -> Fold:
@@ -112,90 +122,93 @@ def _thinned(fold: Fold, share: float, workload: Workload) -> Fold:
     return Fold(fold.train[kept], fold.held_out)
 
 
-class _FoldFit:
-    def __init__(
-        self, workload: Workload, recipes: Sequence[Recipe], fold: Fold, outcomes: list[Outcome], threads: int
-    ) -> None:
-        self.workload, self.fold, self.outcomes, self.recipe = workload, fold, outcomes, recipes[0]
-        self.preprocessor, self.matrix = workload.prepared(self.recipe.steps, fold.train)
-        for outcome in outcomes:
-            outcome.empty += np.unique(workload.layout.feature[self.preprocessor.empty]).tolist()
-        target = None if workload.task == "clustering" else take(workload.target, fold.train)
-        self.known: Ints = np.empty(0, dtype=int)
-        if workload.classifies and target is not None:
-            self.known, target = np.unique(target, return_inverse=True)
-        matrix = self.matrix if is_trusted(self.recipe.path) else self.matrix.copy()  # it may write to its input
-        training = Training(matrix, target, take(workload.weight, fold.train), len(self.known), self._make, threads)
-        self.ask: Answers
-        sharing = sharing_named(named) if (named := self.recipe.family.sharing) else None
-        if sharing and (
-            len(recipes) > 1 or (sharing.speeds_up_one and sharing.varies(self.recipe.params, len(matrix)))
-        ):
-            self.ask = sharing.fit([r.params for r in recipes], training)
-        elif workload.task == "clustering":
-            self.ask = lambda _: [cluster_labels(self._make(self.recipe.params), matrix, workload.seed)]
-        else:
-            estimator = training.fit(self.recipe.params)
-            outcomes[0].unconverged += _ran_out(estimator, self.recipe)
-            self.ask = lambda rows: [answer(estimator, rows, classifies=workload.classifies)]
+def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[FitResult]:
+    """No fitted estimator outlives this call, but for a final job's."""
+    fold, recipe = _thinned(fold, job.share, workload), job.recipes[0]
+    prepared = workload.prepared(recipe.steps, fold, final=job.final)
+    labelled = job.final and takes_labels(recipe.path)
+    training, known = _training_set(workload, recipe, prepared.train, fold.train, threads, labelled=labelled)
+    own = sampled(np.arange(len(fold.train)), job.train_rows, workload.seed)
+    fit = FitResult(empty=prepared.empty, train_rows=fold.train[own].tolist())
+    if job.final:
+        return [_final(workload, recipe, fold, prepared, training, known, fit)]
+    rows = np.concatenate([prepared.held_out, prepared.train[own]])
+    sharing = sharing_named(named) if (named := recipe.family.sharing) else None
+    if sharing and (len(job.recipes) > 1 or (sharing.helps_one and sharing.varies(recipe.params, len(fold.train)))):
+        outputs = sharing.outputs([each.params for each in job.recipes], training, rows)
+    elif workload.task == "clustering":
+        outputs = [partition(training.make(recipe.params), training.matrix, workload.seed)]
+    else:
+        estimator = training.fit(recipe.params)
+        fit.unconverged = _ran_out(estimator, recipe)
+        outputs = [answer(estimator, rows, classifies=workload.classifies)]
+    if workload.task == "clustering":
+        judged = (partition_figures(output, prepared.train, workload, job.figures) for output in outputs)
+        return [replace(fit, outputs={HELD_OUT: Output(labels)}, figures=figures) for labels, figures in judged]
+    held = len(fold.held_out)
+    parts = {HELD_OUT: slice(held)} | ({TRAIN: slice(held, None)} if len(own) else {})
+    outputs = [aligned(output, known, len(workload.classes), workload.positive) for output in outputs]
+    return [replace(fit, outputs={name: part_of(output, at) for name, at in parts.items()}) for output in outputs]
 
-    def _make(self, params: Params) -> Any:
-        if isinstance(weights := params.get("class_weight"), dict):
-            params = {**params, "class_weight": self._by_position(weights)}
-        return make_estimator(self.recipe.path, params, self.workload.seed)
 
-    def _by_position(self, weights: dict[Any, Any]) -> dict[int, Any]:
-        classes, found = self.workload.classes, {}
-        for label, weight in weights.items():
-            if (position := find_label(str(label), classes)) is None:
-                raise ValueError(f"class_weight names no class '{label}'. {did_you_mean(str(label), classes)}")
-            found[position] = weight
-        return {local: found.get(position, 1) for local, position in enumerate(self.known.tolist())}
+def _training_set(
+    workload: Workload, recipe: Recipe, matrix: Floats, rows: Ints, threads: int, *, labelled: bool
+) -> tuple[TrainingSet, Ints]:
+    """With it, the positions of the classes that these rows have."""
+    target = None if workload.task == "clustering" else take(workload.target, rows)
+    known: Ints = np.empty(0, dtype=int)
+    values: Array = known  # what the estimator is to call each known class
+    if workload.classifies and target is not None:
+        known, numbered = np.unique(target, return_inverse=True)
+        values = workload.labels[known] if labelled else np.arange(len(known))
+        target = values[numbered]
 
-    def answers(self, job: Job, *, first: bool) -> dict[str, list[Output]]:
-        workload, raw = self.workload, self.workload.matrices[LABELLED]
-        if workload.task == "clustering":
-            return {HELD_OUT: self._clusters(job.figures)}
-        asked = {HELD_OUT: (raw, self.fold.held_out)}
-        if first and job.train_rows:
-            asked[TRAIN] = raw, sampled(self.fold.train, job.train_rows, workload.seed)
-            listed = asked[TRAIN][1].tolist()
-            for outcome in self.outcomes:
-                outcome.train_rows = listed
-        asked |= {name: (workload.matrices[name], np.arange(len(workload.matrices[name]))) for name in job.sides}
-        found = {name: self._rows(matrix, rows) for name, (matrix, rows) in asked.items() if len(rows)}
-        if job.shuffling:
-            features, output = shuffled_answers(job.shuffling, self._mixed, max(raw.shape[1], self.matrix.shape[1]))
-            self.outcomes[0].shuffled, found[SHUFFLED] = features.tolist(), [output]
-        return found
+    def make(params: Params) -> Any:
+        if isinstance(stated := params.get("class_weight"), dict):
+            weights = {_class_at(str(label), workload.classes): weight for label, weight in stated.items()}
+            by_value = {value: weights.get(at, 1) for at, value in zip(known.tolist(), values.tolist(), strict=True)}
+            params = {**params, "class_weight": by_value}
+        return make_estimator(recipe.path, params, workload.seed)
 
-    def _raw(self, raw: Floats) -> list[Output]:
-        classes = len(self.workload.classes) if self.workload.classifies else 0
-        align: Callable[[Output], Output] = partial(
-            aligned, known=self.known, classes=classes, positive=self.workload.positive
-        )
-        return [align(output) for output in self.ask(self.preprocessor.transform(raw))]
+    matrix = matrix if is_trusted(recipe.path) else matrix.copy()  # it may write to its input
+    return TrainingSet(matrix, target, take(workload.weight, rows), len(known), make, threads), known
 
-    def _rows(self, matrix: Floats, rows: Ints) -> list[Output]:
-        step = max(_BATCH_CELLS // max(matrix.shape[1], self.matrix.shape[1]), 1)
-        batches = [self._raw(matrix[rows[start : start + step]]) for start in range(0, len(rows), step)]
-        return [joined(candidate) for candidate in zip(*batches, strict=True)]
 
-    def _mixed(self, rows: Ints, features: Ints, donors: Ints) -> Output:
-        raw = self.workload.matrices[LABELLED]
-        mixed = raw[rows]
-        for feature in np.unique(features[features >= 0]):
-            at = np.flatnonzero(features == feature)
-            for column in np.flatnonzero(self.workload.layout.feature == feature):
-                mixed[at, column] = raw[donors[at], column]
-        return self._raw(mixed)[0]
+def _class_at(label: str, classes: tuple[str, ...]) -> int:
+    if (position := find_label(label, classes)) is None:
+        raise ValueError(f"class_weight names no class '{label}'. {did_you_mean(label, classes)}")
+    return position
 
-    def _clusters(self, names: tuple[str, ...]) -> list[Output]:
-        outputs = []
-        for outcome, output in zip(self.outcomes, self.ask(self.matrix), strict=True):
-            labels, outcome.figures = clustering_figures(output, self.matrix, self.workload, names)
-            outputs.append(Output(labels))
-        return outputs
+
+def _final(
+    workload: Workload,
+    recipe: Recipe,
+    fold: Fold,
+    prepared: Prepared,
+    training: TrainingSet,
+    known: Ints,
+    fit: FitResult,
+) -> FitResult:
+    sharing = sharing_named(named) if (named := recipe.family.sharing) else None
+    estimator = sharing.fit_one(recipe.params, training) if sharing else training.fit(recipe.params)
+    unconverged, rows = _ran_out(estimator, recipe), workload.frames["labelled"]
+    if not takes_labels(recipe.path):
+        estimator = with_labels(estimator, workload.labels[known] if len(known) else None, prepared.train.shape[1])
+    pipeline = Pipeline([*prepared.preprocessor.steps, ("model", estimator)])
+    asked = {HELD_OUT: rows.take(fold.held_out), TRAIN: rows.take(fit.train_rows), **workload.frames, "labelled": ()}
+    asked = {} if workload.task == "clustering" else asked
+    outputs = {name: pipeline_output(pipeline, frame, workload) for name, frame in asked.items() if len(frame)}
+    return replace(fit, outputs=outputs, unconverged=unconverged, pipeline=pipeline)
+
+
+def pipeline_output(pipeline: Any, rows: Frame, workload: Workload) -> Output:
+    labels = workload.labels.tolist()
+    known = np.array([labels.index(label) for label in pipeline.classes_] if workload.classifies else [], dtype=int)
+    return in_batches(
+        lambda at: estimator_output(pipeline, rows.iloc[at], known, len(labels), workload.positive),
+        len(rows),
+        max(_BATCH_CELLS // max(getattr(pipeline[-1], "n_features_in_", 0), workload.width), 1),
+    )
 
 
 def _ran_out(estimator: Any, recipe: Recipe) -> bool:

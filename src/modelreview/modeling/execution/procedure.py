@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from modelreview.modeling.execution.jobs import Job, Outcome
+from modelreview.modeling.execution.jobs import FitResult, Job
 
 T = TypeVar("T")
 
@@ -12,18 +12,18 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Request:
     job: Job
-    deliver: Callable[[list[Outcome]], None]  # called as soon as the job ends, so that outcomes need not pile up
+    deliver: Callable[[list[FitResult]], None]  # called as soon as the job ends, so that fits need not pile up
 
 
 # It is resumed when every request of the round has been delivered.
 Procedure = Generator[list[Request], None, T]
 
 
-def outcomes_of(jobs: Sequence[Job]) -> Procedure[list[Outcome]]:
+def results_of(jobs: Sequence[Job]) -> Procedure[list[FitResult]]:
     """For jobs of one candidate each."""
-    found: list[list[Outcome]] = [[] for _ in jobs]
+    found: list[list[FitResult]] = [[] for _ in jobs]
     yield [Request(job, place.extend) for job, place in zip(jobs, found, strict=True)]
-    return [outcome for (outcome,) in found]
+    return [fit for (fit,) in found]
 
 
 def together(procedures: Sequence[Procedure[T]]) -> Procedure[list[T]]:

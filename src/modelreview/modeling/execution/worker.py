@@ -1,4 +1,8 @@
-"""A process that does jobs for one thread of a review, and that cannot outlive it."""
+"""A process that does jobs for one thread of a review, and that cannot outlive it.
+
+joblib's own process pool starts two resource trackers, which no public call stops, and its workers survive a killed
+parent.
+"""
 
 import ctypes
 import os
@@ -12,8 +16,7 @@ import warnings
 from contextlib import suppress
 from typing import IO, Any
 
-from modelreview.core.stack import with_room
-from modelreview.modeling.execution.jobs import Job, Outcome, run_job
+from modelreview.modeling.execution.jobs import FitResult, Job, run_remotely
 from modelreview.modeling.execution.workload import Workload
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -37,7 +40,7 @@ class Worker:
         )
         self._unsent: list[Any] = [workload]
 
-    def run(self, job: Job) -> list[Outcome]:
+    def run(self, job: Job) -> list[FitResult]:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None and replies is not None
         try:
@@ -47,19 +50,15 @@ class Worker:
             return pickle.load(replies)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             self.stop()
-            for pipe in (requests, replies):
-                with suppress(OSError):
-                    pipe.close()
             code = self._process.returncode
             raise WorkerDiedError(signal.Signals(-code).name if code < 0 else f"exit status {code}") from error
 
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
-
-    def close(self) -> None:
-        with suppress(OSError), self._process:
-            self._process.kill()
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError):
+                pipe.close()
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:
@@ -86,4 +85,4 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     workload = received.get()
     while True:
-        _send(with_room(run_job, workload, received.get()), replies)
+        _send(run_remotely(workload, received.get()), replies)

@@ -1,20 +1,24 @@
-"""The rows as plain arrays: what a worker is sent once, however many jobs it does."""
+"""The rows: what a worker is sent once, however many jobs it does."""
 
 import hashlib
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from modelreview.core.arrays import Array, Floats, Ints
+from modelreview.core.arrays import Array, Floats
+from modelreview.core.dataset import Dataset
 from modelreview.core.names import Task
-from modelreview.modeling.preprocess import Layout, Preprocessor
+from modelreview.core.plan import Fold
+from modelreview.core.predictions import take
+from modelreview.modeling.pipeline import encoded_width, feature_frame, preprocessor, typed_labels
+from modelreview.modeling.predictors.interface import SIDES, Frame
 from modelreview.modeling.recipe import Steps
 
-LABELLED = "labelled"
 _KEPT_BYTES = 512 * 1024**2
 _KEPT_FOLDS = 256
 
@@ -28,46 +32,85 @@ def digest_of(*arrays: Array | None) -> str:
     return digest.hexdigest()
 
 
+def frame_digest(frame: Frame) -> str:
+    others = frame.select_dtypes(exclude="float")
+    hashed = [pd.util.hash_pandas_object(column, index=False).to_numpy() for _, column in others.items()]
+    codes = [column.array.codes for _, column in others.select_dtypes("category").items()]  # they hold the order
+    return repr((list(frame), list(others))) + digest_of(frame.select_dtypes("float").to_numpy(), *hashed, *codes)
+
+
+class Prepared(NamedTuple):
+    """The preprocessing as learnt from a fold's training rows, and the fold's rows after it."""
+
+    preprocessor: Any
+    train: Floats
+    held_out: Floats
+    empty: list[str]
+
+
 @dataclass
-class _Prepared:
+class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    done: tuple[Preprocessor, Floats] | None = None
+    prepared: Prepared | None = None
+
+    @property
+    def size(self) -> int:
+        return self.prepared.train.nbytes + self.prepared.held_out.nbytes if self.prepared else 0
 
 
-class _Shelf:
+class _RecentFolds:
     """The folds that were preprocessed last. It travels empty."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._folds: OrderedDict[Any, _Prepared] = OrderedDict()
+        self._slots: OrderedDict[Any, _Slot] = OrderedDict()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Shelf, ()
+        return _RecentFolds, ()
 
-    def place_for(self, key: Any) -> _Prepared:
+    def slot(self, key: Any) -> _Slot:
         with self._lock:
-            self._folds.setdefault(key, _Prepared())
-            self._folds.move_to_end(key)
-            size = sum(fold.done[1].nbytes for fold in self._folds.values() if fold.done)
-            while len(self._folds) > 1 and (size > _KEPT_BYTES or len(self._folds) > _KEPT_FOLDS):
-                oldest = self._folds.popitem(last=False)[1]
-                size -= oldest.done[1].nbytes if oldest.done else 0
-            return self._folds[key]
+            self._slots.setdefault(key, _Slot())
+            self._slots.move_to_end(key)
+            size = sum(slot.size for slot in self._slots.values())
+            while len(self._slots) > 1 and (size > _KEPT_BYTES or len(self._slots) > _KEPT_FOLDS):
+                size -= self._slots.popitem(last=False)[1].size
+            return self._slots[key]
 
 
 @dataclass(frozen=True)
 class Workload:
     task: Task
-    layout: Layout
-    matrices: dict[str, Floats]  # the labelled rows, and any unlabelled and reference rows
+    frames: dict[str, Frame]  # the features of the labelled rows, and of any unlabelled and reference rows
     target: Array | None
     weight: Floats | None
     classes: tuple[str, ...]
+    labels: Array  # the classes as the user's own values, which the final pipeline predicts
     positive: int | None
     seed: int
     width: int  # about how many columns an estimator gets
     folder: str | None  # where a user's own modules may lie
-    _shelf: _Shelf = field(default_factory=_Shelf)
+    _recent: _RecentFolds = field(default_factory=_RecentFolds, init=False)
+
+    @classmethod
+    def of(cls, dataset: Dataset, seed: int, folder: str | None) -> Self:
+        tables = {"labelled": dataset.table} | {name: side.table for name in SIDES if (side := getattr(dataset, name))}
+        return cls(
+            task=dataset.task,
+            frames={
+                name: feature_frame(table, dataset.features)
+                for name, table in tables.items()
+                if len(table) and set(dataset.features) <= set(table.columns)
+            },
+            target=dataset.target,
+            weight=dataset.weight,
+            classes=dataset.classes,
+            labels=typed_labels(dataset.classes),
+            positive=dataset.positive,
+            seed=seed,
+            width=encoded_width(dataset),
+            folder=folder,
+        )
 
     @property
     def classifies(self) -> bool:
@@ -75,20 +118,26 @@ class Workload:
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        """For each matrix, a hash of all that answers for it depend on."""
-        known = digest_of(self.layout.feature, self.layout.is_category, self.target, self.weight)
-        about = repr((self.task, self.classes, self.positive, self.seed, known))
-        return {name: about + digest_of(matrix) for name, matrix in self.matrices.items()}
+        """For each frame, a hash of all that answers for it depend on."""
+        about = repr((self.task, self.classes, self.positive, self.seed, digest_of(self.target, self.weight)))
+        return {name: about + frame_digest(frame) for name, frame in self.frames.items()}
 
-    def prepared(self, steps: Steps, train: Ints) -> tuple[Preprocessor, Floats]:
-        """The preprocessing as learnt from these rows, and the rows after it. Every model shares them."""
-        fold = self._shelf.place_for((steps, digest_of(train)))
-        with fold.lock:
-            if fold.done is None:
-                preprocessor = Preprocessor(steps, self.layout, self.seed)
-                target, weight = (None if array is None else array[train] for array in (self.target, self.weight))
-                raw = self.matrices[LABELLED][train]
-                matrix = preprocessor.fit_transform(raw, target, weight, classifies=self.classifies)
+    @cached_property
+    def _gappy(self) -> list[str]:
+        return [name for name, has_gaps in self.frames["labelled"].isna().any().items() if has_gaps]
+
+    def prepared(self, steps: Steps, fold: Fold, *, final: bool = False) -> Prepared:
+        """Every model and candidate with these steps shares it. A final one must be ready for a gap in any column."""
+        slot = self._recent.slot((steps, final, digest_of(fold.train, fold.held_out)))
+        with slot.lock:
+            if slot.prepared is None:
+                rows = self.frames["labelled"]
+                train, weight = rows.take(fold.train), take(self.weight, fold.train)
+                gappy = list(rows) if final else self._gappy
+                pipeline, empty = preprocessor(steps, train, weight, gappy, classifies=self.classifies, seed=self.seed)
+                matrix = np.ascontiguousarray(pipeline.fit_transform(train, take(self.target, fold.train)))
                 matrix.flags.writeable = False
-                fold.done = preprocessor, matrix
-            return fold.done
+                asked = len(fold.held_out) and not final
+                held_out = pipeline.transform(rows.take(fold.held_out)) if asked else matrix[:0]
+                slot.prepared = Prepared(pipeline, matrix, held_out, empty)
+            return slot.prepared

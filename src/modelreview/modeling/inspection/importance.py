@@ -6,50 +6,83 @@ from typing import Literal
 import numpy as np
 
 from modelreview.core.arrays import Ints
-from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import Output
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context
-from modelreview.modeling.inspection.shuffling import Shuffling, plan_shuffling
-from modelreview.modeling.outputs import part_of
-from modelreview.modeling.tuning.thresholds import Cut
+from modelreview.modeling.outputs import in_batches, part_of, sampled
+from modelreview.modeling.predictors.frames import mixed_rows
+from modelreview.modeling.predictors.interface import Predictor
+from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.method import Drivers, Importance
 
+_MOST_ROWS, _FEWEST_ROWS = 2_000, 200
+_ANSWERS = 150_000
+_PRODUCTS = 2e10  # for a model that compares each row with all its training rows
+_BATCH_CELLS = 4_000_000
+_SCREENING_CELLS = 50_000_000  # a wide table is screened on fewer rows
 
-def _part(plan: SplitPlan) -> Literal["test", "validation", "train"]:
-    return "test" if len(plan.test) else "validation" if len(plan.validation) else "train"
 
-
-def shuffling_for(context: Context, features: int, products_a_row: int = 0) -> Shuffling | None:
-    rows: Ints = getattr(context.plan, _part(context.plan))
-    if not context.spec.diagnostics.importance or len(rows) < 2 or not features:
+def permutation_importance(context: Context, predictor: Predictor, cutoff: Cutoff) -> Drivers | None:
+    """None where the rows are too few, or the metric has no value on them."""
+    plan, metric, seed, features = context.plan, context.metric, context.spec.seed, len(predictor.columns)
+    part: Literal["test", "validation", "train"]
+    part = "test" if len(plan.test) else "validation" if len(plan.validation) else "train"
+    if len(rows := getattr(plan, part)) < 2 or not features:
         return None
-    return plan_shuffling(rows, features, len(context.dataset.classes), products_a_row, context.spec.seed)
+    # A budget of answers, which is smaller for a model that is slow to ask.
+    budget = min(_PRODUCTS / max(predictor.cost, 1), 4e6 / max(len(context.dataset.classes), 1))
+    budget = int(np.clip(budget, 12_000, _ANSWERS))
+    repeats = 5 if budget >= 5 * features * min(len(rows), _FEWEST_ROWS) else 3
+    measured = features if features <= 100 and repeats == 5 else min(features, 50, budget // (3 * _FEWEST_ROWS))
+    rows = sampled(rows, min(max(budget // (repeats * measured), _FEWEST_ROWS), _MOST_ROWS), seed)
 
-
-def drivers(context: Context, shuffling: Shuffling, names: list[str], answers: Output, cut: Cut) -> Drivers | None:
-    """`names` are those of the columns that were shuffled. None where the metric has no value on these rows."""
-    metric, count = context.metric, len(shuffling.rows)
-    truth = context.dataset.predictions(shuffling.rows, Output())
+    random = np.random.default_rng([seed, 7])
+    shuffled = np.arange(features) if measured == features else _most_moving(predictor, rows, measured, random, seed)
+    output = _shuffled(predictor, rows, shuffled, np.concatenate([random.permutation(rows) for _ in range(repeats)]))
+    truth = context.dataset.predictions(rows, Output())
 
     def merit(block: int) -> float:
-        output = part_of(answers, slice(block * count, (block + 1) * count))
-        value = measure(metric, cut.apply(replace(truth, **vars(output)))).value
+        answers = part_of(output, slice(block * len(rows), (block + 1) * len(rows)))
+        value = measure(metric, cutoff.apply(replace(truth, **vars(answers)))).value
         return np.nan if value is None else metric.merit(value)
 
     if np.isnan(unshuffled := merit(0)):
         return None
-    losses = unshuffled - np.array([merit(1 + block) for block in range(len(names) * shuffling.repeats)])
+    losses = unshuffled - np.array([merit(1 + block) for block in range(measured * repeats)])
     columns = [
-        Importance(column=name, mean=known.mean(), low=known.min(), high=known.max())
-        for name, own in zip(names, losses.reshape(len(names), -1), strict=True)
+        Importance(column=predictor.columns[at], mean=known.mean(), low=known.min(), high=known.max())
+        for at, own in zip(shuffled, losses.reshape(measured, -1), strict=True)
         if len(known := own[np.isfinite(own)])
     ]
     return Drivers(
         metric=metric.name,
-        part=_part(context.plan),
-        rows=count,
-        repeats=shuffling.repeats,
+        part=part,
+        rows=len(rows),
+        repeats=repeats,
         columns=sorted(columns, key=lambda column: -column.mean),
-        not_measured=shuffling.features - len(columns),
+        not_measured=features - len(columns),
     )
+
+
+def _shuffled(predictor: Predictor, rows: Ints, features: Ints, donors: Ints) -> Output:
+    """The answers for the rows as they are, and then for each feature, with its values taken from the donors."""
+    frame = predictor.frame()
+    listed = np.tile(rows, 1 + len(features) * len(donors) // len(rows))
+    swapped = np.concatenate([np.full(len(rows), -1), np.repeat(features, len(donors))])
+    sources = np.concatenate([rows, np.tile(donors, len(features))])
+    return in_batches(
+        lambda at: predictor.answer(mixed_rows(frame, listed[at], swapped[at], sources[at])),
+        len(listed),
+        max(_BATCH_CELLS // len(predictor.columns), 1),
+    )
+
+
+def _most_moving(predictor: Predictor, rows: Ints, count: int, random: np.random.Generator, seed: int) -> Ints:
+    """The features that move the answers for a few rows most."""
+    features = len(predictor.columns)
+    few = sampled(rows, min(max(_SCREENING_CELLS // features**2, 6), 32), seed)
+    output = _shuffled(predictor, few, np.arange(features), random.choice(rows, len(few)))
+    values = output.predicted if output.score is None else output.score
+    assert values is not None
+    blocks = values.reshape(features + 1, -1).astype(np.float64)
+    return np.sort(np.argsort(-np.abs(blocks[1:] - blocks[0]).sum(1), kind="stable")[:count])

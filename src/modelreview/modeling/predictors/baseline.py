@@ -1,6 +1,7 @@
 """The model to beat: the classes' shares, or the mean, whatever the row."""
 
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +11,11 @@ from modelreview.core.errors import InputError
 from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions, Output, Predictions, take
 from modelreview.metrics.counts import total_by
-from modelreview.modeling.context import Context, Reviewed
+from modelreview.modeling.context import Context, ReviewedModel, model_predictions
 from modelreview.modeling.outputs import joined
 from modelreview.modeling.splits.splitters import LeaveOneOut
-from modelreview.modeling.tuning.thresholds import Cut, Cutter
+from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 from modelreview.result.method import Origin
-from modelreview.result.models import ModelResult
 
 
 def _learnt(dataset: Dataset, rows: Ints) -> Output:
@@ -40,37 +40,32 @@ def _repeated(one: Output, rows: int) -> Output:
     return Output(spread(one.predicted), spread(one.score), one.is_probability)
 
 
-def baseline(context: Context, selected: str) -> Reviewed:
+def baseline(context: Context, selected: str) -> ReviewedModel:
     dataset, plan = context.dataset, context.plan
+    source = "train" if len(plan.train) else "validation" if len(plan.validation) else "test"
+    trained = source == "train" or not len(dataset)
     origin = Origin(
         source="baseline",
         description="The mean of the target" if dataset.task == "regression" else "The share of each class",
         score=None if dataset.task == "regression" else "probability",
+        notes=[] if trained else [f"With no training rows, it is taken from the {source} rows themselves."],
     )
     if not len(dataset):
-        return Reviewed(ModelResult(origin=origin), ModelPredictions())
-    source = "train" if len(plan.train) else "validation" if len(plan.validation) else "test"
+        return ReviewedModel(origin, ModelPredictions())
     one = _learnt(dataset, getattr(plan, source))
-    notes = [] if source == "train" else [f"With no training rows, it is taken from the {source} rows themselves."]
 
     def answers(rows: Ints) -> Predictions:
         return dataset.predictions(rows, _repeated(one, len(rows)))
 
-    parts: dict[str, Any] = {part: answers(rows) for part in ("train", "test") if len(rows := getattr(plan, part))}
+    parts = {part: answers(rows) for part in ("train", "test") if len(rows := getattr(plan, part))}
     if held_out := context.choosing:
         if context.part == "validation" or _is_pooled(dataset, plan):
             parts[context.part] = held_out.in_order(_repeated(one, len(held_out.rows)))
         else:
             by_fold = [_repeated(_learnt(dataset, fold.train), len(fold.held_out)) for fold in plan.folds]
             parts[context.part] = held_out.fold_by_fold(joined(by_fold))
-    cutter, cut = _cut(context, selected, parts[source]) if dataset.task == "binary" else (Cutter(None, ()), Cut())
-    result = ModelResult(
-        origin=origin.model_copy(update={"notes": notes}),
-        threshold=cut.value,
-        threshold_choice=cutter.described(cut, None),
-    )
-    parts = {part: cut.apply(p) for part, p in parts.items()}
-    return Reviewed(result, ModelPredictions(**parts))
+    cutoff = _cutoff(context, selected, parts[source]) if dataset.task == "binary" else Cutoff()
+    return ReviewedModel(origin, model_predictions(cutoff, parts, {}), cutoff)
 
 
 def _is_pooled(dataset: Dataset, plan: SplitPlan) -> bool:
@@ -83,17 +78,15 @@ def _is_pooled(dataset: Dataset, plan: SplitPlan) -> bool:
     return any(np.ptp(dataset.target[fold.held_out]) == 0 for fold in plan.folds)
 
 
-def _cut(context: Context, selected: str, learnt_on: Predictions) -> tuple[Cutter, Cut]:
+def _cutoff(context: Context, selected: str, learnt_on: Predictions) -> Cutoff:
     """It plays by the selected model's rule, under which it can only flag every row or none."""
-    cutter, model = Cutter.of(context.spec, selected), context.spec.models[selected]
-    usual = Cutter(None, ("threshold",))
-    if not cutter.is_tuned:
-        on_its_scale = isinstance(cutter.stated, float) and 0 < cutter.stated < 1 and model.score is None
-        cutter = cutter if on_its_scale else usual
-        return cutter, cutter.fixed(is_probability=True)
-    try:
-        cut = cutter.choose(learnt_on, context.metrics)
-    except InputError:  # such as a metric that no constant answer defines
-        return usual, usual.fixed(is_probability=True)
-    assert cut.value is not None and learnt_on.score is not None
-    return cutter, Cut(0.0 if learnt_on.score[0] >= cut.value and not cut.shortfall else 1.0)
+    policy, model = ThresholdPolicy.of(context.spec, selected), context.spec.models[selected]
+    if policy.is_tuned:
+        with suppress(InputError):  # such as a metric that no constant answer defines
+            chosen = policy.choose(learnt_on, context.metrics)
+            assert chosen.value is not None and learnt_on.score is not None
+            value = 0.0 if learnt_on.score[0] >= chosen.value and not chosen.shortfall else 1.0
+            return replace(policy, sign=1).described(Cutoff(value), None)
+    if not (isinstance(policy.stated, float) and 0 < policy.stated < 1 and model.score is None):
+        policy = ThresholdPolicy(None, ("threshold",))
+    return policy.described(policy.fixed(is_probability=True), None)

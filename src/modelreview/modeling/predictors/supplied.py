@@ -1,57 +1,50 @@
 """A model that was made elsewhere: its answers for every row are known, and are only divided into the parts."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from modelreview.core.arrays import Ints
 from modelreview.core.errors import InputError, quoted
 from modelreview.core.predictions import ModelPredictions, Output, Predictions
-from modelreview.modeling.context import Context, Reviewed
-from modelreview.modeling.outputs import part_of
-from modelreview.modeling.tuning.thresholds import Cut, Cutter
+from modelreview.modeling.context import Context, ReviewedModel, model_predictions
+from modelreview.modeling.outputs import part_of, score_kind
+from modelreview.modeling.predictors.interface import SIDES
+from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 from modelreview.result.method import Origin
-from modelreview.result.models import ModelResult
 
 _UNSEEN = "It was not trained here, so its {} figures are held out only if its training data lacked those rows."
 
 
-def given_model(
-    context: Context, name: str, output: Output, origin: Origin, sides: dict[str, Output | None]
-) -> tuple[Reviewed, Cut]:
-    dataset, cutter = context.dataset, Cutter.of(context.spec, name)
+def supplied_parts(
+    context: Context, name: str, output: Output, sides: Mapping[str, Output | None]
+) -> tuple[ModelPredictions, Cutoff, list[str]]:
+    """From its answers for all the labelled rows: its predictions, its threshold, and notes on both."""
+    dataset, policy = context.dataset, ThresholdPolicy.of(context.spec, name)
 
     def answers(rows: Ints) -> Predictions:
         return dataset.predictions(rows, output if len(rows) == len(dataset) else part_of(output, rows))
 
-    parts: dict[str, Any] = {"test": answers(context.plan.test)} if len(context.plan.test) else {}
-    notes = list(origin.notes)
+    parts = {"test": answers(context.plan.test)} if len(context.plan.test) else {}
+    notes = []
     held_out = context.choosing
     if held_out and _has_gaps(part_of(output, held_out.rows), classes=bool(dataset.classes)):
-        if cutter.is_tuned and output.score is not None:
+        if policy.is_tuned and output.score is not None:
             message = f"'{name}' has gaps in the training rows, on which its threshold would be chosen."
-            raise InputError.at(cutter.key, f"{message} Fill them, mark some validation rows, or give a number.")
+            raise InputError.at(policy.key, f"{message} Fill them, mark some validation rows, or give a number.")
         held_out = None
         notes.append("It has gaps in the training rows, so it has no cross-validated figures.")
     if held_out:
         parts[context.part] = held_out.in_order(part_of(output, held_out.rows))
         notes.append(_UNSEEN.format("cross-validation" if context.part == "cv" else "validation"))
-    cut = Cut()
-    if parts and (held_out or not cutter.is_tuned):
+    cutoff = Cutoff()
+    if parts and (held_out or not policy.is_tuned):
         chooser = parts.get(context.part) or parts["test"]  # a threshold that is not tuned reads no row
-        cut = cutter.choose(chooser, context.metrics)
-        notes += cutter.notes(cut, chooser)
-    elif dataset.task == "binary" and output.score is not None and not cutter.is_tuned:
-        cut = cutter.fixed(is_probability=output.is_probability)
-    score = None if output.score is None else "probability" if output.is_probability else "score"
-    result = ModelResult(
-        origin=origin.model_copy(update={"score": score, "notes": notes}),
-        threshold=cutter.shown(cut),
-        threshold_choice=cutter.described(cut, context.part),
-    )
-    parts = {part: cut.apply(p) for part, p in parts.items()}
-    parts.update(sides)
-    return Reviewed(result, ModelPredictions(**parts), cut.shortfall), cut
+        cutoff = policy.choose(chooser, context.metrics)
+        notes += policy.notes(cutoff, chooser)
+    elif dataset.task == "binary" and output.score is not None and not policy.is_tuned:
+        cutoff = policy.fixed(is_probability=output.is_probability)
+    return model_predictions(cutoff, parts, sides), policy.described(cutoff, context.part), notes
 
 
 def _has_gaps(output: Output, *, classes: bool) -> bool:
@@ -61,14 +54,21 @@ def _has_gaps(output: Output, *, classes: bool) -> bool:
     return bool((output.predicted < 0 if classes else np.isnan(output.predicted)).any())
 
 
-def column_model(context: Context, name: str) -> Reviewed:
+def column_model(context: Context, name: str) -> ReviewedModel:
     dataset, model = context.dataset, context.spec.models[name]
     if isinstance(model.probability, dict):
         description = f"Probabilities in the columns {quoted(model.probability.values(), most=6)}"
     else:
         kind = "Probabilities" if model.probability else "Scores" if model.score else "Predictions"
         description = f"{kind} in the column '{model.probability or model.score or model.prediction}'"
-    origin = Origin(source="column", description=description, training_overlap="unknown", higher_is=model.higher_is)
-    tables = {"unlabelled": dataset.unlabelled, "reference": dataset.reference}
-    sides = {side: table.outputs.get(name) if table else None for side, table in tables.items()}
-    return given_model(context, name, dataset.outputs[name], origin, sides)[0]
+    sides = {str(table): side.outputs.get(name) for table in SIDES if (side := getattr(dataset, table))}
+    predictions, cutoff, notes = supplied_parts(context, name, dataset.outputs[name], sides)
+    origin = Origin(
+        source="column",
+        description=description,
+        training_overlap="unknown",
+        score=score_kind(dataset.outputs[name]),
+        higher_is=model.higher_is,
+        notes=notes,
+    )
+    return ReviewedModel(origin, predictions, cutoff)

@@ -15,7 +15,8 @@ from modelreview.core.dataset import TEST, TRAIN, VALIDATION, Dataset
 from modelreview.core.errors import InputError, Key, quoted
 from modelreview.core.limits import MAX_FOLDED_ROWS, MAX_LEAVE_ONE_OUT
 from modelreview.core.plan import Fold, SplitPlan
-from modelreview.modeling.splits.splitters import Divider, LeaveOneOut
+from modelreview.core.predictions import take
+from modelreview.modeling.splits.splitters import LeaveOneOut, Splitter
 from modelreview.result.method import FoldSize, Method, PartSummary
 from modelreview.spec.metric_rules import thresholds
 from modelreview.spec.protocol import CrossValidation, Split, ThresholdRule
@@ -28,43 +29,36 @@ _FOLDS_LISTED = 20
 
 def plan_splits(spec: Spec, dataset: Dataset) -> tuple[SplitPlan, Method]:
     classes = dataset.target if spec.task == "classification" else None
-    divider = Divider(classes, dataset.group, dataset.time, spec.seed, spec.trains)
+    splitter = Splitter(classes, dataset.group, dataset.time, spec.seed, spec.trains)
     if spec.trains:
         _refuse_too_few(spec, dataset)
-    holdout, train, validation, test = _parts(spec, dataset, divider)
+    holdout, train, validation, test = _parts(spec, dataset, splitter)
     undivided = len(train) + len(validation)
-    validation = divider.apart(validation, test)
-    train = divider.apart(divider.apart(train, test), validation)
+    validation = splitter.apart(validation, test)
+    train = splitter.apart(splitter.apart(train, test), validation)
     dropped = undivided - len(train) - len(validation)
 
-    cv, folds = spec.cv or CrossValidation(), _folds(spec, dataset, divider, train, validation, test)
+    cv, folds = spec.cv or CrossValidation(), _folds(spec, dataset, splitter, train, validation, test)
     plan = SplitPlan(train, validation, test, folds, _fingerprint(dataset, (train, validation, test), folds))
     if spec.trains and spec.task != "clustering":
         _refuse_untrainable(spec, dataset, plan)
     parts = {"train": train, "validation": validation, "test": test}
-    described: dict[str, Any] = {}
-    if folds:
-        described = {
-            "cv": "loo" if cv.folds == "loo" else divider.kind,
-            "folds": len(folds) // cv.repeats,
-            "repeats": cv.repeats,
-            "inner_folds": len(folds[0].inner),
-            "fold_sizes": [
-                FoldSize(train=len(fold.train), held_out=len(fold.held_out))
-                for fold in folds[: min(len(folds) // cv.repeats, _FOLDS_LISTED)]
-            ],
-        }
+    once = len(folds) // cv.repeats
     return plan, Method(
         holdout=holdout,
         parts={name: _summary(spec, dataset, rows) for name, rows in parts.items() if len(rows)},
         dropped_for_groups=dropped,
         fingerprint=plan.fingerprint,
         notes=_notes(dataset, plan),
-        **described,
+        cv=None if not folds else "loo" if cv.folds == "loo" else splitter.kind,
+        folds=once,
+        repeats=cv.repeats if folds else 1,
+        inner_folds=len(folds[0].inner) if folds else 0,
+        fold_sizes=[FoldSize(train=len(f.train), held_out=len(f.held_out)) for f in folds[: min(once, _FOLDS_LISTED)]],
     )
 
 
-def _parts(spec: Spec, dataset: Dataset, divider: Divider) -> tuple[Any, Ints, Ints, Ints]:
+def _parts(spec: Spec, dataset: Dataset, splitter: Splitter) -> tuple[Any, Ints, Ints, Ints]:
     rows: Ints = np.arange(len(dataset), dtype=np.int32)
     split = spec.split or Split()
     if spec.task == "clustering" or not len(rows) or (spec.split is None and not spec.trains) or split.test == 1:
@@ -78,18 +72,20 @@ def _parts(spec: Spec, dataset: Dataset, divider: Divider) -> tuple[Any, Ints, I
         holdout = "column" if split.column else "file"
         train, validation, test = (rows[dataset.stated_part == part] for part in (TRAIN, VALIDATION, TEST))
     elif split.test:
-        holdout, (train, test) = divider.kind, divider.hold_out(rows, count(split.test), "test")
+        holdout, (train, test) = splitter.kind, splitter.hold_out(rows, count(split.test), "test")
     if split.validation and not spec.trains and count(split.validation) >= len(train):
         train, validation = _NONE, train
     elif split.validation:
         if count(split.validation) >= len(train):
             message = f"this share of all rows leaves none of the {len(train):,} training rows. Lower it."
             raise InputError.at(("split", "validation"), message)
-        train, validation = divider.hold_out(train, count(split.validation), "validation")
+        train, validation = splitter.hold_out(train, count(split.validation), "validation")
     return holdout, train, validation, test
 
 
-def _folds(spec: Spec, dataset: Dataset, divider: Divider, train: Ints, validation: Ints, test: Ints) -> Sequence[Fold]:
+def _folds(
+    spec: Spec, dataset: Dataset, splitter: Splitter, train: Ints, validation: Ints, test: Ints
+) -> Sequence[Fold]:
     if spec.cv and len(validation):
         message = "the split column marks validation rows, which tune and select in place of folds. Remove 'cv'."
         raise InputError.at(("cv",), message)
@@ -103,15 +99,15 @@ def _folds(spec: Spec, dataset: Dataset, divider: Divider, train: Ints, validati
         group = dataset.group
         unit = np.arange(len(train)) if group is None else np.unique(group[train], return_inverse=True)[1]
         if not 2 <= (count := int(unit.max()) + 1) <= MAX_LEAVE_ONE_OUT:
-            message = f"leave-one-out takes 2 to {MAX_LEAVE_ONE_OUT:,} {divider.unit_name}, and there are {count:,}."
+            message = f"leave-one-out takes 2 to {MAX_LEAVE_ONE_OUT:,} {splitter.unit_name}, and there are {count:,}."
             raise InputError.at(("cv", "folds"), f"{message} Give a number of folds, such as 10.")
-        inner = partial(divider.folds, count=max(min(_INNER_FOLDS_OF_LOO, count - 1), 2)) if cv.nested else None
+        inner = partial(splitter.folds, count=max(min(_INNER_FOLDS_OF_LOO, count - 1), 2)) if cv.nested else None
         return LeaveOneOut(train, unit, range(count), inner)
     if min(cv.folds, len(train)) * cv.repeats * (cv.folds if cv.nested else 1) * len(train) > MAX_FOLDED_ROWS:
         message = f"so many folds of {len(train):,} rows would not fit in memory. Use fewer folds or repeats."
         raise InputError.at(("cv",), message)
-    folds = divider.folds(train, cv.folds, cv.repeats)
-    return [replace(fold, inner=divider.folds(fold.train, cv.folds)) for fold in folds] if cv.nested else folds
+    folds = splitter.folds(train, cv.folds, cv.repeats)
+    return [replace(fold, inner=splitter.folds(fold.train, cv.folds)) for fold in folds] if cv.nested else folds
 
 
 def _refuse_too_few(spec: Spec, dataset: Dataset) -> None:
@@ -166,19 +162,19 @@ def _fingerprint(dataset: Dataset, parts: Sequence[Ints], folds: Sequence[Fold])
 
 def _summary(spec: Spec, dataset: Dataset, rows: Ints) -> PartSummary:
     index = slice(None) if len(rows) == len(dataset) else rows
-    fields: dict[str, Any] = {}
-    if dataset.group is not None:
-        fields["groups"] = np.count_nonzero(np.bincount(dataset.group[index]))
-    if dataset.target is not None and dataset.task == "regression":
-        fields["target_mean"] = float(dataset.target[index].mean())
-    elif dataset.target is not None:
-        target = dataset.target[index]
-        fields["classes"] = {name: np.count_nonzero(target == at) for at, name in enumerate(dataset.classes)}
-    if dataset.time is not None:
-        dated = spec.data.time in dataset.table.columns and dataset.kind(spec.data.time or "") == "date"
-        times = dataset.time[index]
-        fields["first"], fields["last"] = (_moment(float(end), dated=dated) for end in (times.min(), times.max()))
-    return PartSummary(rows=len(rows), **fields)
+    target, group, time = (take(values, index) for values in (dataset.target, dataset.group, dataset.time))
+    dated = spec.data.time in dataset.table.columns and dataset.kind(spec.data.time or "") == "date"
+    counts = None
+    if target is not None and dataset.task != "regression":
+        counts = {name: int(np.count_nonzero(target == at)) for at, name in enumerate(dataset.classes)}
+    return PartSummary(
+        rows=len(rows),
+        groups=None if group is None else int(np.count_nonzero(np.bincount(group))),
+        classes=counts,
+        target_mean=float(target.mean()) if target is not None and dataset.task == "regression" else None,
+        first=None if time is None else _moment(float(time.min()), dated=dated),
+        last=None if time is None else _moment(float(time.max()), dated=dated),
+    )
 
 
 def _moment(value: float, *, dated: bool) -> str:

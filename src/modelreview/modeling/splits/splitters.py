@@ -16,7 +16,7 @@ _FOLDS = ("cv", "folds")
 
 
 @dataclass(frozen=True)
-class Divider:
+class Splitter:
     """The arrays cover the whole dataset. Every method takes and gives ascending positions in it."""
 
     classes: Array | None
@@ -78,9 +78,9 @@ class Divider:
         labels = None if self.classes is None else self.classes[rows]
         # Where no class has a row for each fold, there is nothing to stratify.
         stratified = labels is not None and np.bincount(labels).max() >= count
-        splitter = RepeatedStratifiedKFold if stratified else RepeatedKFold
+        kfold = RepeatedStratifiedKFold if stratified else RepeatedKFold
         with warnings.catch_warnings(action="ignore"):  # of a class with fewer rows than folds
-            dealt = splitter(n_splits=count, n_repeats=repeats, random_state=self.seed).split(rows, labels)
+            dealt = kfold(n_splits=count, n_repeats=repeats, random_state=self.seed).split(rows, labels)
             return [(rows[train], rows[held_out]) for train, held_out in dealt]
 
     def _need(self, needed: int, found: int, folds: int) -> None:

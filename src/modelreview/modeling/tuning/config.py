@@ -11,7 +11,7 @@ from modelreview.core.plan import SplitPlan
 from modelreview.families.bounds import REAL, UNORDERED, bounds_of
 from modelreview.families.imported import family_of
 from modelreview.families.table import FAMILIES, Family
-from modelreview.modeling.features import encoded_width
+from modelreview.modeling.pipeline import encoded_width
 from modelreview.modeling.recipe import Recipe, Steps
 from modelreview.modeling.tuning.space import Dimension, Point, Space, is_number, scale_of
 from modelreview.spec.models import Model, Preprocess, Range
@@ -27,7 +27,7 @@ def estimator_path(spec: Spec, model: Model) -> str:
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class ModelConfig:
     name: str
     model: Model
     path: str
@@ -65,9 +65,9 @@ def _steps(stated: Preprocess, family: Family) -> Steps:
     return Steps(impute, scale, stated.encode or "onehot", degree, stated.select, stated.pca)
 
 
-def blueprint(
+def model_config(
     spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, defaults: Mapping[str, Any] | None = None
-) -> Blueprint:
+) -> ModelConfig:
     """`defaults` are an imported estimator's, which tell whether a range from 1 to 100 means whole numbers."""
     model = spec.models[name]
     path = estimator_path(spec, model)
@@ -95,7 +95,7 @@ def blueprint(
             ordered = False
         dimension = Dimension(distinct, "category", whole, bounds if ordered else None)
         space[parameter] = replace(dimension, scale=scale_of(numbers)) if ordered and None not in values else dimension
-    return Blueprint(name, model, path, space)
+    return ModelConfig(name, model, path, space)
 
 
 def _auto(spec: Spec, model: Model, family: Family, rows: int) -> dict[str, list[Any] | Range]:

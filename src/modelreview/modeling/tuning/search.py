@@ -7,8 +7,9 @@ from typing import Any, Literal
 from modelreview.core.errors import import_extra
 from modelreview.core.limits import MAX_CANDIDATES
 from modelreview.families.bounds import is_idle
+from modelreview.modeling.context import SearchSummary
 from modelreview.modeling.execution.procedure import Procedure
-from modelreview.modeling.tuning.config import Blueprint
+from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.space import Dimension, Point, Side, Space, grid, sample, size_of, whole_grid
 from modelreview.modeling.tuning.trials import Trial, Trials, ranked
 from modelreview.result.method import Axis, Candidate, Tuning
@@ -27,9 +28,9 @@ class Searched:
     steps: list[Step]
 
 
-def first_candidates(blueprint: Blueprint) -> float:
+def first_candidates(config: ModelConfig) -> float:
     """How many a search starts with. A Bayesian one tries no more."""
-    stated, size = blueprint.model.search, size_of(blueprint.space)
+    stated, size = config.model.search, size_of(config.space)
     if stated.method == "grid" or (stated.method == "halving" and not stated.trials):
         return size
     return min(stated.trials or _TRIALS, size)
@@ -44,44 +45,44 @@ def halving_rounds(candidates: int, rows: int) -> list[tuple[int, float]]:
 
 
 def search(trials: Trials) -> Procedure[Searched]:
-    blueprint, seed = trials.blueprint, trials.context.spec.seed
-    space, method = blueprint.space, blueprint.model.search.method
+    config, seed = trials.config, trials.context.spec.seed
+    space, method = config.space, config.model.search.method
     steps: list[Step] = ["start"]
     if not space or method == "grid":
         yield from trials.run(whole_grid(space))
-        if space and blueprint.model.search.expand:
+        if space and config.model.search.expand:
             space = yield from _expand(trials, steps)
     elif method == "bayes":
-        yield from _bayes(trials, int(first_candidates(blueprint)), seed)
+        yield from _bayes(trials, int(first_candidates(config)), seed)
     else:
-        points = sample(space, int(first_candidates(blueprint)), seed)
+        points = sample(space, int(first_candidates(config)), seed)
         yield from _halve(trials, points, steps) if method == "halving" else trials.run(points)
     return Searched(trials.winner(), space, steps)
 
 
-def _edges(blueprint: Blueprint, space: Space, point: Point) -> dict[str, Side]:
-    params = blueprint.params(point)
+def _edges(config: ModelConfig, space: Space, point: Point) -> dict[str, Side]:
+    params = config.params(point)
     sides = {name: dimension.edge(point[name]) for name, dimension in space.items() if not is_idle(name, params)}
     return {name: side for name, side in sides.items() if side}
 
 
 def _expand(trials: Trials, steps: list[Step]) -> Procedure[Space]:
-    space = dict(trials.blueprint.space)
-    for _ in range(trials.blueprint.model.search.expand):
+    space = dict(trials.config.space)
+    for _ in range(trials.config.model.search.expand):
         best = trials.winner()
         # On a plateau the best point says nothing of the way out, so every edge that ties with it grows.
         tied = [trial for trial in trials.tried.values() if math.isclose(trial.merit, best.merit, rel_tol=1e-12)]
-        edges = {edge for trial in tied for edge in _edges(trials.blueprint, space, trial.point).items()}
+        edges = {edge for trial in tied for edge in _edges(trials.config, space, trial.point).items()}
         grown = dict(space)
         for name, side in sorted(edges):
             grown[name] = grown[name].grown(side)
-        if not _edges(trials.blueprint, space, best.point) or size_of(grown) > MAX_CANDIDATES:
+        if not _edges(trials.config, space, best.point) or size_of(grown) > MAX_CANDIDATES:
             break
         space = grown
         steps.append("expand")
         yield from trials.run(whole_grid(space), len(steps) - 1)
     centre = trials.winner().point
-    params = trials.blueprint.params(centre)
+    params = trials.config.params(centre)
     near = {n: (centre[n],) if is_idle(n, params) else dimension.around(centre[n]) for n, dimension in space.items()}
     if 1 < math.prod(map(len, near.values())) <= MAX_CANDIDATES:
         steps.append("refine")
@@ -100,9 +101,9 @@ def _halve(trials: Trials, points: list[Point], steps: list[Step]) -> Procedure[
 
 
 def _bayes(trials: Trials, count: int, seed: int) -> Procedure[None]:
-    optuna = import_extra("optuna", "bayes", (*trials.blueprint.key, "search", "method"))
+    optuna = import_extra("optuna", "bayes", (*trials.config.key, "search", "method"))
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space, start = trials.blueprint.space, max(min(count // 3, 10), 1)
+    space, start = trials.config.space, max(min(count // 3, 10), 1)
     sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=start)
     study = optuna.create_study(direction="maximize", sampler=sampler)
     while len(trials.tried) < count and len(study.trials) < 5 * count:
@@ -123,14 +124,13 @@ def _suggest(ask: Any, name: str, dimension: Dimension) -> Any:
     return dimension.numbers[ask.suggest_int(name, 0, len(dimension.values) - 1)]
 
 
-def described(trials: Trials, searched: Searched, part: Literal["cv", "validation", "all"]) -> dict[str, Any]:
-    """The fields of a ModelResult that tell how it was tuned."""
-    blueprint = trials.blueprint
-    fields: dict[str, Any] = {"params": blueprint.params(searched.best.point)}
-    if not blueprint.space:
-        return fields
-    method, edges = blueprint.model.search.method, _edges(blueprint, searched.space, searched.best.point)
-    fields["candidates"] = [
+def summary(trials: Trials, searched: Searched, part: Literal["cv", "validation", "all"]) -> SearchSummary:
+    config = trials.config
+    params = config.params(searched.best.point)
+    if not config.space:
+        return SearchSummary(params)
+    method, edges = config.model.search.method, _edges(config, searched.space, searched.best.point)
+    candidates = [
         Candidate(
             params=trial.point,
             value=trial.value,
@@ -142,5 +142,5 @@ def described(trials: Trials, searched: Searched, part: Literal["cv", "validatio
         for trial in trials.tried.values()
     ]
     axes = {name: Axis(scale=dimension.scale, edge=edges.get(name)) for name, dimension in searched.space.items()}
-    fields["tuning"] = Tuning(method=method, part=part, axes=axes, best=searched.best.number, steps=searched.steps)
-    return fields
+    tuning = Tuning(method=method, part=part, axes=axes, best=searched.best.number, steps=searched.steps)
+    return SearchSummary(params, candidates, tuning)

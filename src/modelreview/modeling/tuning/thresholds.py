@@ -1,14 +1,14 @@
 """Where a two-class score is cut. A rule is only ever shown out-of-fold or validation predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from modelreview.core.arrays import Floats
 from modelreview.core.errors import InputError, Key
-from modelreview.core.predictions import Predictions
+from modelreview.core.predictions import Output, Predictions
 from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import without_weightless
 from modelreview.metrics.sweep import ThresholdSweep
@@ -22,16 +22,18 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Cut:
+class Cutoff:
     value: float | None = None  # on the scale of Predictions.score; None where there is nothing to cut
     shortfall: str | None = None  # why the rule could not be met, and `value` is only the nearest
+    shown: float | None = None  # on the user's scale
+    choice: ThresholdChoice | None = None
 
     def apply(self, predictions: Predictions) -> Predictions:
         return predictions if self.value is None else predictions.at_threshold(self.value)
 
 
 @dataclass(frozen=True)
-class Cutter:
+class ThresholdPolicy:
     """One model's way to its threshold."""
 
     stated: Threshold | None
@@ -54,21 +56,21 @@ class Cutter:
     def is_tuned(self) -> bool:
         return isinstance(self.stated, ThresholdRule)
 
-    def fixed(self, *, is_probability: bool) -> Cut:
+    def fixed(self, *, is_probability: bool) -> Cutoff:
         if self.stated is None or isinstance(self.stated, ThresholdRule):
-            return Cut((0.5 if is_probability else 0.0) if self.has_default else None)
+            return Cutoff((0.5 if is_probability else 0.0) if self.has_default else None)
         if is_probability and not 0 <= self.stated <= 1:
             message = f"{self.stated:g} cannot cut a probability, which lies between 0 and 1. Give such a number"
             raise InputError.at(self.key, f"{message}, or state this threshold under the model that it is for.")
-        return Cut(self.sign * self.stated)
+        return Cutoff(self.sign * self.stated)
 
-    def choose(self, held_out: Predictions, metrics: Mapping[str, Metric]) -> Cut:
+    def choose(self, held_out: Predictions, metrics: Mapping[str, Metric]) -> Cutoff:
         if held_out.task != "binary" or held_out.score is None:
             if held_out.task == "binary" and self.key != ("threshold",):
                 raise InputError.at(
                     self.key, "this model gives labels and no score, so it has no threshold. Remove it."
                 )
-            return Cut()
+            return Cutoff()
         rule = self.stated
         if not isinstance(rule, ThresholdRule):
             return self.fixed(is_probability=held_out.is_probability)
@@ -79,7 +81,7 @@ class Cutter:
         sweep = ThresholdSweep(held_out)
         if rule.min_recall is not None:
             reached = np.flatnonzero(sweep.values(METRICS["recall"]) >= rule.min_recall - _ROUNDING)
-            return Cut(float(sweep.thresholds[reached[-1]]))
+            return Cutoff(float(sweep.thresholds[reached[-1]]))
         if rule.min_precision is not None:
             return _at_precision(sweep, rule.min_precision)
         metric = metrics[rule.maximize or COST]
@@ -89,23 +91,24 @@ class Cutter:
             raise InputError.at(self.key, f"{metric.name} has no value at any threshold. Choose another metric.")
         merit = np.where(np.isfinite(merit), merit, -np.inf)
         best = np.flatnonzero(merit >= merit.max() - _ROUNDING * abs(merit.max()))
-        return Cut(_just_below(sweep.thresholds, int(best[len(best) // 2])))
+        return Cutoff(_just_below(sweep.thresholds, int(best[len(best) // 2])))
 
-    def notes(self, cut: Cut, answers: Predictions) -> list[str]:
-        if cut.shortfall:
-            return [f"Its threshold is the nearest to the rule, as {cut.shortfall}."]
+    def notes(self, cutoff: Cutoff, answers: Predictions | Output) -> list[str]:
+        if cutoff.shortfall:
+            return [f"Its threshold is the nearest to the rule, as {cutoff.shortfall}."]
         shared = self.key == ("threshold",) and self.stated is not None and not self.is_tuned
-        if shared and self.has_default and cut.value and not answers.is_probability:
-            return [f"It gives no probabilities, so the threshold {cut.value:g} cuts its decision function."]
+        if shared and self.has_default and cutoff.value and not answers.is_probability:
+            return [f"It gives no probabilities, so the threshold {cutoff.value:g} cuts its decision function."]
         return []
 
-    def shown(self, cut: Cut) -> float | None:
-        return None if cut.value is None else self.sign * cut.value + 0.0
+    def described(self, cutoff: Cutoff, part: Literal["cv", "validation"] | None) -> Cutoff:
+        """With what the result says of it."""
+        if cutoff.value is None:
+            return cutoff
+        return replace(cutoff, shown=self.sign * cutoff.value + 0.0, choice=self._choice(part))
 
-    def described(self, cut: Cut, part: Literal["cv", "validation"] | None) -> ThresholdChoice | None:
+    def _choice(self, part: Literal["cv", "validation"] | None) -> ThresholdChoice:
         rule = self.stated
-        if cut.value is None:
-            return None
         if not isinstance(rule, ThresholdRule):
             return ThresholdChoice(rule="default" if rule is None else "fixed")
         if rule.costs:
@@ -117,15 +120,15 @@ class Cutter:
         return ThresholdChoice(rule="min_precision", floor=rule.min_precision, part=part)
 
 
-def _at_precision(sweep: ThresholdSweep, floor: float) -> Cut:
+def _at_precision(sweep: ThresholdSweep, floor: float) -> Cutoff:
     precision = np.nan_to_num(sweep.values(METRICS["precision"])[:-1])
     best = float(precision.max())
     allowed = np.flatnonzero(precision >= min(floor, best) - _ROUNDING)
     recalled = sweep.true_positive[allowed]
     value = float(sweep.thresholds[allowed[recalled == recalled.max()][-1]])
     if best >= floor - _ROUNDING:
-        return Cut(value)
-    return Cut(value, f"no threshold reaches a precision of {floor:g}: the highest on held-out rows is {best:.3g}")
+        return Cutoff(value)
+    return Cutoff(value, f"no threshold reaches a precision of {floor:g}: the highest on held-out rows is {best:.3g}")
 
 
 def _just_below(thresholds: Floats, index: int) -> float:

@@ -15,14 +15,14 @@ from modelreview.core.predictions import Predictions
 from modelreview.families.sharing import sharing_named
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut
-from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, Outcome
+from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, FitResult, Job
 from modelreview.modeling.execution.procedure import Procedure, Request
 from modelreview.modeling.outputs import joined
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.splits.splitters import LeaveOneOut
-from modelreview.modeling.tuning.config import Blueprint
+from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.space import Point
-from modelreview.modeling.tuning.thresholds import Cutter
+from modelreview.modeling.tuning.thresholds import ThresholdPolicy
 
 TRAIN_ROWS = 500  # of each fold, for a candidate's training figure
 _TRAIN_FOLDS = 10
@@ -46,12 +46,12 @@ class Trial:
 class Trials(ABC):
     """Scores each candidate when its last fold is in. Only the best one's answers are kept."""
 
-    def __init__(self, context: Context, blueprint: Blueprint, folds: Sequence[Fold]) -> None:
-        self.context, self.blueprint, self.folds = context, blueprint, folds
+    def __init__(self, context: Context, config: ModelConfig, folds: Sequence[Fold]) -> None:
+        self.context, self.config, self.folds = context, config, folds
         self.tried: dict[str, Trial] = {}
         self.rows = len(folds[0].train)
         self.best: Trial | None = None
-        self.best_outcomes: list[Outcome] = []
+        self.best_fits: list[FitResult] = []
         size = math.ceil(len(folds) / _LEAVE_ONE_OUT_JOBS) if isinstance(folds, LeaveOneOut) else 1
         self._batches = [folds[start : start + size] for start in range(0, len(folds), size)]
 
@@ -65,7 +65,7 @@ class Trials(ABC):
                 self.tried[repr(point)] = fresh[-1]
         requests = []
         for group, recipes in self._sharing(fresh, round(self.rows * share)):
-            arrived: dict[int, list[Outcome]] = {}
+            arrived: dict[int, list[FitResult]] = {}
             for index, folds in enumerate(self._batches):
                 job = self._job(Job(recipes, folds, share), index)
                 requests.append(Request(job, partial(self._receive, group, arrived, index)))
@@ -75,7 +75,7 @@ class Trials(ABC):
 
     def winner(self) -> Trial:
         """Raises if no candidate could be fitted, or if there is a choice and nothing to make it by."""
-        trials, metric, name = list(self.tried.values()), self.context.metric.name, self.blueprint.name
+        trials, metric, name = list(self.tried.values()), self.context.metric.name, self.config.name
         if self.best is None:
             errors = Counter(trial.error for trial in trials)
             what = (
@@ -84,17 +84,17 @@ class Trials(ABC):
                 else f"none of its {len(trials):,} candidates could be fitted"
             )
             message = f"{what}: {errors.most_common(1)[0][0]}. Change its parameters or its preprocessing."
-            raise InputError.at(self.blueprint.key, message)
+            raise InputError.at(self.config.key, message)
         if self.best.value is None and len(trials) > 1:
             message = f"{metric} cannot tune '{name}', as {self.best.reason}. Change the metric, or the values tried."
             raise InputError.at(("metric",), message)
         return self.best
 
     def _sharing(self, trials: list[Trial], rows: int) -> list[tuple[list[Trial], list[Recipe]]]:
-        named = self.blueprint.family.sharing
+        named = self.config.family.sharing
         groups: dict[str, tuple[list[Trial], list[Recipe]]] = {}
         for trial in trials:
-            recipe = self.blueprint.recipe(trial.point)
+            recipe = self.config.recipe(trial.point)
             varied = sharing_named(named).varies(recipe.params, rows) if named and len(trials) > 1 else ()
             same = {name: value for name, value in recipe.params.items() if name not in varied}
             members, recipes = groups.setdefault(repr((varied or trial.number, same, recipe.steps)), ([], []))
@@ -103,19 +103,19 @@ class Trials(ABC):
         return list(groups.values())
 
     def _receive(
-        self, group: list[Trial], arrived: dict[int, list[Outcome]], index: int, outcomes: list[Outcome]
+        self, group: list[Trial], arrived: dict[int, list[FitResult]], index: int, fits: list[FitResult]
     ) -> None:
-        arrived[index] = outcomes
+        arrived[index] = fits
         if len(arrived) < len(self._batches):
             return
         for member, trial in enumerate(group):
             own = [arrived[batch][member] for batch in range(len(self._batches))]
-            trial.error = next((outcome.error for outcome in own if outcome.error is not None), None)
+            trial.error = next((fit.error for fit in own if fit.error is not None), None)
             if trial.error is None:
                 self._score(trial, own)
                 trial.merit = -math.inf if trial.value is None else self.context.metric.merit(trial.value)
                 if trial.share == 1 and (self.best is None or _rank(trial) > _rank(self.best)):
-                    self.best, self.best_outcomes = trial, own
+                    self.best, self.best_fits = trial, own
         arrived.clear()
 
     @abstractmethod
@@ -123,7 +123,7 @@ class Trials(ABC):
         """The job for one batch of folds, with whatever else `_score` needs of it."""
 
     @abstractmethod
-    def _score(self, trial: Trial, outcomes: list[Outcome]) -> None: ...
+    def _score(self, trial: Trial, fits: list[FitResult]) -> None: ...
 
 
 def _rank(trial: Trial) -> tuple[float, int]:
@@ -136,33 +136,33 @@ def ranked(trials: Sequence[Trial]) -> list[Trial]:
 
 
 class SupervisedTrials(Trials):
-    def __init__(self, context: Context, blueprint: Blueprint, held_out: HeldOut, *, shown: bool) -> None:
+    def __init__(self, context: Context, config: ModelConfig, held_out: HeldOut, *, shown: bool) -> None:
         """The candidates of a search that is `shown` get training figures too."""
-        super().__init__(context, blueprint, held_out.folds)
-        self._held_out, self._cutter = held_out, Cutter.of(context.spec, blueprint.name)
-        self._shown = shown and bool(blueprint.space)
+        super().__init__(context, config, held_out.folds)
+        self._held_out, self._policy = held_out, ThresholdPolicy.of(context.spec, config.name)
+        self._shown = shown and bool(config.space)
 
-    def predictions(self, outcomes: list[Outcome]) -> Predictions:
-        return self._held_out.fold_by_fold(joined([outcome.outputs[HELD_OUT] for outcome in outcomes]))
+    def predictions(self, fits: list[FitResult]) -> Predictions:
+        return self._held_out.fold_by_fold(joined([fit.outputs[HELD_OUT] for fit in fits]))
 
     def _job(self, job: Job, index: int) -> Job:
         return replace(job, train_rows=TRAIN_ROWS) if self._shown and index < _TRAIN_FOLDS else job
 
-    def _score(self, trial: Trial, outcomes: list[Outcome]) -> None:
-        metric, predictions = self.context.metric, self.predictions(outcomes)
-        cut = self._cutter.choose(predictions, self.context.metrics)
-        trial.value, trial.reason = self._held_out.value(metric, cut.apply(predictions))
+    def _score(self, trial: Trial, fits: list[FitResult]) -> None:
+        metric, predictions = self.context.metric, self.predictions(fits)
+        cutoff = self._policy.choose(predictions, self.context.metrics)
+        trial.value, trial.reason = self._held_out.value(metric, cutoff.apply(predictions))
         values = [
-            measure(metric, cut.apply(own_predictions(self.context, outcome))).value
-            for outcome in outcomes
-            if TRAIN in outcome.outputs
+            measure(metric, cutoff.apply(own_predictions(self.context, fit))).value
+            for fit in fits
+            if TRAIN in fit.outputs
         ]
         trial.train = mean_of(values)
 
 
-def own_predictions(context: Context, outcome: Outcome) -> Predictions:
+def own_predictions(context: Context, fit: FitResult) -> Predictions:
     """A fit's answers for its own training rows."""
-    return context.dataset.predictions(np.array(outcome.train_rows), outcome.outputs[TRAIN])
+    return context.dataset.predictions(np.array(fit.train_rows), fit.outputs[TRAIN])
 
 
 def mean_of(values: Sequence[float | None]) -> float | None:

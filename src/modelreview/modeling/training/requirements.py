@@ -12,11 +12,10 @@ from modelreview.core.errors import Problem, did_you_mean, import_extra
 from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS
 from modelreview.core.plan import SplitPlan
 from modelreview.families.table import FAMILIES
-from modelreview.modeling.features import encoded_width
 from modelreview.modeling.imports import default_parameters, estimator_class, is_trusted, look_in
-from modelreview.modeling.preprocess import is_too_wide
-from modelreview.modeling.tuning.config import STEP, Blueprint, blueprint, estimator_path
-from modelreview.modeling.tuning.counting import fits_of
+from modelreview.modeling.pipeline import encoded_width, is_too_wide
+from modelreview.modeling.training.counting import fits_of
+from modelreview.modeling.tuning.config import STEP, ModelConfig, estimator_path, model_config
 from modelreview.modeling.tuning.search import first_candidates
 from modelreview.spec.root import Spec
 
@@ -24,8 +23,12 @@ _TASKS = {"classifier": "classification", "regressor": "regression", "clusterer"
 _SET_BY_THE_REVIEW = {"decision_function_shape": "ovr"}
 
 
-def laid_out(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> tuple[Blueprint, Any]:
-    """The blueprint, and the estimator's class where it may be imported."""
+def model_configs(spec: Spec, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> list[ModelConfig]:
+    return [_configured(spec, name, dataset, plan, trust=trust)[0] for name, m in spec.models.items() if m.type]
+
+
+def _configured(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> tuple[ModelConfig, Any]:
+    """The config, and the estimator's class where it may be imported."""
     model = spec.models[name]
     path, estimator = estimator_path(spec, model), None
     if trust or is_trusted(path):
@@ -33,20 +36,20 @@ def laid_out(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust:
             look_in(spec.folder)
         estimator = estimator_class(path, ("models", name, "type"))
     defaults = default_parameters(estimator) if estimator and model.type not in FAMILIES else None
-    return blueprint(spec, name, dataset, plan, defaults), estimator
+    return model_config(spec, name, dataset, plan, defaults), estimator
 
 
 def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> list[Problem]:
     if not dataset.features:
         return [Problem("no column is left to learn from. Name the inputs under data.features.", ("data",))]
-    model, estimator = laid_out(spec, name, dataset, plan, trust=trust)
+    model, estimator = _configured(spec, name, dataset, plan, trust=trust)
     problems = [*_search(spec, model, plan), *_step_ranges(model), *_size(spec, model, dataset, plan)]
     if estimator is not None:
         problems += [*_parameters(model, estimator), *_abilities(spec, model, estimator, dataset)]
     return problems
 
 
-def _search(spec: Spec, model: Blueprint, plan: SplitPlan) -> Iterator[Problem]:
+def _search(spec: Spec, model: ModelConfig, plan: SplitPlan) -> Iterator[Problem]:
     key, method = model.key, model.model.search.method
     if model.model.tune == "auto" and not model.space:
         why = (
@@ -70,7 +73,7 @@ def _search(spec: Spec, model: Blueprint, plan: SplitPlan) -> Iterator[Problem]:
             yield Problem(f"{name} must be '{value}', which gives one score for each class. Remove it.", key)
 
 
-def _step_ranges(model: Blueprint) -> Iterator[Problem]:
+def _step_ranges(model: ModelConfig) -> Iterator[Problem]:
     for name, dimension in model.space.items():
         if name.startswith(STEP) and dimension.numbers:
             try:
@@ -81,7 +84,7 @@ def _step_ranges(model: Blueprint) -> Iterator[Problem]:
                 yield Problem(message, (*model.key, "tune", name))
 
 
-def _size(spec: Spec, model: Blueprint, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
+def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
     rows = len(dataset) if spec.task == "clustering" else len(plan.train)
     if (most := model.family.most_rows) and rows > most:
         other = "kmeans or gaussian_mixture" if spec.task == "clustering" else "hist_gradient_boosting"
@@ -100,7 +103,7 @@ def _size(spec: Spec, model: Blueprint, dataset: Dataset, plan: SplitPlan) -> It
         yield Problem(f"{message}. {way_out}, or use fewer features.", model.key)
 
 
-def _parameters(model: Blueprint, estimator: Any) -> Iterator[Problem]:
+def _parameters(model: ModelConfig, estimator: Any) -> Iterator[Problem]:
     known = default_parameters(estimator)
     signature = inspect.signature(estimator).parameters.values()
     if not is_trusted(model.path) and any(p.kind == p.VAR_KEYWORD for p in signature):
@@ -118,7 +121,7 @@ def _parameters(model: Blueprint, estimator: Any) -> Iterator[Problem]:
             yield Problem(f"{message} estimator, train the model yourself and name its 'file'.", (*model.key, "type"))
 
 
-def _abilities(spec: Spec, model: Blueprint, estimator: Any, dataset: Dataset) -> Iterator[Problem]:
+def _abilities(spec: Spec, model: ModelConfig, estimator: Any, dataset: Dataset) -> Iterator[Problem]:
     key = (*model.key, "type")
     bases = {base.__name__.removesuffix("Mixin").casefold() for base in estimator.__mro__}
     tasks = [task for kind, task in _TASKS.items() if kind in bases or (kind == "clusterer" and "cluster" in bases)]

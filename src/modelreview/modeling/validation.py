@@ -6,8 +6,8 @@ from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.plan import SplitPlan
 from modelreview.modeling.imports import is_trusted
-from modelreview.modeling.predictors import saved
-from modelreview.modeling.tuning.thresholds import Cutter
+from modelreview.modeling.predictors import loaders
+from modelreview.modeling.tuning.thresholds import ThresholdPolicy
 from modelreview.spec.metric_rules import thresholds
 from modelreview.spec.root import Spec
 
@@ -23,7 +23,7 @@ def untrusted_code(spec: Spec) -> list[Problem]:
         elif model.params.get("memory") is not None or "memory" in (model.tune or ()):
             message = "'memory' names a folder whose pickles would be loaded. If you trust it, add --trust."
             problems.append(Problem(message, key))
-        if model.file and (why := saved.why_untrusted(model.file, (*key, "file"))):
+        if model.file and (why := loaders.why_untrusted(model.file, (*key, "file"))):
             problems.append(Problem(why, (*key, "file")))
     return problems
 
@@ -34,15 +34,15 @@ def check_models(spec: Spec, dataset: Dataset, plan: SplitPlan, *, trust: bool) 
     for name, model in spec.models.items():
         try:
             if model.probability and dataset.task == "binary":
-                Cutter.of(spec, name).fixed(is_probability=True)
+                ThresholdPolicy.of(spec, name).fixed(is_probability=True)
             elif model.type:
-                from modelreview.modeling.trainable import training_problems
+                from modelreview.modeling.training.requirements import training_problems
 
                 problems += training_problems(spec, name, dataset, plan, trust=trust)
-            elif model.file and (trust or not saved.why_untrusted(model.file, ("models", name, "file"))):
-                from modelreview.modeling.predictors.loaded import Loaded
+            elif model.file and (trust or not loaders.why_untrusted(model.file, ("models", name, "file"))):
+                from modelreview.modeling.predictors.saved import SavedPredictor
 
-                Loaded(spec, name, dataset, trust=trust)
+                SavedPredictor(spec, name, dataset, trust=trust)
         except InputError as error:
             problems += error.problems
     if problems:
@@ -50,13 +50,13 @@ def check_models(spec: Spec, dataset: Dataset, plan: SplitPlan, *, trust: bool) 
 
 
 def _thresholds(spec: Spec, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
-    users = {Cutter.of(spec, name).key for name, model in spec.models.items() if not model.prediction}
+    users = {ThresholdPolicy.of(spec, name).key for name, model in spec.models.items() if not model.prediction}
     for key, threshold in thresholds(spec):
         if dataset.task == "multiclass":
             yield Problem(f"a threshold divides two classes, and there are {len(dataset.classes)}. Remove it.", key)
         elif key not in users:
             yield Problem("no model would use this, as each has its own threshold or no score. Remove it.", key)
-        elif Cutter(threshold, key).is_tuned and len(dataset) and not len(plan.validation) and not plan.folds:
+        elif ThresholdPolicy(threshold, key).is_tuned and len(dataset) and not len(plan.validation) and not plan.folds:
             yield Problem(
                 "a threshold is chosen on out-of-fold or validation predictions, never on the test rows, and there "
                 "are none. Set some rows aside with split: {test: 0.5, validation: 0.3}, or give a number.",

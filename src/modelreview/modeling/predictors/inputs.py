@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars as pl
 
 from modelreview.core.labels import label_key
@@ -26,12 +27,10 @@ class Inputs:
             for part, _ in _parts(estimator, None)
         )
 
-    def frame(self, table: pl.DataFrame, names: Sequence[str]) -> Any:
-        import pandas as pd
+    def frame(self, table: Sequence[pl.Series], names: Sequence[str]) -> Any:
+        return pd.DataFrame({name: self._column(column, name) for name, column in zip(names, table, strict=True)})
 
-        return pd.DataFrame({name: self._column(pd, column, name) for name, column in zip(names, table, strict=True)})
-
-    def _column(self, pd: Any, column: pl.Series, name: str) -> Any:
+    def _column(self, column: pl.Series, name: str) -> Any:
         known = self._categories.get(name)
         if column.dtype.is_temporal():
             return column.to_numpy()

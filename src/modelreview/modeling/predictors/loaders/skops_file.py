@@ -1,10 +1,15 @@
-"""The parts of ordinary scikit-learn models that skops leaves to its caller to vouch for."""
+"""skops files. The parts of ordinary scikit-learn models, which skops leaves to its caller, are vouched for here."""
 
 import importlib
+import zipfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from modelreview.core.errors import import_extra, quoted
+from modelreview.modeling.predictors.loaders.pickle_file import same_scikit_learn
 
 # Arithmetic and plain holders of values. Any function or estimator inside one is vetted in its own right.
 _INERT_MODULES = {
@@ -25,7 +30,7 @@ _INERT_TYPES = {
     "sklearn.metrics._dist_metrics.EuclideanDistance64",
     "sklearn.metrics._dist_metrics.ManhattanDistance64",
 }
-# These run no code, but hold positions that compiled code follows unchecked. `is_sound` checks them first.
+# These run no code, but hold positions that compiled code follows unchecked. `_is_sound` checks them first.
 _INDEXED_TYPES = {
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.neighbors._ball_tree.BallTree",
@@ -34,17 +39,31 @@ _INDEXED_TYPES = {
 }
 
 
+def recognises(path: Path) -> bool:
+    return path.suffix.lower() == ".skops" or zipfile.is_zipfile(path)
+
+
+def why_untrusted(path: Path) -> str | None:
+    types = import_extra("skops.io", "skops").get_untrusted_types(file=path)
+    risky = [name for name in types if not runs_no_code(name)]
+    return f"this skops file holds types that could run code: {quoted(risky)}" if risky else None
+
+
+def load(path: Path) -> Any:
+    skops = import_extra("skops.io", "skops")
+    with same_scikit_learn(path):
+        model = skops.load(path, trusted=skops.get_untrusted_types(file=path))
+    if not all(_is_sound(part, width) for part, width in _indexed_parts(model, 0, set())):
+        raise ValueError("one of its trees points outside itself")
+    return model
+
+
 def runs_no_code(name: str) -> bool:
     module, _, attribute = name.rpartition(".")
     if module not in _INERT_MODULES:
         return name in _INERT_TYPES or name in _INDEXED_TYPES
     # A module also holds whatever it imports.
     return getattr(getattr(importlib.import_module(module), attribute, None), "__module__", None) == module
-
-
-def is_sound(model: Any) -> bool:
-    """Every position in every tree points at something that is there."""
-    return all(_is_sound(part, width) for part, width in _indexed_parts(model, 0, set()))
 
 
 def _indexed_parts(value: Any, width: int, seen: set[int]) -> Iterator[tuple[Any, int]]:

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from sklearn.neighbors import NearestNeighbors
 
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Clusters, Output
+from modelreview.metrics.clustering import CLUSTER_METRICS, measure_clusters
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.outputs import sampled
 
@@ -13,7 +15,7 @@ _MOST_NEIGHBOURS = 250_000_000  # two gigabytes
 _PROBES = 200
 
 
-def cluster_labels(estimator: Any, matrix: Floats, seed: int) -> Output:
+def partition(estimator: Any, matrix: Floats, seed: int) -> Output:
     if type(estimator).__name__ == "DBSCAN" and len(matrix) ** 2 > _MOST_NEIGHBOURS:
         _refuse_crowded(estimator, matrix, seed)
     return Output(np.asarray(estimator.fit_predict(matrix)))
@@ -21,8 +23,6 @@ def cluster_labels(estimator: Any, matrix: Floats, seed: int) -> Output:
 
 def _refuse_crowded(dbscan: Any, matrix: Floats, seed: int) -> None:
     """DBSCAN holds every pair of rows that lie within `eps` of each other."""
-    from sklearn.neighbors import NearestNeighbors
-
     shared = {name: getattr(dbscan, name) for name in ("metric", "metric_params", "p")}
     index = NearestNeighbors(radius=dbscan.eps, algorithm="brute", **shared | {"p": dbscan.p or 2}).fit(matrix)
     near = index.radius_neighbors(matrix[sampled(np.arange(len(matrix)), _PROBES, seed)], return_distance=False)
@@ -30,12 +30,10 @@ def _refuse_crowded(dbscan: Any, matrix: Floats, seed: int) -> None:
         raise ValueError(f"at eps {dbscan.eps} a row has about {each:,.0f} neighbours, too many to hold in memory")
 
 
-def clustering_figures(
+def partition_figures(
     output: Output, matrix: Floats, workload: Workload, names: tuple[str, ...]
 ) -> tuple[Ints, dict[str, float | None]]:
     """The labels, numbered in the order in which they first occur so that every route agrees, and their figures."""
-    from modelreview.metrics.clustering import CLUSTER_METRICS, measure_clusters
-
     assert output.predicted is not None
     clustered = output.predicted >= 0
     _, first, position = np.unique(output.predicted[clustered], return_index=True, return_inverse=True)

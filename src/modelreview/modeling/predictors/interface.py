@@ -1,0 +1,28 @@
+"""What every model that can be asked has in common, wherever it came from."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from modelreview.core.predictions import Output
+
+Frame = Any  # a pandas frame
+Table = Literal["labelled", "unlabelled", "reference"]
+SIDES: tuple[Table, ...] = ("unlabelled", "reference")
+
+
+class Predictor(ABC):
+    columns: tuple[str, ...]  # its inputs, as the dataset names them
+    cost: int = 0  # products that one row takes, for a model that compares it with all its training rows
+
+    @property
+    @abstractmethod
+    def estimator(self) -> Any:
+        """The fitted model itself, which takes a frame of the features."""
+
+    @abstractmethod
+    def frame(self, table: Table = "labelled") -> Frame | None:
+        """One of the dataset's tables as this model takes it, with `columns` in order. None if it lacks any."""
+
+    @abstractmethod
+    def answer(self, rows: Frame) -> Output:
+        """For rows like those of `frame`, with the review's classes and no threshold applied."""

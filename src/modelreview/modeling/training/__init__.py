@@ -1,0 +1,1 @@
+"""Training the models that have a `type`: tuning each, selecting one, and fitting it for the test rows."""

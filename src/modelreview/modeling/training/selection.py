@@ -1,0 +1,62 @@
+"""All the models with a `type`, side by side on the same cores, and the choice among them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from modelreview.core.errors import InputError
+from modelreview.core.progress import Progress
+from modelreview.modeling.context import Context, ReviewedModel
+from modelreview.modeling.execution.engine import Engine, started
+from modelreview.modeling.execution.procedure import Procedure, results_of, together
+from modelreview.modeling.execution.settings import Settings
+from modelreview.modeling.execution.workload import Workload
+from modelreview.modeling.imports import is_trusted
+from modelreview.modeling.training.clustering import clustered
+from modelreview.modeling.training.counting import fits_of
+from modelreview.modeling.training.requirements import model_configs
+from modelreview.modeling.training.supervised import Trainer
+from modelreview.modeling.tuning.config import ModelConfig
+
+Selection = tuple[dict[str, ReviewedModel], str]  # the models, and the name of the selected one
+
+
+def train_models(context: Context, settings: Settings, progress: Progress) -> Selection:
+    spec = context.spec
+    configs = model_configs(spec, context.dataset, context.plan, trust=settings.trust)
+    paths = sorted({config.path for config in configs})
+    progress.stage("Fitting the models", sum(fits_of(spec, config, context.plan) for config in configs))
+    workload = Workload.of(context.dataset, spec.seed, None if all(map(is_trusted, paths)) else str(spec.folder))
+    with started(workload, paths, settings, progress) as engine:
+        procedure = _clusterings if spec.task == "clustering" else _supervised
+        return engine.complete(procedure(context, configs, engine))
+
+
+def _clusterings(context: Context, configs: list[ModelConfig], engine: Engine) -> Procedure[Selection]:
+    done = yield from together([clustered(context, config, engine) for config in configs])
+    by_name = {config.name: entry for config, entry in zip(configs, done, strict=True)}
+    selected = _select(context, {name: value for name, (_, value) in by_name.items()})
+    return {name: reviewed for name, (reviewed, _) in by_name.items()}, selected
+
+
+def _supervised(context: Context, configs: list[ModelConfig], engine: Engine) -> Procedure[Selection]:
+    trainers = {config.name: Trainer(context, config, engine) for config in configs}
+    # With nothing to tune, the final fit can fill a core beside the folds.
+    ahead = {name: t.final_job(t.config.recipe({})) for name, t in trainers.items() if not t.config.space}
+    first: list[Procedure[Any]] = [results_of(list(ahead.values())), *(t.choose() for t in trainers.values())]
+    fits, *chosen = yield from together(first)
+    fitted, choices = dict(zip(ahead, fits, strict=True)), dict(zip(trainers, chosen, strict=True))
+    selected = _select(context, {name: choice.value for name, choice in choices.items()})
+    done = yield from together(
+        [t.finish(choices[name], selected=name == selected, fitted=fitted.get(name)) for name, t in trainers.items()]
+    )
+    return dict(zip(trainers, done, strict=True)), selected
+
+
+def _select(context: Context, values: Mapping[str, float | None]) -> str:
+    if context.spec.select or len(values) == 1:
+        return context.spec.select or next(iter(values))
+    merits = {name: context.metric.merit(value) for name, value in values.items() if value is not None}
+    if not merits:
+        message = f"{context.metric.name} has no value for any model, so it cannot select one."
+        raise InputError.at(("metric",), f"{message} Choose another metric, or name a model in 'select'.")
+    return max(merits, key=lambda name: merits[name])
