@@ -226,7 +226,7 @@ def test_the_selected_pipeline_predicts_the_users_labels_without_modelreview(fit
     cases = []
     for kind, labels, preprocess in [
         ("logistic_regression", ["low", "mid", "high"], {"polynomial": 2, "select": 5}),
-        ("ridge", [10, 2, 7], {"encode": "ordinal", "pca": 2}),
+        ("ridge", [10, 2, 7], {"encode": "ordinal", "pca": 3}),
         ("xgboost.XGBClassifier", ["low", "mid", "high"], {}),
         ("decision_tree", ["2.5", "10.5", "7.25"], {}),
     ]:
