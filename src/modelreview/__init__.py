@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from datetime import date
     from pathlib import Path
 
-    from modelreview.core.names import Format
     from modelreview.result.root import Result
 
 __all__ = ["InputError", "ReviewError", "__version__", "run"]
@@ -23,7 +22,7 @@ def run(
     *,
     data: Any = None,
     out: Path | str | None = None,
-    formats: Sequence[Format] = ("html", "pdf"),
+    formats: Sequence[str] = ("html", "pdf"),
     overrides: Sequence[str] = (),
     jobs: int | None = None,
     as_of: date | str | None = None,

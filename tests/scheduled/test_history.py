@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 
 import pytest
 from commands import call, run, runs_in, write_review, write_scores
@@ -161,7 +162,7 @@ def test_latest_follows_the_latest_date_and_is_never_stale(spec, monkeypatch):
             (folder / f"report.{name}").write_text(str(result.as_of))
 
     monkeypatch.setattr("modelreview.report.write_documents", write_documents)
-    monkeypatch.setattr("modelreview.report.warm_up", lambda formats: None)
+    monkeypatch.setattr("modelreview.report.warm_up", nullcontext)
     monkeypatch.setattr("modelreview.report.check_can_render", lambda formats: None)
 
     def latest_after(number, formats):

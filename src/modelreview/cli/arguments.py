@@ -2,12 +2,11 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, cast, get_args
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from modelreview.core.errors import InputError, Problem, did_you_mean
-from modelreview.core.names import Format
+from modelreview.core.documents import FORMATS, NO_DOCUMENT, checked_formats
 
 
 def _date(text: str) -> date:
@@ -28,7 +27,7 @@ Formats = Annotated[
     Option(
         "--format",
         metavar="LIST",
-        help="Any of html, pdf, md, xlsx and junit, or json for no document. [default: html,pdf]",
+        help=f"Any of {', '.join(FORMATS)}, or {NO_DOCUMENT} for no document. [default: html,pdf]",
     ),
 ]
 AsOf = Annotated[
@@ -43,10 +42,6 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 
 
-def listed_formats(stated: list[str] | None) -> list[Format]:
+def listed_formats(stated: list[str] | None) -> list[str]:
     names = [name.strip().lower() for names in stated or ["html,pdf"] for name in names.split(",")]
-    for name in names:
-        if name not in get_args(Format):
-            message = f"there is no format '{name}'. {did_you_mean(name, get_args(Format))}"
-            raise InputError(Problem(message, place="--format"))
-    return cast(list[Format], names)
+    return checked_formats(names, "--format")

@@ -8,7 +8,6 @@ ColumnKind = Literal["number", "category", "date"]
 Better = Literal["higher", "lower", "zero"]
 Severity = Literal["info", "warning", "critical"]
 Verdict = Literal["pass", "fail", "none"]
-Format = Literal["html", "pdf", "md", "xlsx", "junit", "json"]
 FindingCode = Literal[
     "overfit",
     "no-better-than-baseline",
@@ -26,21 +25,6 @@ FindingCode = Literal[
     "residual-pattern",
     "weak-slice",
     "drift",
-]
-Section = Literal[
-    "purpose",
-    "data",
-    "method",
-    "models",
-    "tuning",
-    "classification",
-    "regression",
-    "clustering",
-    "slices",
-    "drivers",
-    "over_time",
-    "checks",
-    "record",
 ]
 
 BASELINE = "baseline"

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from modelreview.core.documents import checked_formats
 from modelreview.core.errors import InputError, Problem
-from modelreview.core.names import Format
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class RunOptions:
     out: Path | None = None  # by default reports/<the spec's file stem>
     data: Any = None  # a Path, or a pandas or Polars frame, in place of the spec's source
     overrides: Sequence[str] = ()  # key.path=value
-    formats: Sequence[Format] = ("html", "pdf")
+    formats: Sequence[str] = ("html", "pdf")
     jobs: int | None = None  # by default all cores
     as_of: date = field(default_factory=date.today)
     trust: bool = False
@@ -33,6 +33,8 @@ def checked_options(**arguments: Any) -> RunOptions:
     """From a Python call, whose arguments no command line has parsed."""
     stated = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return TypeAdapter(RunOptions).validate_python(stated)
+        options = TypeAdapter(RunOptions).validate_python(stated)
     except ValidationError as error:
         raise InputError(*(Problem(f"{e['msg']}.", e["loc"][:1]) for e in error.errors())) from error
+    checked_formats(options.formats, "formats")
+    return options

@@ -11,7 +11,6 @@ from modelreview import report
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import ReviewError
 from modelreview.core.hashing import file_sha256
-from modelreview.core.names import Format
 from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
 from modelreview.result.root import Result
@@ -30,7 +29,7 @@ def publish(
     dataset: Dataset,
     predictions: Mapping[str, ModelPredictions],
     out: Path,
-    formats: Sequence[Format],
+    formats: Sequence[str],
     progress: Progress,
 ) -> Result:
     """Returns the result with its `folder`."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from modelreview import report
+from modelreview.core.documents import FORMATS, NO_DOCUMENT
 from modelreview.core.errors import InputError, Problem, ReviewError
-from modelreview.core.names import Format
 from modelreview.core.progress import Progress
 from modelreview.result.root import Records, Result
 from modelreview.runner.diff import open_run
@@ -21,10 +21,10 @@ _WORDS = ("title", "about", "report")
 _UNUSED = {"task": "regression", "data": {}, "models": {"unused": {}}}
 
 
-def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequence[Format], progress: Progress) -> Path:
+def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequence[str], progress: Progress) -> Path:
     """Returns the new folder."""
-    if set(formats) <= {"json"}:
-        raise InputError(Problem("json is no document. Choose from html, pdf, md, xlsx and junit.", place="--format"))
+    if set(formats) <= {NO_DOCUMENT}:
+        raise InputError(Problem(f"{NO_DOCUMENT} is no document. Choose from {', '.join(FORMATS)}.", place="--format"))
     out = out or Path("reports", "rendered", stamp(datetime.now(UTC)))
     check_writable(out)
     if out.is_dir() and any(out.iterdir()):
@@ -35,12 +35,12 @@ def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequen
     if spec:
         result = _reworded(result, spec, progress)
     report.check_can_render(formats)
-    report.warm_up(formats)
 
     draft = out / f".draft-{secrets.token_hex(8)}"
     try:
         draft.mkdir(parents=True)
-        report.write_documents(result, draft, formats, progress)
+        with report.warm_up(formats):
+            report.write_documents(result, draft, formats, progress)
         for path in list(draft.iterdir()):
             path.rename(out / path.name)
     except OSError as error:

@@ -24,12 +24,11 @@ def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "R
         from modelreview import report
 
         report.check_can_render(options.formats)
-        report.warm_up(options.formats)
+        with report.warm_up(options.formats):
+            from modelreview.runner import stages
 
-        from modelreview.runner import stages
-
-        out = options.out or Path("reports", "review" if isinstance(source, Mapping) else Path(source).stem)
-        return stages.run(spec, options, out, progress)
+            out = options.out or Path("reports", "review" if isinstance(source, Mapping) else Path(source).stem)
+            return stages.run(spec, options, out, progress)
 
 
 def plan_review(source: SpecInput, options: RunOptions) -> "ReviewPlan":

@@ -9,7 +9,7 @@ from pydantic import Discriminator, Tag
 from modelreview.core.errors import Key, Problem, quoted
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE, CROSSED
-from modelreview.core.wording import difference_text, in_points, stated_text, value_text
+from modelreview.core.wording import difference_text, stated_difference_text, stated_text, value_text
 from modelreview.spec.base import Keys, Number, Text
 
 Columns = Text | list[Text]
@@ -48,16 +48,6 @@ class _Gate(Keys):
 
     def problems(self, key: Key) -> Iterator[Problem]:
         yield from ()
-
-    def get(self, name: str) -> Any:  # until every reader uses the types
-        return self.__dict__.get(name)
-
-    __getitem__ = get
-
-    def __getattr__(self, name: str) -> Any:
-        if name in ("beats", "drift"):
-            return None
-        raise AttributeError(name)
 
     @abstractmethod
     def requirement(self, info: MetricInfo) -> str:
@@ -154,7 +144,7 @@ class GapGate(_MetricGate):
         return [self.max_gap]
 
     def requirement(self, info: MetricInfo) -> str:
-        limit = in_points(stated_text(self.max_gap, info))
+        limit = stated_difference_text(self.max_gap, info)
         return f"{info.label} differs by at most {limit} across {' and '.join(self.slice_columns)}"
 
     def observation(self, value: float, info: MetricInfo, decimals: int) -> str:
@@ -177,7 +167,7 @@ class DeclineGate(_MetricGate):
 
     def requirement(self, info: MetricInfo) -> str:
         since = "the first review" if self.since == "first" else "the last passing review"
-        return f"{info.label} is at most {in_points(stated_text(self.max_decline, info))} worse than in {since}"
+        return f"{info.label} is at most {stated_difference_text(self.max_decline, info)} worse than in {since}"
 
     def observation(self, value: float, info: MetricInfo, decimals: int) -> str:
         moved = difference_text(abs(value), info, decimals)
