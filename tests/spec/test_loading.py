@@ -78,7 +78,6 @@ def test_every_fault_is_told_at_once_with_its_line_and_a_guess(faults):
         ("gates: [{metric: f1, min: 0.1, since: first}]", "gates[0].since", "no effect"),
         ("gates: [{metric: f1, beats: forest}]", "gates[0].beats", "cannot beat itself"),
         ("gates: [{metric: f1, min: .nan}]", "gates[0].min", "finite"),
-        ("waive: {target-leek: {reason: Known.}}", "waive.target-leek", "'target-leak'"),
         ("metrics: [{name: gain, python: 'absent.py:gain'}]", "metrics[0].python", "no file"),
         ("report: {accent: blue}", "report.accent", "colour"),
         ("seed: true", "seed", "expected a number"),

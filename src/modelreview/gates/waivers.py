@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-from modelreview.core.names import FindingCode
 from modelreview.result.findings import Finding
 from modelreview.result.root import Result
 from modelreview.spec.requirements import Waiver
 
 
-def with_waivers(result: Result, waivers: Mapping[FindingCode, Waiver]) -> Result:
+def with_waivers(result: Result, waivers: Mapping[str, Waiver]) -> Result:
     findings = [
         finding.model_copy(update={"waived": waiver.reason})
         if (waiver := waivers.get(finding.code)) and _covers(waiver, finding)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from modelreview import data
-from modelreview.core.errors import InputError
+from modelreview.core.errors import InputError, Problem
 from modelreview.core.progress import Progress
 from modelreview.runner.options import RunOptions
 from modelreview.spec.loader import load_spec
@@ -43,9 +43,21 @@ def plan_review(source: SpecInput, options: RunOptions) -> "ReviewPlan":
 def opened(source: SpecInput, options: RunOptions) -> Iterator[Spec]:
     """The spec. A problem that a stage finds with one of its keys leaves here with that key's file and line."""
     loaded = load_spec(
-        source, options.overrides, options.data, further_problems=lambda spec: data.column_problems(spec, options.frame)
+        source,
+        options.overrides,
+        options.data,
+        more_rules=_unknown_waivers,
+        further_problems=lambda spec: data.column_problems(spec, options.frame),
     )
     try:
         yield loaded.spec
     except InputError as error:
         raise loaded.locate(error) from error
+
+
+def _unknown_waivers(spec: Spec) -> list[Problem]:
+    if not spec.waive:
+        return []
+    from modelreview.analysis.checks import waiver_problems
+
+    return waiver_problems(spec)

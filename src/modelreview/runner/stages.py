@@ -5,7 +5,7 @@ from pathlib import Path
 
 from modelreview import data, modeling, report
 from modelreview.analysis.analyse import analyse
-from modelreview.analysis.slicing import slice_problems
+from modelreview.analysis.slices.slicing import slice_problems
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.names import Task

@@ -66,6 +66,7 @@ def load_spec(
     overrides: Sequence[str] = (),
     data: Any = None,
     *,
+    more_rules: Callable[[Spec], list[Problem]] = lambda spec: [],
     further_problems: Callable[[Spec], list[Problem]] = lambda spec: [],
 ) -> SpecSource:
     """`data`, a path or a frame, replaces the spec's source. `further_problems` is asked once there are any others."""
@@ -91,7 +92,7 @@ def load_spec(
     if checked.spec is not None:
         from modelreview.spec.rules import rule_problems
 
-        later = rule_problems(checked.spec, has_source=data is not None)
+        later = rule_problems(checked.spec, has_source=data is not None) + more_rules(checked.spec)
         if problems or later:
             later += further_problems(checked.spec)
         problems += [problem for problem in later if not _follows_from_removal(problem, checked)]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PrivateAttr
 
 from modelreview.core.errors import Key
-from modelreview.core.names import CROSSED, FindingCode
+from modelreview.core.names import CROSSED
 from modelreview.spec.base import Count, Keys, Text
 from modelreview.spec.data import Data, SideFile
 from modelreview.spec.gates import StatedGate
@@ -60,7 +60,7 @@ class Spec(Keys):
     """The data that drift is measured against."""
     gates: list[StatedGate] = []
     """Requirements. One that fails makes the exit status 1."""
-    waive: dict[FindingCode, Waiver] = {}
+    waive: dict[Text, Waiver] = {}
     """Findings that are accepted, by code."""
     report: Report = Field(default_factory=lambda: Report())
     """The report's look."""

@@ -1,3 +1,0 @@
-from modelreview.analysis.slices.slicing import slice_problems
-
-__all__ = ["slice_problems"]
