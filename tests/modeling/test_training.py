@@ -216,10 +216,10 @@ def test_checking_imports_no_foreign_code(planned, synthetic, tmp_path, monkeypa
 
 
 def mixed_table(synthetic, labels):
-    table, _, y = synthetic(90, columns=2, classes=len(labels), signal=3)
+    table, _, y = synthetic(300, columns=2, classes=len(labels), signal=3)
     table["x0"][::9] = np.nan
-    kind = np.random.default_rng(1).choice(["b", "a", None], 90)
-    return pd.DataFrame({"kind": kind, **table, "y": np.array(labels)[y], "w": 1 + np.arange(90) % 3})
+    kind = np.random.default_rng(1).choice(["b", "a", None], 300)
+    return pd.DataFrame({"kind": kind, **table, "y": np.array(labels)[y], "w": 1 + np.arange(300) % 3})
 
 
 def test_the_selected_pipeline_predicts_the_users_labels_without_modelreview(fitted, synthetic, tmp_path):

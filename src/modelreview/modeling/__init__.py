@@ -1,6 +1,6 @@
 """Dividing the rows, and getting every model's predictions. Importing this loads neither scikit-learn nor pandas."""
 
-from modelreview.modeling.execution.settings import Settings
+from modelreview.modeling.context import Settings
 from modelreview.modeling.splits.plan import plan_splits
 from modelreview.modeling.stage import Fitted, count_fits, fit_models
 from modelreview.modeling.validation import check_models, untrusted_code

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +19,16 @@ from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.clusters import ElbowPoint
 from modelreview.result.method import Candidate, LearningPoint, Origin, Tuning
 from modelreview.spec.root import Spec
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How the fits are to be run. None of it changes a figure."""
+
+    jobs: int | None = None  # by default all cores
+    cache: Path | None = None
+    cluster: str | None = None
+    trust: bool = False
 
 
 class HeldOut:

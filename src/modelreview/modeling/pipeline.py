@@ -26,7 +26,6 @@ from sklearn.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
-from sklearn.utils.metaestimators import available_if
 
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.dataset import Dataset
@@ -197,11 +196,11 @@ def takes_labels(path: str) -> bool:
 
 def with_labels(estimator: Any, labels: Array | None, width: int) -> Any:
     """A step that predicts `labels`, from an estimator that was fitted on their numbers."""
-    if not isinstance(estimator, BaseEstimator) or not hasattr(estimator, "n_features_in_"):
-        return Adapter(estimator, labels)
-    if labels is None or (labels.dtype.kind == "i" and np.array_equal(labels, np.arange(len(labels)))):
+    numbered = labels is None or (labels.dtype.kind == "i" and np.array_equal(labels, np.arange(len(labels))))
+    if numbered and isinstance(estimator, BaseEstimator) and hasattr(estimator, "n_features_in_"):
         return estimator
-    if package_of(type(estimator).__module__) == "xgboost":  # a vote of one: scikit-learn's own way to map labels
+    if labels is not None and package_of(type(estimator).__module__) == "xgboost":
+        # A vote of one is scikit-learn's own way to map labels.
         vote = VotingClassifier([("model", FrozenEstimator(estimator))], voting="soft")
         return vote.fit(np.zeros((len(labels), width)), labels)
     return Adapter(estimator, labels)
@@ -222,10 +221,7 @@ class Adapter(BaseEstimator):
         predicted = np.asarray(self.estimator.predict(rows)).reshape(len(rows))
         return predicted if self.labels is None else self.labels[predicted.astype(np.intp)]
 
-    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
-    def predict_proba(self, rows: Any) -> Floats:
-        return self.estimator.predict_proba(rows)
-
-    @available_if(lambda self: hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
-    def decision_function(self, rows: Any) -> Floats:
-        return self.estimator.decision_function(rows)
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("predict_proba", "decision_function"):
+            raise AttributeError(name)
+        return getattr(self.estimator, name)

@@ -14,15 +14,14 @@ from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
 from modelreview.metrics.definition import Metric
-from modelreview.modeling.context import Context, ReviewedModel
-from modelreview.modeling.execution.settings import Settings
+from modelreview.modeling.context import Context, ReviewedModel, Settings
 from modelreview.modeling.inspection.importance import permutation_importance
 from modelreview.modeling.outputs import on_one_core
 from modelreview.modeling.predictors.baseline import baseline
 from modelreview.modeling.predictors.interface import Predictor
 from modelreview.modeling.predictors.supplied import column_model
 from modelreview.modeling.tuning.thresholds import ThresholdPolicy
-from modelreview.result.models import ModelResult
+from modelreview.result.models import FitResult
 from modelreview.spec.root import Spec
 
 SelectedBy = Literal["spec", "cv", "validation", "all", "first", "only"]
@@ -30,7 +29,7 @@ SelectedBy = Literal["spec", "cv", "validation", "all", "first", "only"]
 
 @dataclass(frozen=True)
 class Fitted:
-    models: dict[str, ModelResult]  # in the spec's order, and the baseline last
+    models: dict[str, FitResult]  # in the spec's order, and the baseline last
     predictions: dict[str, ModelPredictions]
     selected: str
     selected_by: SelectedBy
@@ -40,8 +39,7 @@ class Fitted:
 def count_fits(spec: Spec, dataset: Dataset, plan: SplitPlan) -> dict[str, int]:
     counts = dict.fromkeys(spec.models, 0)
     if spec.trains:
-        from modelreview.modeling.training.counting import fits_of
-        from modelreview.modeling.training.requirements import model_configs
+        from modelreview.modeling.training.requirements import fits_of, model_configs
 
         counts |= {c.name: fits_of(spec, c, plan) for c in model_configs(spec, dataset, plan, trust=False)}
     return counts
@@ -87,13 +85,13 @@ def fit_models(
     )
 
 
-def _result(context: Context, model: ReviewedModel, *, selected: bool) -> ModelResult:
+def _result(context: Context, model: ReviewedModel, *, selected: bool) -> FitResult:
     drivers = None
     if selected and model.predictor and context.spec.task != "clustering":
         with on_one_core():
             if context.spec.diagnostics.importance:
                 drivers = permutation_importance(context, model.predictor, model.cutoff)
-    return ModelResult(
+    return FitResult(
         origin=model.origin,
         params=model.search.params,
         threshold=model.cutoff.shown,

@@ -18,7 +18,7 @@ import numpy as np
 
 from modelreview.core.predictions import Output
 from modelreview.core.version import VERSION
-from modelreview.modeling.execution.jobs import FitResult, Job
+from modelreview.modeling.execution.jobs import Job, JobResult
 from modelreview.modeling.execution.workload import Workload, digest_of
 from modelreview.modeling.imports import code_version, estimator_class, has_source
 
@@ -56,7 +56,7 @@ class FitCache:
         content = (self._software, self._versions[path], data, rows, asked, replace(job, folds=()))
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
-    def get(self, key: str) -> list[FitResult] | None:
+    def get(self, key: str) -> list[JobResult] | None:
         file = self._folder / f"{key}.npz"
         try:
             with np.load(io.BytesIO(file.read_bytes()), allow_pickle=False) as stored:
@@ -68,7 +68,7 @@ class FitCache:
             os.utime(file)
         return fits if about["key"] == key else None
 
-    def put(self, key: str, fits: list[FitResult]) -> None:
+    def put(self, key: str, fits: list[JobResult]) -> None:
         arrays: dict[str, Any] = {
             f"{index}.{name}.{kind}": array
             for index, fit in enumerate(fits)
@@ -113,9 +113,9 @@ class FitCache:
                     file.unlink()
 
 
-def _result(fields: dict[str, Any], stored: Any, index: int) -> FitResult:
+def _result(fields: dict[str, Any], stored: Any, index: int) -> JobResult:
     outputs = {
         name: Output(stored.get(f"{index}.{name}.predicted"), stored.get(f"{index}.{name}.score"), is_probability)
         for name, is_probability in fields["outputs"].items()
     }
-    return replace(FitResult(**fields), outputs=outputs)
+    return replace(JobResult(**fields), outputs=outputs)

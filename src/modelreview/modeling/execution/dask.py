@@ -16,7 +16,7 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from modelreview.core.errors import InputError, Problem, ReviewError
 from modelreview.families.imported import KEYWORDS, package_of
-from modelreview.modeling.execution.jobs import FitResult, Job, run_remotely
+from modelreview.modeling.execution.jobs import Job, JobResult, run_remotely
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import code_version, estimator_class, is_trusted, look_in
 
@@ -52,7 +52,7 @@ class _Delivery(WorkerPlugin):
         self.workload = workload
 
 
-def _checked_job(delivery: str, job: Job, expected: dict[str, str], *, alone: bool) -> list[FitResult]:
+def _checked_job(delivery: str, job: Job, expected: dict[str, str], *, alone: bool) -> list[JobResult]:
     """A worker may join after the cluster was checked."""
     if any(version(name) != expected[name] for name in ("modelreview", "scikit-learn")):
         raise ReviewError("A worker that joined the cluster has other versions of modelreview or scikit-learn.")
@@ -110,7 +110,7 @@ class DaskExecutor:
                 there, here = (", ".join(f"{n} {side.get(n)}" for n in other) for side in (theirs, self._expected))
                 raise _refusal(f"versions differ: {who} has {there}, and this machine has {here}. {way_out}")
 
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[FitResult]]]:
+    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[JobResult]]]:
         alone = any(r.draws_globally or not is_trusted(r.path) for job in jobs for r in job.recipes)
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         numbers = {}

@@ -1,33 +1,65 @@
-"""Does what procedures ask for: from the cache where it can, and otherwise here or on a cluster."""
+"""A search is a generator that asks for a round of jobs at a time, so that many searches can share the cores.
+
+The engine does the jobs: from the cache where it can, and otherwise here or on a cluster.
+"""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, TypeVar
 
 from modelreview.core.errors import import_extra
 from modelreview.core.progress import Progress
+from modelreview.modeling.context import Settings
 from modelreview.modeling.execution.cache import FitCache
-from modelreview.modeling.execution.jobs import FitResult, Job
+from modelreview.modeling.execution.jobs import Job, JobResult
 from modelreview.modeling.execution.local import local_executor
-from modelreview.modeling.execution.procedure import Procedure, Request
-from modelreview.modeling.execution.settings import Settings
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.outputs import on_one_core
 
 T = TypeVar("T")
 
 
-class _Executor(Protocol):
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[FitResult]]]: ...
+@dataclass(frozen=True)
+class Request:
+    job: Job
+    deliver: Callable[[list[JobResult]], None]  # called as soon as the job ends, so that fits need not pile up
+
+
+# It is resumed when every request of the round has been delivered.
+Procedure = Generator[list[Request], None, T]
+
+
+def results_of(jobs: Sequence[Job]) -> Procedure[list[JobResult]]:
+    """For jobs of one candidate each."""
+    found: list[list[JobResult]] = [[] for _ in jobs]
+    yield [Request(job, place.extend) for job, place in zip(jobs, found, strict=True)]
+    return [fit for (fit,) in found]
+
+
+def together(procedures: Sequence[Procedure[T]]) -> Procedure[list[T]]:
+    """Runs them in step, with their rounds merged."""
+    results: list[Any] = [None] * len(procedures)
+    running = dict(enumerate(procedures))
+    while running:
+        requests = []
+        for index, procedure in list(running.items()):
+            try:
+                requests += next(procedure)
+            except StopIteration as end:
+                results[index] = end.value
+                del running[index]
+        if running:
+            yield requests
+    return results
 
 
 @dataclass(frozen=True)
 class Engine:
     workload: Workload
     cache: FitCache | None
-    executor: _Executor
+    run: Callable[[Sequence[Job]], Generator[tuple[int, list[JobResult]]]]  # an executor's: results as they come
     progress: Progress
 
     def complete(self, procedure: Procedure[T]) -> T:
@@ -48,14 +80,14 @@ class Engine:
                 missing.append((key, request))
         # Long jobs first. Those of about one length stay in order, so that a candidate's folds end close together.
         missing.sort(key=lambda entry: -round(4 * math.log2(sum(entry[1].job.effort(self.workload.width)))))
-        with closing(self.executor.run([request.job for _, request in missing])) as finished:
+        with closing(self.run([request.job for _, request in missing])) as finished:
             for number, fits in finished:
                 key, request = missing[number]
                 if self.cache:
                     self.cache.put(key, fits)
                 self._deliver(request, fits)
 
-    def _deliver(self, request: Request, fits: list[FitResult]) -> None:
+    def _deliver(self, request: Request, fits: list[JobResult]) -> None:
         request.deliver(fits)
         self.progress.advance(request.job.fits)
 
@@ -66,12 +98,11 @@ def started(workload: Workload, paths: Sequence[str], settings: Settings, progre
     with on_one_core(), ExitStack() as stack:
         if cache:
             stack.callback(cache.trim)
-        executor: _Executor
         if settings.cluster:
             import_extra("distributed", "dask")
             from modelreview.modeling.execution.dask import DaskExecutor
 
-            executor = stack.enter_context(closing(DaskExecutor(settings.cluster, workload, paths)))
+            run = stack.enter_context(closing(DaskExecutor(settings.cluster, workload, paths))).run
         else:
-            executor = stack.enter_context(local_executor(workload, settings.jobs))
-        yield Engine(workload, cache, executor, progress)
+            run = stack.enter_context(local_executor(workload, settings.jobs)).run
+        yield Engine(workload, cache, run, progress)

@@ -18,7 +18,7 @@ from modelreview.core.predictions import Output, take
 from modelreview.families.effort import Effort, Params
 from modelreview.families.sharing import TrainingSet, answer, sharing_named
 from modelreview.modeling.execution.partitions import partition, partition_figures
-from modelreview.modeling.execution.workload import Prepared, Workload
+from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import estimator_class, is_trusted, look_in
 from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, joined, part_of, sampled
 from modelreview.modeling.pipeline import takes_labels, with_labels
@@ -50,7 +50,7 @@ class Job:
 
 
 @dataclass
-class FitResult:
+class JobResult:
     """What one candidate gave on a job's folds. All but the pipeline is arrays and plain values, which are cached."""
 
     outputs: dict[str, Output] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class FitResult:
     pipeline: Any = None
 
 
-def run_job(workload: Workload, job: Job, threads: int = 1) -> list[FitResult]:
+def run_job(workload: Workload, job: Job, threads: int = 1) -> list[JobResult]:
     """`threads` are spare cores, which are used only where that cannot change a result."""
     if workload.folder:
         look_in(workload.folder)
@@ -80,11 +80,11 @@ def run_job(workload: Workload, job: Job, threads: int = 1) -> list[FitResult]:
         if len(job.recipes) > 1:  # one bad candidate must not take the others with it
             return [run_job(workload, replace(job, recipes=[recipe]), threads)[0] for recipe in job.recipes]
         about_input = isinstance(error, ValueError | TypeError)
-        return [FitResult(error=error_text(error, with_type=not about_input), may_pass=not about_input)]
+        return [JobResult(error=error_text(error, with_type=not about_input), may_pass=not about_input)]
     return [_over_folds(fits) for fits in zip(*by_fold, strict=True)]
 
 
-def run_remotely(workload: Workload, job: Job) -> list[FitResult]:
+def run_remotely(workload: Workload, job: Job) -> list[JobResult]:
     """A user's estimator that cannot be pickled stays behind, and is fitted again if it is needed."""
     fits = run_job(workload, job)
     if job.final and not is_trusted(job.recipes[0].path):
@@ -100,7 +100,7 @@ def _thread_pools(_loaded_for: str) -> Any:
     return ThreadpoolController()
 
 
-def _over_folds(fits: Sequence[FitResult]) -> FitResult:
+def _over_folds(fits: Sequence[JobResult]) -> JobResult:
     return replace(
         fits[0],
         outputs={name: joined([fit.outputs[name] for fit in fits if name in fit.outputs]) for name in fits[0].outputs},
@@ -122,18 +122,22 @@ def _thinned(fold: Fold, share: float, workload: Workload) -> Fold:
     return Fold(fold.train[kept], fold.held_out)
 
 
-def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[FitResult]:
+def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[JobResult]:
     """No fitted estimator outlives this call, but for a final job's."""
     fold, recipe = _thinned(fold, job.share, workload), job.recipes[0]
     prepared = workload.prepared(recipe.steps, fold, final=job.final)
     labelled = job.final and takes_labels(recipe.path)
     training, known = _training_set(workload, recipe, prepared.train, fold.train, threads, labelled=labelled)
     own = sampled(np.arange(len(fold.train)), job.train_rows, workload.seed)
-    fit = FitResult(empty=prepared.empty, train_rows=fold.train[own].tolist())
-    if job.final:
-        return [_final(workload, recipe, fold, prepared, training, known, fit)]
-    rows = np.concatenate([prepared.held_out, prepared.train[own]])
+    fit = JobResult(empty=prepared.empty, train_rows=fold.train[own].tolist())
     sharing = sharing_named(named) if (named := recipe.family.sharing) else None
+    if job.final:
+        estimator = sharing.fit_one(recipe.params, training) if sharing else training.fit(recipe.params)
+        fit.unconverged = _ran_out(estimator, recipe)
+        if not labelled:
+            estimator = with_labels(estimator, workload.labels[known] if len(known) else None, prepared.train.shape[1])
+        return [_final(workload, fold, Pipeline([*prepared.preprocessor.steps, ("model", estimator)]), fit)]
+    rows = np.concatenate([prepared.held_out, prepared.train[own]])
     if sharing and (len(job.recipes) > 1 or (sharing.helps_one and sharing.varies(recipe.params, len(fold.train)))):
         outputs = sharing.outputs([each.params for each in job.recipes], training, rows)
     elif workload.task == "clustering":
@@ -180,25 +184,12 @@ def _class_at(label: str, classes: tuple[str, ...]) -> int:
     return position
 
 
-def _final(
-    workload: Workload,
-    recipe: Recipe,
-    fold: Fold,
-    prepared: Prepared,
-    training: TrainingSet,
-    known: Ints,
-    fit: FitResult,
-) -> FitResult:
-    sharing = sharing_named(named) if (named := recipe.family.sharing) else None
-    estimator = sharing.fit_one(recipe.params, training) if sharing else training.fit(recipe.params)
-    unconverged, rows = _ran_out(estimator, recipe), workload.frames["labelled"]
-    if not takes_labels(recipe.path):
-        estimator = with_labels(estimator, workload.labels[known] if len(known) else None, prepared.train.shape[1])
-    pipeline = Pipeline([*prepared.preprocessor.steps, ("model", estimator)])
+def _final(workload: Workload, fold: Fold, pipeline: Pipeline, fit: JobResult) -> JobResult:
+    rows = workload.frames["labelled"]
     asked = {HELD_OUT: rows.take(fold.held_out), TRAIN: rows.take(fit.train_rows), **workload.frames, "labelled": ()}
     asked = {} if workload.task == "clustering" else asked
     outputs = {name: pipeline_output(pipeline, frame, workload) for name, frame in asked.items() if len(frame)}
-    return replace(fit, outputs=outputs, unconverged=unconverged, pipeline=pipeline)
+    return replace(fit, outputs=outputs, pipeline=pipeline)
 
 
 def pipeline_output(pipeline: Any, rows: Frame, workload: Workload) -> Output:

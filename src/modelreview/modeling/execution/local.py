@@ -8,7 +8,7 @@ from typing import Any, Literal
 from joblib import Parallel, cpu_count, delayed
 
 from modelreview.core.errors import ReviewError
-from modelreview.modeling.execution.jobs import FitResult, Job, run_job
+from modelreview.modeling.execution.jobs import Job, JobResult, run_job
 from modelreview.modeling.execution.worker import Worker, WorkerDiedError
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import has_source, is_trusted
@@ -30,7 +30,7 @@ class LocalExecutor:
         self._closed = False
         self._lost_seconds = 0.0
 
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[FitResult]]]:
+    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[JobResult]]]:
         """Starts the jobs in their order, and yields each one's position and results as it ends."""
         last = len(jobs) % self._cores or self._cores  # the last jobs of a round would leave cores idle
         calls = (
@@ -63,7 +63,7 @@ class LocalExecutor:
 
         return list(map(place, jobs, waits, map(sum, efforts), unsafe))
 
-    def _do(self, number: int, job: Job, where: Where, threads: int) -> tuple[int, list[FitResult]]:
+    def _do(self, number: int, job: Job, where: Where, threads: int) -> tuple[int, list[JobResult]]:
         effort = job.effort(self._workload.width)
         threads = threads if effort.compiled >= effort.python else 1
         if where == "thread":
@@ -75,7 +75,7 @@ class LocalExecutor:
         finally:
             self._here.release()
 
-    def _in_worker(self, job: Job) -> list[FitResult]:
+    def _in_worker(self, job: Job) -> list[JobResult]:
         cause: Any = None
         for _ in range(_ATTEMPTS):
             with self._hiring:

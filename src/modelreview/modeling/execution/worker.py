@@ -16,7 +16,7 @@ import warnings
 from contextlib import suppress
 from typing import IO, Any
 
-from modelreview.modeling.execution.jobs import FitResult, Job, run_remotely
+from modelreview.modeling.execution.jobs import Job, JobResult, run_remotely
 from modelreview.modeling.execution.workload import Workload
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -40,7 +40,7 @@ class Worker:
         )
         self._unsent: list[Any] = [workload]
 
-    def run(self, job: Job) -> list[FitResult]:
+    def run(self, job: Job) -> list[JobResult]:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None and replies is not None
         try:

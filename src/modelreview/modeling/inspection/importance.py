@@ -10,8 +10,7 @@ from modelreview.core.predictions import Output
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context
 from modelreview.modeling.outputs import in_batches, part_of, sampled
-from modelreview.modeling.predictors.frames import mixed_rows
-from modelreview.modeling.predictors.interface import Predictor
+from modelreview.modeling.predictors.interface import Predictor, mixed_rows
 from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.method import Drivers, Importance
 

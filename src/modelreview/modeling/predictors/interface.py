@@ -3,6 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 
+import numpy as np
+
+from modelreview.core.arrays import Ints
 from modelreview.core.predictions import Output
 
 Frame = Any  # a pandas frame
@@ -26,3 +29,11 @@ class Predictor(ABC):
     @abstractmethod
     def answer(self, rows: Frame) -> Output:
         """For rows like those of `frame`, with the review's classes and no threshold applied."""
+
+
+def mixed_rows(frame: Frame, rows: Ints, columns: Ints, donors: Ints) -> Frame:
+    """Each of `rows`, with its value in one column (a position, or -1 for none) taken from a donor row."""
+    mixed = frame.take(rows).reset_index(drop=True)
+    for at in np.unique(columns[columns >= 0]).tolist():
+        mixed.isetitem(at, frame.iloc[:, at].take(np.where(columns == at, donors, rows)).reset_index(drop=True))
+    return mixed

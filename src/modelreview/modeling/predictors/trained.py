@@ -9,7 +9,7 @@ import numpy as np
 from modelreview.core.errors import ReviewError
 from modelreview.core.predictions import Output
 from modelreview.modeling.execution.cache import FitCache
-from modelreview.modeling.execution.jobs import TRAIN, FitResult, Job, pipeline_output, run_job
+from modelreview.modeling.execution.jobs import TRAIN, Job, JobResult, pipeline_output, run_job
 from modelreview.modeling.execution.workload import Workload, frame_digest
 from modelreview.modeling.outputs import on_one_core
 from modelreview.modeling.predictors.interface import Frame, Predictor, Table
@@ -18,7 +18,7 @@ from modelreview.modeling.predictors.interface import Frame, Predictor, Table
 class TrainedPredictor(Predictor):
     """The cache holds answers and never a model. So where the fit came from it, the first new question fits again."""
 
-    def __init__(self, workload: Workload, job: Job, fit: FitResult, cache: FitCache | None) -> None:
+    def __init__(self, workload: Workload, job: Job, fit: JobResult, cache: FitCache | None) -> None:
         self._workload, self._job, self._fit, self._cache = workload, job, fit, cache
         self.columns = tuple(workload.frames["labelled"].columns)
         if job.recipes[0].family.consults_rows:
@@ -46,7 +46,7 @@ class TrainedPredictor(Predictor):
             return kept[0].outputs["asked"]
         output = pipeline_output(self.estimator, rows, self._workload)
         if self._cache:
-            self._cache.put(key, [FitResult({"asked": output})])
+            self._cache.put(key, [JobResult({"asked": output})])
         return output
 
 

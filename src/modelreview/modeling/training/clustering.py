@@ -7,9 +7,8 @@ import numpy as np
 from modelreview.core.plan import Fold
 from modelreview.core.predictions import Clusters, ModelPredictions, Output
 from modelreview.modeling.context import Context, ReviewedModel
-from modelreview.modeling.execution.engine import Engine
-from modelreview.modeling.execution.jobs import HELD_OUT, FitResult, Job
-from modelreview.modeling.execution.procedure import Procedure
+from modelreview.modeling.execution.engine import Engine, Procedure
+from modelreview.modeling.execution.jobs import HELD_OUT, Job, JobResult
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.training.description import fit_notes, origin
 from modelreview.modeling.tuning.config import ModelConfig
@@ -25,7 +24,7 @@ class _ClusteringTrials(Trials):
         elbow = ("inertia", "silhouette") if set(_COUNTS) & set(self.config.space) else ()
         return replace(job, figures=(self.context.metric.name, *elbow))
 
-    def _score(self, trial: Trial, fits: list[FitResult]) -> None:
+    def _score(self, trial: Trial, fits: list[JobResult]) -> None:
         trial.figures = fits[0].figures
         trial.value, trial.reason = trial.figures[self.context.metric.name], self.context.metric.undefined
 
@@ -42,7 +41,7 @@ def clustered(context: Context, config: ModelConfig, engine: Engine) -> Procedur
         origin(context.dataset, config, recipe.steps, fit_notes(trials.best_fits), Output()),
         ModelPredictions(clusters=Clusters(labels, matrix, context.dataset.target)),
         search=summary(trials, searched, "all"),
-        predictor=TrainedPredictor(engine.workload, Job([recipe], trials.folds, final=True), FitResult(), None),
+        predictor=TrainedPredictor(engine.workload, Job([recipe], trials.folds, final=True), JobResult(), None),
         elbow=_elbow(trials, searched.best),
     ), searched.best.value
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from modelreview.core.dataset import Dataset
 from modelreview.core.predictions import Output
 from modelreview.core.wording import count_text, share_text
-from modelreview.modeling.execution.jobs import FitResult
+from modelreview.modeling.execution.jobs import JobResult
 from modelreview.modeling.outputs import score_kind
 from modelreview.modeling.pipeline import MOST_LEVELS
 from modelreview.modeling.recipe import Steps
@@ -35,7 +35,7 @@ def origin(dataset: Dataset, config: ModelConfig, steps: Steps, notes: list[str]
     )
 
 
-def fit_notes(fits: Sequence[FitResult]) -> list[str]:
+def fit_notes(fits: Sequence[JobResult]) -> list[str]:
     notes = []
     if count := sum(fit.unconverged for fit in fits):
         notes.append(

@@ -1,4 +1,4 @@
-"""Whether a model with a `type` can be trained as the spec says."""
+"""Whether a model with a `type` can be trained as the spec says, and in how many fits."""
 
 import inspect
 from collections.abc import Iterator
@@ -12,11 +12,13 @@ from modelreview.core.errors import Problem, did_you_mean, import_extra
 from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS
 from modelreview.core.plan import SplitPlan
 from modelreview.families.table import FAMILIES
+from modelreview.modeling.context import choosing_folds
 from modelreview.modeling.imports import default_parameters, estimator_class, is_trusted, look_in
 from modelreview.modeling.pipeline import encoded_width, is_too_wide
-from modelreview.modeling.training.counting import fits_of
+from modelreview.modeling.training.supervised import LEARNING_FOLDS, LEARNING_SHARES
 from modelreview.modeling.tuning.config import STEP, ModelConfig, estimator_path, model_config
-from modelreview.modeling.tuning.search import first_candidates
+from modelreview.modeling.tuning.search import first_candidates, halving_rounds
+from modelreview.modeling.tuning.thresholds import ThresholdPolicy
 from modelreview.spec.root import Spec
 
 _TASKS = {"classifier": "classification", "regressor": "regression", "clusterer": "clustering"}
@@ -137,3 +139,25 @@ def _abilities(spec: Spec, model: ModelConfig, estimator: Any, dataset: Dataset)
         for label in np.flatnonzero(np.bincount(dataset.target, dataset.weight) == 0):
             message = f"an SVM cannot be fitted while every row of the class '{dataset.classes[label]}' has weight 0."
             yield Problem(f"{message} Give it some weight, remove its rows, or choose another model.", key)
+
+
+def fits_of(spec: Spec, config: ModelConfig, plan: SplitPlan) -> int:
+    """Before candidates share work, and before any grid grows."""
+    candidates = int(first_candidates(config))
+    if spec.task == "clustering":
+        return candidates
+    folds = choosing_folds(plan)
+
+    def searched(rows: int) -> int:
+        halved = config.model.search.method == "halving"
+        return sum(count for count, _ in halving_rounds(candidates, rows)) if halved else candidates
+
+    fits = searched(len(folds[0].train)) * len(folds) + 1
+    if (inner := folds[0].inner) and (config.space or ThresholdPolicy.of(spec, config.name).is_tuned):
+        fits += len(folds) * (searched(len(inner[0].train)) * len(inner) + 1)
+    # Which model the curve is for may not be known yet, so it is counted with the first.
+    first = next(name for name, model in spec.models.items() if model.type)
+    if spec.diagnostics.learning_curve and config.name == (spec.select or first):
+        one_row_each = len(folds) == len(plan.train)
+        fits += len(LEARNING_SHARES) * (len(folds) if one_row_each else min(len(folds), LEARNING_FOLDS))
+    return fits

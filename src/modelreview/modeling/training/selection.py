@@ -5,15 +5,12 @@ from typing import Any
 
 from modelreview.core.errors import InputError
 from modelreview.core.progress import Progress
-from modelreview.modeling.context import Context, ReviewedModel
-from modelreview.modeling.execution.engine import Engine, started
-from modelreview.modeling.execution.procedure import Procedure, results_of, together
-from modelreview.modeling.execution.settings import Settings
+from modelreview.modeling.context import Context, ReviewedModel, Settings
+from modelreview.modeling.execution.engine import Engine, Procedure, results_of, started, together
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import is_trusted
 from modelreview.modeling.training.clustering import clustered
-from modelreview.modeling.training.counting import fits_of
-from modelreview.modeling.training.requirements import model_configs
+from modelreview.modeling.training.requirements import fits_of, model_configs
 from modelreview.modeling.training.supervised import Trainer
 from modelreview.modeling.tuning.config import ModelConfig
 

@@ -10,9 +10,8 @@ from modelreview.core.predictions import Output, Predictions
 from modelreview.core.wording import counted
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut, ReviewedModel, SearchSummary, model_predictions
-from modelreview.modeling.execution.engine import Engine
-from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, FitResult, Job
-from modelreview.modeling.execution.procedure import Procedure, results_of, together
+from modelreview.modeling.execution.engine import Engine, Procedure, results_of, together
+from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
 from modelreview.modeling.outputs import joined
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.recipe import Recipe
@@ -38,7 +37,7 @@ class Choice:
     predictions: Predictions  # for the rows that tune and select, with labels
     value: float | None
     search: SearchSummary
-    fits: list[FitResult]
+    fits: list[JobResult]
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Trainer:
         p = choice.cutoff.apply(self.context.dataset.predictions(fold.held_out, fit.outputs[HELD_OUT]))
         return Output(p.predicted, p.score, p.is_probability)
 
-    def _fit(self, job: Job) -> Procedure[FitResult]:
+    def _fit(self, job: Job) -> Procedure[JobResult]:
         (fit,) = yield from results_of([job])
         if fit.error is not None:
             message = f"it could not be fitted: {fit.error}. Change its parameters or its preprocessing."
@@ -90,7 +89,7 @@ class Trainer:
         rows = _FINAL_TRAIN_ROWS_IF_SLOW if recipe.family.consults_rows else _FINAL_TRAIN_ROWS
         return Job([recipe], [Fold(self.context.plan.train, self.context.plan.test)], train_rows=rows, final=True)
 
-    def finish(self, choice: Choice, *, selected: bool, fitted: FitResult | None = None) -> Procedure[ReviewedModel]:
+    def finish(self, choice: Choice, *, selected: bool, fitted: JobResult | None = None) -> Procedure[ReviewedModel]:
         """`fitted` is the result of `final_job`, where that could be done ahead."""
         context, job = self.context, self.final_job(choice.recipe)
         final = fitted if fitted and fitted.error is None else (yield from self._fit(job))

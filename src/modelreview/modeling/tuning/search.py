@@ -8,7 +8,7 @@ from modelreview.core.errors import import_extra
 from modelreview.core.limits import MAX_CANDIDATES
 from modelreview.families.bounds import is_idle
 from modelreview.modeling.context import SearchSummary
-from modelreview.modeling.execution.procedure import Procedure
+from modelreview.modeling.execution.engine import Procedure
 from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.space import Dimension, Point, Side, Space, grid, sample, size_of, whole_grid
 from modelreview.modeling.tuning.trials import Trial, Trials, ranked

@@ -15,8 +15,8 @@ from modelreview.core.predictions import Predictions
 from modelreview.families.sharing import sharing_named
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut
-from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, FitResult, Job
-from modelreview.modeling.execution.procedure import Procedure, Request
+from modelreview.modeling.execution.engine import Procedure, Request
+from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
 from modelreview.modeling.outputs import joined
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.splits.splitters import LeaveOneOut
@@ -51,7 +51,7 @@ class Trials(ABC):
         self.tried: dict[str, Trial] = {}
         self.rows = len(folds[0].train)
         self.best: Trial | None = None
-        self.best_fits: list[FitResult] = []
+        self.best_fits: list[JobResult] = []
         size = math.ceil(len(folds) / _LEAVE_ONE_OUT_JOBS) if isinstance(folds, LeaveOneOut) else 1
         self._batches = [folds[start : start + size] for start in range(0, len(folds), size)]
 
@@ -65,7 +65,7 @@ class Trials(ABC):
                 self.tried[repr(point)] = fresh[-1]
         requests = []
         for group, recipes in self._sharing(fresh, round(self.rows * share)):
-            arrived: dict[int, list[FitResult]] = {}
+            arrived: dict[int, list[JobResult]] = {}
             for index, folds in enumerate(self._batches):
                 job = self._job(Job(recipes, folds, share), index)
                 requests.append(Request(job, partial(self._receive, group, arrived, index)))
@@ -103,7 +103,7 @@ class Trials(ABC):
         return list(groups.values())
 
     def _receive(
-        self, group: list[Trial], arrived: dict[int, list[FitResult]], index: int, fits: list[FitResult]
+        self, group: list[Trial], arrived: dict[int, list[JobResult]], index: int, fits: list[JobResult]
     ) -> None:
         arrived[index] = fits
         if len(arrived) < len(self._batches):
@@ -123,7 +123,7 @@ class Trials(ABC):
         """The job for one batch of folds, with whatever else `_score` needs of it."""
 
     @abstractmethod
-    def _score(self, trial: Trial, fits: list[FitResult]) -> None: ...
+    def _score(self, trial: Trial, fits: list[JobResult]) -> None: ...
 
 
 def _rank(trial: Trial) -> tuple[float, int]:
@@ -142,13 +142,13 @@ class SupervisedTrials(Trials):
         self._held_out, self._policy = held_out, ThresholdPolicy.of(context.spec, config.name)
         self._shown = shown and bool(config.space)
 
-    def predictions(self, fits: list[FitResult]) -> Predictions:
+    def predictions(self, fits: list[JobResult]) -> Predictions:
         return self._held_out.fold_by_fold(joined([fit.outputs[HELD_OUT] for fit in fits]))
 
     def _job(self, job: Job, index: int) -> Job:
         return replace(job, train_rows=TRAIN_ROWS) if self._shown and index < _TRAIN_FOLDS else job
 
-    def _score(self, trial: Trial, fits: list[FitResult]) -> None:
+    def _score(self, trial: Trial, fits: list[JobResult]) -> None:
         metric, predictions = self.context.metric, self.predictions(fits)
         cutoff = self._policy.choose(predictions, self.context.metrics)
         trial.value, trial.reason = self._held_out.value(metric, cutoff.apply(predictions))
@@ -160,7 +160,7 @@ class SupervisedTrials(Trials):
         trial.train = mean_of(values)
 
 
-def own_predictions(context: Context, fit: FitResult) -> Predictions:
+def own_predictions(context: Context, fit: JobResult) -> Predictions:
     """A fit's answers for its own training rows."""
     return context.dataset.predictions(np.array(fit.train_rows), fit.outputs[TRAIN])
 
