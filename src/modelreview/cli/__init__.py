@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -32,8 +33,6 @@ def execute(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except BaseException as error:  # also a SystemExit from a user's code, and a panic in a compiled library
         if "--debug" in arguments:
-            import traceback
-
             for line in "".join(traceback.format_exception(error)).splitlines():
                 note(line)
         return _explain(error)

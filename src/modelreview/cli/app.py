@@ -2,9 +2,8 @@
 
 import json
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
@@ -22,7 +21,8 @@ from modelreview.cli.arguments import (
     Trust,
     listed_formats,
 )
-from modelreview.cli.terminal import say, say_json
+from modelreview.cli.progress import reporting
+from modelreview.cli.terminal import say, say_json, table
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.version import VERSION
 
@@ -34,13 +34,6 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done, 1 the verdict is fail, 2 the spec, the data or the call is wrong, 3 anything else.",
 )
-
-
-class Catalogue(StrEnum):
-    models = "models"
-    metrics = "metrics"
-    checks = "checks"
-    examples = "examples"
 
 
 def _show_version(asked: bool) -> None:
@@ -81,7 +74,6 @@ def run(
     debug: Debug = False,
 ) -> int:
     """Evaluate a spec, and write one new run folder."""
-    from modelreview.cli.progress import reporting
     from modelreview.runner.options import checked_options
     from modelreview.runner.review import run_review
 
@@ -120,7 +112,6 @@ def check(
     debug: Debug = False,
 ) -> None:
     """Validate a spec against its data, and print the plan."""
-    from modelreview.cli.progress import reporting
     from modelreview.runner.options import checked_options
     from modelreview.runner.review import plan_review
 
@@ -190,7 +181,6 @@ def render(
     debug: Debug = False,
 ) -> None:
     """Write a run's report again, from result.json alone."""
-    from modelreview.cli.progress import reporting
     from modelreview.runner.rerender import render_again
 
     with reporting(quiet=quiet) as progress:
@@ -210,7 +200,6 @@ def verify(
     debug: Debug = False,
 ) -> int:
     """Check that no file of a run was changed."""
-    from modelreview.cli.progress import reporting
     from modelreview.cli.runs import show_verification
     from modelreview.runner.options import checked_options
     from modelreview.runner.verify import verify_run
@@ -251,7 +240,6 @@ def diff(
     debug: Debug = False,
 ) -> None:
     """Show what changed between two runs."""
-    from modelreview.cli.progress import reporting
     from modelreview.cli.runs import show_difference
     from modelreview.runner.diff import diff_runs
 
@@ -265,11 +253,10 @@ def diff(
 
 @app.command("list")
 def list_names(
-    what: Annotated[Catalogue, Argument(metavar="models|metrics|checks|examples", help="What to list.")],
+    what: Annotated[Literal["models", "metrics", "checks", "examples"], Argument(help="What to list.")],
     debug: Debug = False,
 ) -> None:
     """List the models, metrics, checks or examples."""
-    from modelreview.cli.terminal import table
     from modelreview.runner.catalogue import CATALOGUES
 
     header, *rows = CATALOGUES[what]()

@@ -6,7 +6,7 @@ from typing import get_args
 
 from modelreview.cli.terminal import say, table
 from modelreview.core.names import ColumnKind
-from modelreview.core.wording import counted
+from modelreview.core.wording import counted, listing
 from modelreview.result.data import DataSummary
 from modelreview.result.method import Method
 from modelreview.runner.stages import ReviewPlan
@@ -57,7 +57,7 @@ def _show_rows(data: DataSummary) -> None:
 
 def _show_columns(data: DataSummary) -> None:
     if data.target:
-        classes = f" ({_listed(data.classes)})" if data.classes else ""
+        classes = f" ({listing(data.classes, _NAMES_SHOWN)})" if data.classes else ""
         positive = f"; the positive class is {data.positive}" if data.positive else ""
         say(f"{data.target}{classes}{positive}", label="Target:")
     for role, column in data.roles.items():
@@ -65,14 +65,14 @@ def _show_columns(data: DataSummary) -> None:
     say(f"{len(data.features):,}", label="Features:")
     for kind in get_args(ColumnKind):
         if names := [name for name, column in data.columns.items() if column.kind == kind]:
-            say(f"  {kind}: {_listed(names)}")
+            say(f"  {kind}: {listing(names, _NAMES_SHOWN)}")
     reasons: dict[str, list[str]] = {}
     for left_out in data.left_out:
         reasons.setdefault(left_out.reason, []).append(left_out.column)
     if reasons:
         say(f"{len(data.left_out):,}", label="Columns left out:")
     for reason, names in reasons.items():
-        say(f"  {_listed(names)}: {reason}")
+        say(f"  {listing(names, _NAMES_SHOWN)}: {reason}")
 
 
 def _show_splits(method: Method) -> None:
@@ -88,8 +88,3 @@ def _show_splits(method: Method) -> None:
         say(f"  cross-validation: {folds}{repeats}{nested}")
     for remark in method.notes:
         say(f"  {remark}")
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

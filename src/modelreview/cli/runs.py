@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from modelreview.cli.terminal import note, say, table
 from modelreview.core.estimate import Estimate
 from modelreview.core.wording import PLAIN, counted, decimals_for, figure_text, value_text
+from modelreview.report.content.words import shorten
 
 if TYPE_CHECKING:
     from modelreview.report.formats.history import HistoryRow
@@ -60,7 +61,7 @@ def show_difference(difference: Difference) -> None:
 def _values(change: Change, difference: Difference) -> tuple[str, str]:
     before, after = change.before, change.after
     if not isinstance(before, float) and not isinstance(after, float):
-        return _cut(before), _cut(after)
+        return shorten(before or "-", _WIDEST_VALUE), shorten(after or "-", _WIDEST_VALUE)
     metrics = difference.before.metrics | difference.after.metrics
     name = change.name.removesuffix(" (cv)")
     info = metrics.get(name) or metrics.get(name.rpartition(".")[2], PLAIN)
@@ -72,12 +73,6 @@ def _values(change: Change, difference: Difference) -> tuple[str, str]:
         value_text(value if isinstance(value, float) else None, info, decimals) for value in (before, after)
     )
     return first, second
-
-
-def _cut(value: str | None) -> str:
-    if value is None:
-        return "-"
-    return value if len(value) <= _WIDEST_VALUE else f"{value[: _WIDEST_VALUE - 3]}..."
 
 
 def show_verification(verification: Verification) -> None:

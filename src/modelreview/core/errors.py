@@ -26,13 +26,9 @@ class Problem:
 class ReviewError(Exception):
     """The review cannot go on, through no fault of its input: exit status 3."""
 
-    exit_status = 3
-
 
 class InputError(ReviewError):
     """The spec, the data or the call is wrong: exit status 2."""
-
-    exit_status = 2
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
+from modelreview.analysis.checks import CHECKS
+from modelreview.families.table import FAMILIES
+from modelreview.metrics.table import METRICS
+from modelreview.runner.init import examples
+from modelreview.spec.loader import read_document
+
 Table = list[Sequence[str]]
 _BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0"}
 
 
 def _models() -> Table:
-    from modelreview.families.table import FAMILIES
 
     rows = [(name, ", ".join(family.tasks), family.description) for name, family in FAMILIES.items()]
     return [("Type", "Tasks", "What it is"), *rows]
 
 
 def _metrics() -> Table:
-    from modelreview.metrics.table import METRICS
 
     rows = [
         (name, ", ".join(sorted(metric.tasks)), _BETTER[metric.better], metric.description)
@@ -24,15 +28,12 @@ def _metrics() -> Table:
 
 
 def _checks() -> Table:
-    from modelreview.analysis.checks import CHECKS
 
     rows = [(code, check.severity, check.detection) for code, check in CHECKS.items()]
     return [("Code", "Severity", "How it is detected"), *rows]
 
 
 def _examples() -> Table:
-    from modelreview.runner.init import examples
-    from modelreview.spec.loader import read_document
 
     trees = {name: read_document(path).tree for name, path in examples().items()}
     return [

@@ -13,6 +13,9 @@ from modelreview.core.errors import InputError, Problem, ReviewError
 from modelreview.core.progress import Progress
 from modelreview.result.root import Records, Result
 from modelreview.runner.diff import open_run
+from modelreview.spec.loader import Places, read_document
+from modelreview.spec.root import Spec
+from modelreview.spec.validation import validate
 from modelreview.store.runs import stamp
 from modelreview.store.writing import check_writable
 
@@ -52,9 +55,6 @@ def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequen
 
 def _reworded(result: Result, path: Path, progress: Progress) -> Result:
     """A whole spec gives all three keys, as it would in a run; a file with only some of them changes only those."""
-    from modelreview.spec.loader import Places, read_document
-    from modelreview.spec.root import Spec
-    from modelreview.spec.validation import validate
 
     document = read_document(path)
     if not isinstance(document.tree, dict):
