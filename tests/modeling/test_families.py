@@ -35,7 +35,6 @@ SHARED = [
     ("sklearn.svm.SV", {"C": [0.1, 10], "gamma": [0.3]}),
     ("sklearn.svm.SV", {"C": [0.1, 1]}),
     ("sklearn.svm.SV", {"C": [0.1, 1], "kernel": ["linear"], "gamma": [0.1, 1]}),
-    ("sklearn.linear_model.Ridge", {"alpha": [0.01, 1, 100]}),
     ("modelreview.families.smoothing.KernelSmoothing", {"bandwidth": [0.01, 0.5, 3]}),
     ("xgboost.XGB", {"n_estimators": SIZES, "subsample": [0.7]}),
     ("lightgbm.LGBM", {"n_estimators": SIZES, "colsample_bytree": [0.7]}),
@@ -80,7 +79,7 @@ def test_every_family_learns(fitted, synthetic, family, task):
 @pytest.mark.parametrize(("classes", "weighted"), [(0, True), (2, False), (3, True)])
 @pytest.mark.parametrize(("stem", "values"), SHARED)
 def test_shared_work_equals_separate_fits(synthetic, stem, values, classes, weighted):
-    special = {"sklearn.svm.SV": ("R", "C"), "sklearn.linear_model.Ridge": ("", "Classifier")}
+    special = {"sklearn.svm.SV": ("R", "C")}
     path = stem + special.get(stem, ("Regressor", "Classifier"))[classes > 0]
     _, matrix, y = synthetic(160, columns=3, classes=classes)
     matrix = matrix.round()  # so that rows and distances tie

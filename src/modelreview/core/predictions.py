@@ -1,7 +1,8 @@
 """What every model yields, whether it was trained here, loaded from a file or read from a column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,6 +29,18 @@ class Output:
     # Two classes: one number a row, higher for the positive class. More: a column a class, in the order of `classes`.
     score: Floats | None = None
     is_probability: bool = False
+
+
+def joined(outputs: Sequence[Output]) -> Output:
+    if len(outputs) == 1:
+        return outputs[0]
+    arrays: Any = zip(*((output.predicted, output.score) for output in outputs), strict=True)
+    predicted, score = (None if parts[0] is None else np.concatenate(parts) for parts in arrays)
+    return Output(predicted, score, outputs[0].is_probability)
+
+
+def part_of(output: Output, index: Array | slice) -> Output:
+    return Output(take(output.predicted, index), take(output.score, index), output.is_probability)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from sklearn import config_context
-
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Output
 from modelreview.families.effort import Params
@@ -20,7 +17,7 @@ class Stages(Sharing):
 
     def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         sizes = [params[self.size] for params in candidates]
-        largest = self.fit_one({**candidates[0], self.size: max(sizes)}, training)
+        largest = training.fit({**candidates[0], self.size: max(sizes)})
         return self.staged(largest, sizes, rows, classifies=training.classes > 0)
 
     def staged(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:
@@ -31,17 +28,6 @@ class Stages(Sharing):
                 found[size] = values.copy()
         # Early stopping ends every candidate that is large enough at the same, last stage.
         return [(from_probabilities if classifies else Output)(found.get(size, values)) for size in sizes]
-
-
-class ExactStages(Stages):
-    helps_one = True
-
-    def fit_one(self, params: Params, training: TrainingSet) -> Any:
-        """One stage checks the parameters and the rows, which each tree would otherwise do again."""
-        narrow = np.asfortranarray(training.matrix, dtype=np.float32)  # a tree reads one column at a time
-        training.fit({**params, self.size: 1}, narrow)
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            return training.fit(params, narrow)
 
 
 class BinnedStages(Stages):

@@ -1,18 +1,18 @@
 """One kernel matrix serves a support vector machine at every C."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
+from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
 
-from modelreview.core.arrays import Floats, Ints
-from modelreview.core.predictions import Output
+from modelreview.core.arrays import Floats
+from modelreview.core.predictions import Output, joined, part_of
 from modelreview.families.effort import Params
 from modelreview.families.sharing import Sharing, TrainingSet, answer, is_positive
 
 _MOST_ROWS = 6_000  # 300 MB for each core, which is near the size of LIBSVM's own cache
-_BLOCK = 64  # rows of the matrix that stay in the processor's cache
+_BLOCK = 1_000  # rows that are answered at once
 
 
 class Kernel(Sharing):
@@ -33,19 +33,17 @@ class Kernel(Sharing):
             separate = [training.fit(params) for params in candidates]
             return [answer(svm, rows, classifies=classifies) for svm in separate]
         known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
-        if not np.isfinite(np.square(known).sum()):
-            raise ValueError("a number is missing, or too large for a kernel")
-        gram = _gram(known, gamma)
+        gram = _kernel(known, known, gamma)
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
-        with config_context(assume_finite=True):
-            machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
+        machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
         # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
         distinct, position = np.unique(rows, axis=0, return_inverse=True)
         parts: dict[str, list[Output]] = {name: [] for name in machines}
-        for similar in _kernel_blocks(distinct, known, gamma):
+        for start in range(0, len(distinct), _BLOCK):
+            similar = _kernel(distinct[start : start + _BLOCK], known, gamma)
             for name, svm in machines.items():
                 parts[name].append(_answer(svm, similar, training.classes))
-        return [_in_order(parts[repr(params)], position) for params in settings]
+        return [part_of(joined(parts[repr(params)]), position) for params in settings]
 
 
 def _answer(svm: Any, similar: Floats, classes: int) -> Output:
@@ -55,15 +53,7 @@ def _answer(svm: Any, similar: Floats, classes: int) -> Output:
     coefficients = np.zeros(similar.shape[1])
     coefficients[svm.support_] = svm.dual_coef_[0]
     values = similar @ coefficients + svm.intercept_[0]
-    if not np.isfinite(values).all():
-        raise ValueError("a number is missing, or too large for a kernel")
     return Output(None, values) if classes else Output(values)
-
-
-def _in_order(parts: list[Output], position: Ints) -> Output:
-    predicted, score = ([getattr(part, name) for part in parts] for name in ("predicted", "score"))
-    joined = (None if blocks[0] is None else np.concatenate(blocks)[position] for blocks in (predicted, score))
-    return Output(next(joined), next(joined), parts[0].is_probability)
 
 
 def _gamma(params: Params, matrix: Floats) -> float | None:
@@ -75,33 +65,5 @@ def _gamma(params: Params, matrix: Floats) -> float | None:
     return 1 / matrix.shape[1] if gamma == "auto" else gamma
 
 
-def _factors(rows: Floats, known: Floats, gamma: float | None) -> tuple[Floats, Floats]:
-    """Their product is the linear kernel or, for the radial one, its exponent."""
-    if gamma is None:
-        return rows, known
-    own, theirs = (np.einsum("ij,ij->i", matrix, matrix) for matrix in (rows, known))
-    left = np.column_stack([rows, own, np.ones(len(rows))])
-    return left, gamma * np.column_stack([2 * known, -np.ones(len(known)), -theirs])
-
-
-def _kernel(left: Floats, right: Floats, gamma: float | None) -> Floats:
-    block = left @ right.T
-    return block if gamma is None else np.exp(np.minimum(block, 0, out=block), out=block)
-
-
-def _kernel_blocks(rows: Floats, known: Floats, gamma: float | None) -> Iterator[Floats]:
-    left, right = _factors(rows, known, gamma)
-    for start in range(0, len(rows), 4 * _BLOCK):
-        yield _kernel(left[start : start + 4 * _BLOCK], right, gamma)
-
-
-def _gram(known: Floats, gamma: float | None) -> Floats:
-    """Half is worked out, and the other half mirrored."""
-    left, right = _factors(known, known, gamma)
-    gram = np.empty((len(known), len(known)))
-    for start in range(0, len(known), _BLOCK):
-        block = _kernel(left[start : start + _BLOCK], right[start:], gamma)
-        gram[start : start + _BLOCK, start:], gram[start:, start : start + _BLOCK] = block, block.T
-    if gamma is not None:
-        np.fill_diagonal(gram, 1)
-    return gram
+def _kernel(rows: Floats, known: Floats, gamma: float | None) -> Floats:
+    return linear_kernel(rows, known) if gamma is None else rbf_kernel(rows, known, gamma=gamma)

@@ -103,7 +103,6 @@ _FAMILIES = [
             ),
             "regression": Estimator("sklearn.linear_model.Ridge", _RIDGE, {"alpha": _PENALTIES}),
         },
-        sharing="ridge.Penalties",
     ),
     Family(
         "lasso",
@@ -191,7 +190,7 @@ _FAMILIES = [
         ),
         scale=False,
         guess=effort.boosting,
-        sharing="boosting.ExactStages",
+        sharing="boosting.Stages",
     ),
     Family(
         "hist_gradient_boosting",

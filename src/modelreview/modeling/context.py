@@ -10,10 +10,9 @@ import numpy as np
 
 from modelreview.core.dataset import Dataset
 from modelreview.core.plan import Fold, SplitPlan
-from modelreview.core.predictions import ModelPredictions, Output, Predictions
+from modelreview.core.predictions import ModelPredictions, Output, Predictions, part_of
 from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import cross_validated, measure
-from modelreview.modeling.outputs import part_of
 from modelreview.modeling.predictors.interface import Predictor
 from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.clusters import ElbowPoint

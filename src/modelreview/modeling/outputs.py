@@ -1,7 +1,7 @@
 """Bringing an estimator's answers into the review's terms, and joining batches of them."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from modelreview.core.arrays import Array, Ints
-from modelreview.core.predictions import Output, take
+from modelreview.core.predictions import Output, joined
 from modelreview.families.sharing import answer
 
 _NEVER = -1e30  # the score of a class that the model has not met
@@ -73,20 +73,6 @@ def aligned(output: Output, known: Ints, classes: int, positive: int | None) -> 
         return Output(None, full[:, positive] + 0.0, output.is_probability)
     assert predicted is not None
     return Output(known[predicted.astype(np.intp)].astype(np.int16), full, output.is_probability)
-
-
-def joined(outputs: Sequence[Output]) -> Output:
-    if len(outputs) == 1:
-        return outputs[0]
-
-    def join(arrays: list[Array | None]) -> Array | None:
-        return None if arrays[0] is None else np.concatenate(arrays)  # type: ignore[arg-type]
-
-    return Output(join([o.predicted for o in outputs]), join([o.score for o in outputs]), outputs[0].is_probability)
-
-
-def part_of(output: Output, index: Array | slice) -> Output:
-    return Output(take(output.predicted, index), take(output.score, index), output.is_probability)
 
 
 def in_batches(ask: Callable[[slice], Output], rows: int, batch: int) -> Output:

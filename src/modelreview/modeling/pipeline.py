@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
+from sklearn import preprocessing as prep
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
@@ -17,15 +18,6 @@ from sklearn.feature_selection import SelectKBest, f_classif, f_regression
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import (
-    FunctionTransformer,
-    MinMaxScaler,
-    OneHotEncoder,
-    OrdinalEncoder,
-    PolynomialFeatures,
-    RobustScaler,
-    StandardScaler,
-)
 
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.dataset import Dataset
@@ -39,7 +31,7 @@ from modelreview.modeling.recipe import Steps
 MOST_LEVELS = 100  # columns for one category; the rarest values share the last
 _MOST_TERMS = 100_000
 _DATE_PARTS = 4
-_SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "robust": RobustScaler}
+_SCALERS = {"standard": prep.StandardScaler, "minmax": prep.MinMaxScaler, "robust": prep.RobustScaler}
 
 Named = list[tuple[str, Any]]
 
@@ -89,7 +81,7 @@ def preprocessor(
     names = [name for name in train.columns if name not in empty]
     if not names:
         raise ValueError("every feature is empty in the training rows")
-    onehot, terms = steps.encode == "onehot", PolynomialFeatures(steps.polynomial, include_bias=False)
+    onehot, terms = steps.encode == "onehot", prep.PolynomialFeatures(steps.polynomial, include_bias=False)
     if steps.polynomial > 1:
         if is_too_wide(len(train), len(names) - onehot * len(categories), 0, steps.polynomial):
             raise ValueError(f"a polynomial of degree {steps.polynomial} has too many columns to fit in memory")
@@ -120,7 +112,7 @@ def preprocessor(
 
 def _branch(steps: Named, train: Frame, columns: list[str], weight: Floats | None) -> Any:
     """A ColumnTransformer hands no weights on, so a branch that needs them is fitted beforehand."""
-    if weight is not None and isinstance(dict(steps).get("scale"), StandardScaler):
+    if weight is not None and isinstance(dict(steps).get("scale"), prep.StandardScaler):
         return FrozenEstimator(Pipeline(steps).fit(train[columns], scale__sample_weight=weight))
     return Pipeline(steps) if steps else "passthrough"
 
@@ -131,7 +123,7 @@ def _scaler(steps: Steps) -> Named:
 
 def _numbers(train: Frame, impute: str | None, weight: Floats | None) -> Named:
     dates = list(train.select_dtypes("datetime").columns)
-    named: Named = [("dates", FunctionTransformer(date_parts, kw_args={"dates": dates}))] if dates else []
+    named: Named = [("dates", prep.FunctionTransformer(date_parts, kw_args={"dates": dates}))] if dates else []
     if impute and weight is None:
         named.append(("impute", SimpleImputer(strategy=impute)))
     elif impute and weight is not None:  # SimpleImputer takes no weights, so it is shown one row: the weighted values
@@ -177,7 +169,7 @@ def _levels(column: Any) -> list[Any]:
 def _one_hot(train: Frame) -> Named:
     levels = [_levels(column) for _, column in train.items()]
     most = MOST_LEVELS if max(map(len, levels)) > MOST_LEVELS else None
-    encoder = OneHotEncoder(categories=levels, max_categories=most, handle_unknown="infrequent_if_exist")
+    encoder = prep.OneHotEncoder(categories=levels, max_categories=most, handle_unknown="infrequent_if_exist")
     return [("encode", encoder.set_params(sparse_output=False))]
 
 
@@ -185,7 +177,10 @@ def _ordinal(column: Any) -> Named:
     levels = _levels(column)
     gap = {"encoded_missing_value": len(levels) - 1} if column.hasnans else {}
     return [
-        ("encode", OrdinalEncoder(categories=[levels], handle_unknown="use_encoded_value", unknown_value=-1, **gap))
+        (
+            "encode",
+            prep.OrdinalEncoder(categories=[levels], handle_unknown="use_encoded_value", unknown_value=-1, **gap),
+        )
     ]
 
 

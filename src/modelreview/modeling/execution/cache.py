@@ -9,7 +9,6 @@ import time
 import uuid
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,19 +29,19 @@ _DECIDING = ("modeling", "families", "metrics", "core")  # the packages whose co
 _ARRAYS = ("predicted", "score")
 
 
+def _software() -> list[str]:
+    """Our source too, as a checkout can change without a new version number."""
+    sources = sorted(file for folder in _DECIDING for file in (Path(__file__).parents[2] / folder).rglob("*.py"))
+    own = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+    return [VERSION, own, platform.python_version(), *map(version, ("numpy", "pandas", "scipy", "scikit-learn"))]
+
+
 class FitCache:
     def __init__(self, folder: Path, workload: Workload) -> None:
         self._folder, self._workload = folder, workload
         self._versions: dict[str, str] = {}
         self._written = 0
-
-    @cached_property
-    def _software(self) -> list[str]:
-        # The source too, as a checkout can change without a new version number.
-        package = Path(__file__).parents[2]
-        sources = sorted(file for folder in _DECIDING for file in (package / folder).rglob("*.py"))
-        own = hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
-        return [VERSION, own, platform.python_version(), *map(version, ("numpy", "pandas", "scipy", "scikit-learn"))]
+        self._software = _software()
 
     def key(self, job: Job, asked: str = "") -> str:
         """`asked` is a hash of other rows that the job's model answers."""

@@ -14,13 +14,13 @@ from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.errors import did_you_mean
 from modelreview.core.labels import find_label
 from modelreview.core.plan import Fold
-from modelreview.core.predictions import Output, take
+from modelreview.core.predictions import Output, joined, part_of, take
 from modelreview.families.effort import Effort, Params
 from modelreview.families.sharing import TrainingSet, answer, sharing_named
 from modelreview.modeling.execution.partitions import partition, partition_figures
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import estimator_class, is_trusted, look_in
-from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, joined, part_of, sampled
+from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, sampled
 from modelreview.modeling.pipeline import takes_labels, with_labels
 from modelreview.modeling.predictors.interface import Frame
 from modelreview.modeling.recipe import Recipe, make_estimator

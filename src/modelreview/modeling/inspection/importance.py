@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from modelreview.core.arrays import Ints
-from modelreview.core.predictions import Output
+from modelreview.core.predictions import Output, part_of
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context
-from modelreview.modeling.outputs import in_batches, part_of, sampled
+from modelreview.modeling.outputs import in_batches, sampled
 from modelreview.modeling.predictors.interface import Predictor, mixed_rows
 from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.method import Drivers, Importance

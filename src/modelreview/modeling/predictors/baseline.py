@@ -9,10 +9,9 @@ from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError
 from modelreview.core.plan import SplitPlan
-from modelreview.core.predictions import ModelPredictions, Output, Predictions, take
+from modelreview.core.predictions import ModelPredictions, Output, Predictions, joined, take
 from modelreview.metrics.counts import total_by
 from modelreview.modeling.context import Context, ReviewedModel, model_predictions
-from modelreview.modeling.outputs import joined
 from modelreview.modeling.splits.splitters import LeaveOneOut
 from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 from modelreview.result.method import Origin

@@ -6,9 +6,9 @@ import numpy as np
 
 from modelreview.core.arrays import Ints
 from modelreview.core.errors import InputError, quoted
-from modelreview.core.predictions import ModelPredictions, Output, Predictions
+from modelreview.core.predictions import ModelPredictions, Output, Predictions, part_of
 from modelreview.modeling.context import Context, ReviewedModel, model_predictions
-from modelreview.modeling.outputs import part_of, score_kind
+from modelreview.modeling.outputs import score_kind
 from modelreview.modeling.predictors.interface import SIDES
 from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 from modelreview.result.method import Origin

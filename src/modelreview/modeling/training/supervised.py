@@ -6,20 +6,18 @@ import numpy as np
 
 from modelreview.core.errors import InputError
 from modelreview.core.plan import Fold
-from modelreview.core.predictions import Output, Predictions
+from modelreview.core.predictions import Output, Predictions, joined
 from modelreview.core.wording import counted
-from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut, ReviewedModel, SearchSummary, model_predictions
 from modelreview.modeling.execution.engine import Engine, Procedure, results_of, together
 from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
-from modelreview.modeling.outputs import joined
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.training.description import fit_notes, origin
 from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.search import search, summary
 from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
-from modelreview.modeling.tuning.trials import TRAIN_ROWS, SupervisedTrials, mean_of, own_predictions
+from modelreview.modeling.tuning.trials import TRAIN_ROWS, SupervisedTrials, own_predictions, training_figure
 from modelreview.result.method import LearningPoint
 
 LEARNING_SHARES = (0.1, 0.2, 0.4, 0.6, 0.8, 1)
@@ -134,11 +132,7 @@ class Trainer:
         for share, fits in zip(LEARNING_SHARES, by_share, strict=True):
             if all(fit.error is None for fit in fits):  # too few rows are no fault of the model's
                 answers = held_out.fold_by_fold(joined([fit.outputs[HELD_OUT] for fit in fits]))
-                own = [choice.cutoff.apply(own_predictions(context, fit)) for fit in fits]
-                count = max(round(rows * share), 1)
-                points[count] = LearningPoint(
-                    rows=count,
-                    train=mean_of([measure(context.metric, p).value for p in own]),
-                    held_out=held_out.value(context.metric, choice.cutoff.apply(answers))[0],
-                )
+                value = held_out.value(context.metric, choice.cutoff.apply(answers))[0]
+                count, train = max(round(rows * share), 1), training_figure(context, fits, choice.cutoff)
+                points[count] = LearningPoint(rows=count, train=train, held_out=value)
         return list(points.values())

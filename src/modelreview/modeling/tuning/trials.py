@@ -11,18 +11,17 @@ import numpy as np
 
 from modelreview.core.errors import InputError
 from modelreview.core.plan import Fold
-from modelreview.core.predictions import Predictions
+from modelreview.core.predictions import Predictions, joined
 from modelreview.families.sharing import sharing_named
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut
 from modelreview.modeling.execution.engine import Procedure, Request
 from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
-from modelreview.modeling.outputs import joined
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.splits.splitters import LeaveOneOut
 from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.space import Point
-from modelreview.modeling.tuning.thresholds import ThresholdPolicy
+from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 
 TRAIN_ROWS = 500  # of each fold, for a candidate's training figure
 _TRAIN_FOLDS = 10
@@ -152,12 +151,7 @@ class SupervisedTrials(Trials):
         metric, predictions = self.context.metric, self.predictions(fits)
         cutoff = self._policy.choose(predictions, self.context.metrics)
         trial.value, trial.reason = self._held_out.value(metric, cutoff.apply(predictions))
-        values = [
-            measure(metric, cutoff.apply(own_predictions(self.context, fit))).value
-            for fit in fits
-            if TRAIN in fit.outputs
-        ]
-        trial.train = mean_of(values)
+        trial.train = training_figure(self.context, fits, cutoff)
 
 
 def own_predictions(context: Context, fit: JobResult) -> Predictions:
@@ -165,6 +159,7 @@ def own_predictions(context: Context, fit: JobResult) -> Predictions:
     return context.dataset.predictions(np.array(fit.train_rows), fit.outputs[TRAIN])
 
 
-def mean_of(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
+def training_figure(context: Context, fits: Sequence[JobResult], cutoff: Cutoff) -> float | None:
+    own = (cutoff.apply(own_predictions(context, fit)) for fit in fits if TRAIN in fit.outputs)
+    known = [value for predictions in own if (value := measure(context.metric, predictions).value) is not None]
     return float(np.mean(known)) if known else None
