@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from modelreview.analysis.checks import run_checks
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Evidence
 from modelreview.analysis.clusters import cluster_figures
 from modelreview.analysis.context import Review
 from modelreview.analysis.drift.measure import measure_drift

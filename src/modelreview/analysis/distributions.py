@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from modelreview.core.estimate import Estimate
+
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 _NEARLY_NORMAL = 390  # degrees of freedom from which t's critical value is within 0.4% of Z
@@ -15,6 +17,14 @@ def critical(df: float = math.inf, alpha: float = ALPHA) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(df, 1 - alpha / 2))
+
+
+def differs_from(figure: Estimate, ideal: float, alpha: float) -> bool:
+    """Whether the figure's interval, widened to another level, leaves out `ideal`."""
+    if figure.value is None or figure.low is None or figure.high is None:
+        return False
+    reach = figure.value - figure.low if figure.value > ideal else figure.high - figure.value
+    return abs(figure.value - ideal) > reach * critical(alpha=alpha) / Z
 
 
 def two_sided_p(statistic: float, df: float = math.inf) -> float:

@@ -131,7 +131,7 @@ class Tally:
                     )
                 )
             case RowMean():
-                part = sum(_total(formula.values(some), some.weight) for some in in_stretches(p))
+                part = sum(_total(formula.values(some), some.weight) for some in map(p.subset, stretches(len(p))))
                 whole = _total(
                     formula.relative_to(p) if formula.relative_to else np.broadcast_to(1.0, len(p)), p.weight
                 )
@@ -143,11 +143,6 @@ class Tally:
             case OfPredictions():
                 return formula.function(p)
         raise TypeError(f"{metric.name} is not a metric of predictions")
-
-
-def in_stretches(predictions: Predictions) -> list[Predictions]:
-    parts = stretches(len(predictions))
-    return [predictions] if len(parts) == 1 else [predictions.subset(some) for some in parts]
 
 
 def _total(values: Floats, weight: Floats | None) -> float:

@@ -2,8 +2,7 @@
 
 from importlib import import_module
 
-from modelreview.analysis.checks.check import Check, NotApplicable, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Check, Evidence, NotApplicable, require
 from modelreview.core.errors import Problem, did_you_mean
 from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.spec.root import Spec

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import ROWS_OF, Evidence
+from modelreview.analysis.checks.check import ROWS_OF, Check, Evidence, Found, require
+from modelreview.analysis.distributions import differs_from
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import figure_text, rate_text, value_text
 from modelreview.metrics.table import METRICS
 
 
-@check(
+@Check(
     "score-inverted",
     "critical",
     title="Scores point the right way",
@@ -33,7 +33,11 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
         metric = METRICS["roc_auc" if p.score is not None or p.task != "binary" else "balanced_accuracy"]
         figure = e.models[name].test.get(metric.name)
         message = None
-        if figure and _far_below_chance(figure):
+        if (
+            figure
+            and (value := figure.value or 0) < 0.4
+            and differs_from(figure, 0.5, 0.05 if value <= 0.25 else 0.0033)
+        ):
             message = f"{metric.label} is {figure_text(figure, metric)} for {name}, where guessing gives a half."
         elif p.task == "binary" and p.is_probability and p.score is not None and p.score.min() >= 0.5:
             rate = float(np.mean(p.actual == p.positive))
@@ -50,13 +54,7 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
             )
 
 
-def _far_below_chance(figure: Estimate) -> bool:
-    if (value := figure.value) is None or (high := figure.high) is None:
-        return False
-    return value < 0.4 and (high if value <= 0.25 else value + 1.5 * (high - value)) < 0.5
-
-
-@check(
+@Check(
     "no-better-than-baseline",
     "warning",
     title="The model beats a guess",

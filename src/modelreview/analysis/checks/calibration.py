@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
-from modelreview.analysis.distributions import Z, critical
-from modelreview.core.estimate import Estimate
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
+from modelreview.analysis.distributions import differs_from
 from modelreview.core.wording import listing, rate_text, value_text
 
 
-@check(
+@Check(
     "miscalibrated",
     "warning",
     title="Probabilities mean what they say",
@@ -29,21 +27,15 @@ def miscalibrated(e: Evidence) -> Iterator[Found]:
         return
     subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
     faults = {}
-    if _beyond(c.intercept, ideal=0, low=-0.25, high=0.25):
+    if abs(c.intercept.value or 0) > 0.25 and differs_from(c.intercept, 0, 0.002):
         kind = "too high" if (c.intercept.value or 0) < 0 else "too low"
         faults[kind] = (
             f"The {subject} average {rate_text(c.mean_predicted)}, but {rate_text(c.mean_observed)} came true."
         )
-    if _beyond(c.slope, ideal=1, low=0.75, high=4 / 3):
+    if not 0.75 <= (c.slope.value or 0) <= 4 / 3 and differs_from(c.slope, 1, 0.002):
         kind = "too extreme" if (c.slope.value or 0) < 1 else "too cautious"
         faults[kind] = f"The calibration slope is {value_text(c.slope.value)}, where 1 is ideal."
     if faults:
         yield Found(
             headline=f"The probabilities are {listing(faults)}.", message=" ".join(faults.values()), model=e.selected
         )
-
-
-def _beyond(figure: Estimate, *, ideal: float, low: float, high: float) -> bool:
-    if figure.value is None or figure.high is None or low <= figure.value <= high:
-        return False
-    return abs(figure.value - ideal) > (figure.high - figure.value) * critical(alpha=0.002) / Z

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
 from modelreview.analysis.drift.shift import LARGE, MODERATE
 from modelreview.core.wording import listing, rate_text, value_text
 from modelreview.result.drift import Drift
@@ -19,7 +18,7 @@ def _movement(name: str, moved: Drift) -> str:
     return f"{name} {what} (PSI {value_text(moved.psi or 0)})"
 
 
-@check(
+@Check(
     "drift",
     "warning",
     title="The data is like its reference",

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import NOT_TRAINED, Evidence
+from modelreview.analysis.checks.check import NOT_TRAINED, Check, Evidence, Found, require
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import rate_text, value_text
 from modelreview.result.models import ModelResult
@@ -16,7 +15,7 @@ def _held_out_values(model: ModelResult, metric: str) -> list[float]:
     return [figure.value for figure in figures if figure is not None and figure.value is not None]
 
 
-@check(
+@Check(
     "overfit",
     "warning",
     title="The model does about as well on new rows as on those it learned from",

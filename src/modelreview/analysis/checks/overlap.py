@@ -6,8 +6,7 @@ import numpy as np
 import polars as pl
 
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import NOT_TRAINED, ROWS_OF, Evidence
+from modelreview.analysis.checks.check import NOT_TRAINED, ROWS_OF, Check, Evidence, Found, require
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.arrays import Array, Bools, Ints
@@ -41,7 +40,7 @@ def _numbered(keys: Array) -> Ints:
     return np.unique(keys, return_inverse=True)[1]
 
 
-@check(
+@Check(
     "duplicate-leak",
     "critical",
     title="The test rows are not repeats of training rows",
@@ -133,7 +132,7 @@ def _holds_for_strangers(e: Evidence, known: Ints) -> bool:
     return e.metric.merit(fresh.value) >= min(map(e.metric.merit, (whole.low, whole.high)))
 
 
-@check(
+@Check(
     "group-leak",
     "critical",
     title="No person or thing is on both sides of a split",
@@ -169,7 +168,7 @@ def group_leak(e: Evidence) -> Iterator[Found]:
             )
 
 
-@check(
+@Check(
     "time-leak",
     "critical",
     title="The model is not trained on the future",

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import NOT_TRAINED, Evidence
+from modelreview.analysis.checks.check import NOT_TRAINED, Check, Evidence, Found, require
 from modelreview.core.arrays import Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.wording import counted, listing, rate_text
@@ -16,7 +15,7 @@ _FEW_GROUPS = 10
 _RARE = 0.2  # of an even share
 
 
-@check(
+@Check(
     "small-test",
     "warning",
     title="There are enough test rows",
@@ -44,7 +43,7 @@ def small_test(e: Evidence) -> Iterator[Found]:
         )
 
 
-@check(
+@Check(
     "imbalance",
     "warning",
     title="No class is rare",
@@ -79,7 +78,7 @@ def _levels(d: Dataset, name: str) -> Ints | None:
     return column.is_not_null().to_numpy().astype(np.int8) if column.null_count() > len(column) / 2 else None
 
 
-@check(
+@Check(
     "unseen-category",
     "warning",
     title="Held-out rows have no categories that the model never saw",

@@ -7,13 +7,11 @@ import numpy as np
 
 from modelreview.analysis.charts.regression import even_bands
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks, shuffled_sample
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
-from modelreview.analysis.distributions import Z, critical
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
+from modelreview.analysis.distributions import differs_from
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
-from modelreview.core.estimate import Estimate
 from modelreview.core.predictions import Predictions
 from modelreview.core.wording import listing, value_text
 from modelreview.metrics.error_metrics import errors
@@ -23,7 +21,7 @@ from modelreview.metrics.table import METRICS
 _ROWS_FOR_PATTERNS = 100_000
 
 
-@check(
+@Check(
     "residual-pattern",
     "warning",
     title="The errors show no pattern",
@@ -47,8 +45,7 @@ def residual_pattern(e: Evidence) -> Iterator[Found]:
     biases, sizes = ([estimate(sample, METRICS[name]) for sample in samples] for name in ("bias", "mae"))
     means = np.array([bias.value or 0 for bias in biases])
     explained = np.average(np.square(means), weights=np.bincount(band)) / (measure(METRICS["mse"], p).value or math.inf)
-    widening = critical(alpha=0.01 / bands) / Z
-    if explained >= 0.1 and any(_clear_of_zero(bias, widening) for bias in biases):
+    if explained >= 0.1 and any(differs_from(bias, 0, 0.01 / bands) for bias in biases):
         low, high = (f"{value_text(abs(mean))} too {'high' if mean > 0 else 'low'}" for mean in means[[0, -1]])
         middle = means[len(means) // 2]
         message = f"On average the lowest predictions are {low}, and the highest {high}."
@@ -72,14 +69,6 @@ def residual_pattern(e: Evidence) -> Iterator[Found]:
             message=message,
             model=e.selected,
         )
-
-
-def _clear_of_zero(figure: Estimate, widening: float) -> bool:
-    if figure.value is None or figure.low is None or figure.high is None:
-        return False
-    return abs(figure.value) > widening * (
-        figure.value - figure.low if figure.value > 0 else figure.high - figure.value
-    )
 
 
 def _inputs_that_tell_errors(e: Evidence, p: Predictions) -> list[str]:

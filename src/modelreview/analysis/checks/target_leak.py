@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from modelreview.analysis.checks.association import Neighbours, as_numbers, ranks, shuffled_sample
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.wording import listing, rate_text
@@ -21,7 +20,7 @@ _FEW_VALUES = 20
 _MOST_IN_A_FORMULA = 500
 
 
-@check(
+@Check(
     "target-leak",
     "critical",
     title="No input gives the answer away",

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
 from modelreview.core.wording import counted, listing
 
 
-@check(
+@Check(
     "grid-edge",
     "warning",
     title="The best setting lies inside the range that was searched",
@@ -33,7 +32,7 @@ def grid_edge(e: Evidence) -> Iterator[Found]:
             )
 
 
-@check(
+@Check(
     "fit-failed",
     "warning",
     title="Every candidate could be fitted",

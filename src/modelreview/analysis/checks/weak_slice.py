@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelreview.analysis.checks.check import Found, check, require
-from modelreview.analysis.checks.evidence import Evidence
+from modelreview.analysis.checks.check import Check, Evidence, Found, require
 from modelreview.analysis.distributions import ALPHA, Z, holm, two_sided_p
 from modelreview.core.estimate import Estimate
 from modelreview.core.wording import counted, decimals_for, figure_text, listing, value_text
@@ -52,7 +51,7 @@ def _is_material(s: _Shortfall) -> bool:
     return s.gap >= (0.02 if bounded else 0.1 * abs(s.others)) and s.gap > 0
 
 
-@check(
+@Check(
     "weak-slice",
     "warning",
     title="The model works about as well in every slice",

@@ -74,9 +74,6 @@ class Sample:
         p = self.predictions
         assert p.predicted is not None
         classes, positive = len(p.classes), p.positive or 0
-        if classes <= 8:
-            cells = self.by_bundle_and(self.tally.cell, classes**2)
-            return ConfusionCounts.of_matrix(cells.reshape(-1, classes, classes), positive)
         wrong = (p.actual != p.predicted) * classes
         by_actual = self.by_bundle_and(wrong + p.actual, 2 * classes)
         by_predicted = self.by_bundle_and(wrong + p.predicted, 2 * classes)

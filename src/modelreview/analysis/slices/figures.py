@@ -1,7 +1,7 @@
 """Figures for each slice, period and class, and the gaps between slices."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
 from modelreview.analysis.slices.slicing import Slicing
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.metrics.counts import total_by
@@ -107,55 +107,41 @@ def class_figures(sample: Sample) -> dict[str, Slice]:
 
 def summarise(slices: Mapping[str, Slice], members: Members) -> SliceSummary:
     names = next(iter(slices.values())).metrics if slices else {}
-    gaps = {name: _gap({label: s.metrics[name] for label, s in slices.items()}) for name in names}
+    gaps = {name: _gap({label: s.metrics[name] for label, s in slices.items()}, _difference) for name in names}
     rates = {label: s.selection_rate for label, s in slices.items() if s.selection_rate}
     return SliceSummary(
         skipped=members.skipped,
         skipped_rows=members.skipped_rows,
         gaps={name: gap for name, gap in gaps.items() if gap},
-        selection_ratio=_ratio(rates),
+        selection_ratio=_gap(rates, _ratio),
     )
 
 
-class _Extremes:
+def _gap(figures: Mapping[str, Estimate], compare: Callable[[Floats, float], Estimate | None]) -> Gap | None:
     """The highest and the lowest figure were picked from many, so their intervals are widened as Bonferroni's."""
-
-    def __init__(self, figures: Mapping[str, Estimate]) -> None:
-        values = {label: figure.value for label, figure in figures.items() if figure.value is not None}
-        ranked = sorted(values, key=values.__getitem__)
-        self.found = len(ranked) > 1
-        if self.found:
-            self.lowest, self.highest = ranked[0], ranked[-1]
-            self.bottom, self.top = values[self.lowest], values[self.highest]
-            self.widening = critical(alpha=ALPHA / math.comb(len(ranked), 2)) / Z
-            low, high = figures[self.lowest], figures[self.highest]
-            self.ends = [end for end in (low.low, low.high, high.low, high.high) if end is not None]
-
-    def gap(self, figure: Estimate) -> Gap:
-        return Gap(highest=self.highest, lowest=self.lowest, figure=figure)
-
-
-def _gap(figures: Mapping[str, Estimate]) -> Gap | None:
-    e = _Extremes(figures)
-    if not e.found:
+    known = {label: np.array([f.value, f.low, f.high], float) for label, f in figures.items() if f.value is not None}
+    ranked = sorted(known, key=lambda label: known[label][0])
+    if len(ranked) < 2:
         return None
-    gap = e.top - e.bottom
-    if len(e.ends) < 4:
-        return e.gap(Estimate(gap, reason="one of the two slices has no interval"))
-    bottom_low, bottom_high, top_low, top_high = e.ends
-    low = gap - e.widening * math.hypot(e.top - top_low, bottom_high - e.bottom)
-    high = gap + e.widening * math.hypot(top_high - e.top, e.bottom - bottom_low)
-    return e.gap(Estimate(gap, max(low, 0), high, method=_GAP_METHOD))
+    widening = critical(alpha=ALPHA / math.comb(len(ranked), 2)) / Z
+    figure = compare(np.append(known[ranked[0]], known[ranked[-1]]), widening)
+    return Gap(highest=ranked[-1], lowest=ranked[0], figure=figure) if figure else None
 
 
-def _ratio(rates: Mapping[str, Estimate]) -> Gap | None:
-    e = _Extremes(rates)
-    if not e.found or e.top == 0:
-        return None
-    ratio = e.bottom / e.top
-    bottom_low, bottom_high, top_low, top_high = e.ends
-    if e.bottom == 0:
-        return e.gap(Estimate(ratio, 0, min(1, bottom_high / top_low), method=_GAP_METHOD))
-    down = e.widening * math.hypot(math.log(e.bottom / bottom_low), math.log(top_high / e.top))
-    up = e.widening * math.hypot(math.log(bottom_high / e.bottom), math.log(e.top / top_low))
-    return e.gap(Estimate(ratio, ratio * math.exp(-down), min(1, ratio * math.exp(up)), method=_GAP_METHOD))
+def _difference(extremes: Floats, widening: float) -> Estimate:
+    bottom, bottom_low, bottom_high, top, top_low, top_high = extremes.tolist()
+    if np.isnan(extremes).any():
+        return Estimate(top - bottom, reason="one of the two slices has no interval")
+    low = top - bottom - widening * math.hypot(top - top_low, bottom_high - bottom)
+    high = top - bottom + widening * math.hypot(top_high - top, bottom - bottom_low)
+    return Estimate(top - bottom, max(low, 0), high, method=_GAP_METHOD)
+
+
+def _ratio(extremes: Floats, widening: float) -> Estimate | None:
+    bottom, bottom_low, bottom_high, top, top_low, top_high = extremes.tolist()
+    if bottom == 0:
+        return Estimate(0, 0, min(1, bottom_high / top_low), method=_GAP_METHOD) if top else None
+    down = widening * math.hypot(math.log(bottom / bottom_low), math.log(top_high / top))
+    up = widening * math.hypot(math.log(bottom_high / bottom), math.log(top / top_low))
+    ratio = bottom / top
+    return Estimate(ratio, ratio * math.exp(-down), min(1, ratio * math.exp(up)), method=_GAP_METHOD)

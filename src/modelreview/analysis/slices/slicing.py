@@ -1,6 +1,5 @@
 """Which slice, or period, each row falls in."""
 
-from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import pairwise, product
@@ -20,15 +19,11 @@ _BINS = 5
 _PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 
 
-@dataclass(frozen=True)
 class Slicing:
-    labels: list[str]
-    code: Ints  # for each row of the table, a position in `labels`
-
-
-def _smallest_codes(code: Ints, labels: int) -> Ints:
-    """Narrow integers sort in linear time."""
-    return code.astype(np.min_scalar_type(labels), copy=False)
+    def __init__(self, labels: list[str], code: Ints) -> None:
+        """`code` has, for each row of the table, a position in `labels`."""
+        self.labels = labels
+        self.code: Ints = code.astype(np.min_scalar_type(len(labels)), copy=False)  # narrow integers sort fastest
 
 
 def number_text(value: float) -> str:
@@ -95,9 +90,7 @@ def by_period(column: pl.Series, period: str) -> Slicing:
     starts = column.dt.date().dt.truncate(_PERIODS[period])
     distinct = starts.drop_nulls().unique().sort()
     code = np.searchsorted(distinct.to_numpy(), starts.to_numpy())  # a gap sorts last
-    return Slicing(
-        [*(_period_label(start, period) for start in distinct), MISSING], _smallest_codes(code, len(distinct))
-    )
+    return Slicing([*(_period_label(start, period) for start in distinct), MISSING], code)
 
 
 def by_column(column: pl.Series) -> Slicing:
@@ -110,7 +103,7 @@ def by_column(column: pl.Series) -> Slicing:
         code = column.to_physical().cast(pl.UInt8 if len(labels) < 256 else pl.UInt32).fill_null(len(labels)).to_numpy()
     else:
         labels, code = _of_numbers(column)
-    return Slicing([*labels, MISSING if MISSING not in labels else "(no value)"], _smallest_codes(code, len(labels)))
+    return Slicing([*labels, MISSING if MISSING not in labels else "(no value)"], code)
 
 
 def by_columns(table: pl.DataFrame, columns: list[str]) -> Slicing:
@@ -123,7 +116,7 @@ def by_columns(table: pl.DataFrame, columns: list[str]) -> Slicing:
         else:
             pairs, code = np.unique(pair, return_inverse=True)
         labels = [f"{slicing.labels[each // width]}{CROSSED}{other.labels[each % width]}" for each in pairs]
-        slicing = Slicing(labels, _smallest_codes(code, len(labels)))
+        slicing = Slicing(labels, code)
     return slicing
 
 
