@@ -79,19 +79,13 @@ def cells_of(part: Partition, name: str, kept: Collection[str] = ()) -> Cells:
     counts = np.zeros(len(text), np.int64)
     for start in range(0, len(codes), 1_000_000):  # bincount makes a wide copy of what it is given
         counts += np.bincount(codes.slice(start, 1_000_000).drop_nulls().to_numpy(), minlength=len(text))
-    cells = Cells(part, name, _bare(text), counts, codes)
+    text = text.str.strip_chars().str.strip_chars(f" {_INVISIBLE}").str.replace(_GUARDED_NUMBER, "${1}${2}")
+    cells = Cells(part, name, text, counts, codes)
     stated = [word.strip().lower() for word in part.request.reading.missing]
     gaps = (counts == 0) | cells.among(GAPS.difference(kept).union(stated))
     if numbers := missing_numbers(part):
         gaps |= mask(cells.text.str.replace(r",(\d{1,2}|\d{4,})$", ".$1").cast(pl.Float64, strict=False).is_in(numbers))
     return cells.without(gaps)
-
-
-def _bare(text: pl.Series) -> pl.Series:
-    text = text.str.strip_chars()
-    if not text.str.contains(f"^[='{_INVISIBLE}]|[{_INVISIBLE}]$").any():  # few columns need the slower steps
-        return text
-    return text.str.strip_chars(f" {_INVISIBLE}").str.replace(_GUARDED_NUMBER, "${1}${2}")
 
 
 def missing_numbers(part: Partition) -> list[float]:

@@ -15,7 +15,6 @@ from modelreview.data.tables.partitions import Partition, Tables
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 
 Wanted = Literal["any", "number", "category", "time"]
-_TIME_STAMP = r"^[0-9]+[-/.][0-9]+[-/.][0-9]+[ T][0-9]+:"
 _VALUE_START = rf"(?i)^\W*(?:{CURRENCY}|{MONTH})?\W*[0-9]"
 _LARGEST_EXACT = 10**15
 
@@ -29,16 +28,11 @@ def read_column(tables: Tables, name: str, wanted: Wanted = "any") -> pl.Series:
         return column.parsed(column.attempt(Numbers), pl.Float64())
     if wanted == "any" and not column.may_hold_values():
         return as_categories([column.cells(index) for index in range(len(tables.parts))])
-    if column.are_all_dates():
-        return column.parsed(column.attempt(Dates), pl.Datetime("us"))
     numbers = column.attempt(Numbers)
     if wanted == "any" and column.are_codes(numbers):
         return read_labels(tables, name)
-    if wanted == "time" and any(part.request.reading.date_format for part in tables.parts):
-        dates = column.attempt(Dates)
-        if column.tally(dates).holds_values:
-            return column.parsed(dates, pl.Datetime("us"))
-    if column.tally(numbers).holds_values:
+    is_dated = wanted == "time" and any(part.request.reading.date_format for part in tables.parts)
+    if column.tally(numbers).holds_values and not (is_dated and column.tally(column.attempt(Dates)).holds_values):
         return column.parsed(numbers, pl.Float64())
     dates = column.attempt(Dates)
     if wanted == "time" or column.tally(dates).holds_values:
@@ -80,16 +74,6 @@ class _Column:
         return any(
             cells.matching("[0-9]" if cells.part.request.reading.units else _VALUE_START).any() for cells in columns
         ) or all((cells.among(GAPS_AMONG_NUMBERS) == cells.filled).all() for cells in columns)
-
-    def are_all_dates(self) -> bool:
-        """So that a million time stamps are not first tried as numbers."""
-        filled = [index for index, raw in enumerate(self.raw) if raw.null_count() < len(raw)]
-        texts = [index for index in filled if not self.raw[index].dtype.is_temporal()]
-        if not filled or not all(isinstance(self.raw[index].dtype, pl.Categorical) for index in texts):
-            return False
-        return all(
-            self.cells(index).text.str.contains(_TIME_STAMP).all() and self.cells(index).filled.any() for index in texts
-        )
 
     def attempt(self, kind: type[Numbers] | type[Dates]) -> list[Attempt]:
         attempts: list[Attempt] = []

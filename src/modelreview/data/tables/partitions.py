@@ -114,12 +114,6 @@ class Tables:
             part.columns.pop(name, None)
 
 
-def refuse_empty(tables: Tables) -> None:
-    """Some files of a glob may have no rows, but not all."""
-    if not len(tables):
-        raise empty_error(tables.parts[0].source)
-
-
 def empty_error(source: Source) -> InputError:
     if not source.names:
         return source.request.error(f"{source.name} is empty: it has no header and no rows. Export the table again.")

@@ -13,7 +13,7 @@ from modelreview.data.parsing.column import may_be_values
 from modelreview.data.readers.opening import data_request, open_files, open_sources, side_request
 from modelreview.data.readers.source import Source
 from modelreview.data.tables.naming import match_names, no_such_column
-from modelreview.data.tables.partitions import Tables, empty_error, read_partition, refuse_empty
+from modelreview.data.tables.partitions import Tables, empty_error, read_partition
 from modelreview.data.tables.totals import refuse_labelled_totals
 from modelreview.data.tables.usage import ColumnUsage, column_usage
 from modelreview.spec.data import SideFile
@@ -72,7 +72,8 @@ def read_tables(spec: Spec, usage: ColumnUsage, sources: Sequence[Source]) -> Ra
         [read_partition(source, pair, usage.as_text) for source in sources if source.request.role == "labels"]
     )
     for role in dict.fromkeys(source.request.role for source in main):
-        refuse_empty(tables.only(role))
+        if not len(tables.only(role)):  # some files of a glob may have no rows, but not all
+            raise empty_error(tables.only(role).parts[0].source)
     for part in labels.parts:
         if not part.source.names:
             raise empty_error(part.source)

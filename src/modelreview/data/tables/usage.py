@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from modelreview.core.errors import InputError, Key, Problem
 from modelreview.data.outputs import columns_of
@@ -31,17 +32,9 @@ class ColumnUsage:
 
     @property
     def read(self) -> list[str]:
-        single = [name for name in (self.target, self.key) if name is not None]
-        several = (
-            self.roles.values(),
-            self.predictions,
-            self.candidates,
-            self.carried,
-            self.vanished,
-            self.spare,
-            self.ids,
-        )
-        return list(dict.fromkeys([*single, *(name for names in several for name in names)]))
+        single = [name for name in (self.target, self.key, *self.roles.values()) if name is not None]
+        several = chain(self.predictions, self.candidates, self.carried, self.vanished, self.spare, self.ids)
+        return list(dict.fromkeys([*single, *several]))
 
     @property
     def as_text(self) -> set[str]:
