@@ -114,10 +114,6 @@ def _in_points(number: str, info: MetricInfo) -> str:
     return f"{number} point{'s' * (number not in ('1', '−1'))}" if info.percent else number
 
 
-def in_points(percentage: str) -> str:
-    return percentage.replace("%", " point" if percentage.lstrip("−") == "1%" else " points")
-
-
 def stated_text(value: float, info: MetricInfo = PLAIN, *, unit: bool = True) -> str:
     """A number that the spec gave, in full."""
     if info.highest == 1 and not info.percent and value == round(value, 2):

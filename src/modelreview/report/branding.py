@@ -1,20 +1,17 @@
-"""Reads what a spec says about the report's words and look into the result, so that rendering needs no file.
-
-This loads before the engines start, so its slow imports wait until they are needed.
-"""
+"""Reads what a spec says about the report's words and look into the result, so that rendering needs no file."""
 
 import base64
 import io
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from modelreview.core.errors import InputError, Key, Problem
+from PIL import Image, ImageOps
 
-if TYPE_CHECKING:
-    from modelreview.result.presentation import AboutText, Look
-    from modelreview.spec.root import Spec
+from modelreview.core.errors import InputError, Key, Problem
+from modelreview.report.formats.templating import check_overrides
+from modelreview.result.presentation import AboutText, Look
+from modelreview.spec.root import Spec
 
 _LOGO: Key = ("report", "logo")
 _TEMPLATES: Key = ("report", "templates")
@@ -28,9 +25,7 @@ _LOADS = re.compile(
 )
 
 
-def presentation(spec: "Spec") -> tuple[str, "AboutText", "Look"]:
-    from modelreview.result.presentation import AboutText, Look
-
+def presentation(spec: Spec) -> tuple[str, AboutText, Look]:
     report = spec.report
     problems: list[Problem] = []
     logo, templates = None, {}
@@ -44,15 +39,8 @@ def presentation(spec: "Spec") -> tuple[str, "AboutText", "Look"]:
         problems += error.problems
     if problems:
         raise InputError(*problems)
-    look = Look(
-        logo=logo,
-        accent=report.accent,
-        paper=report.paper,
-        marking=report.marking,
-        sections=report.sections,
-        templates=templates,
-    )
-    return spec.title, AboutText(**dict(spec.about)), look
+    stated = report.model_dump(include=set(Look.model_fields) - {"logo", "templates"})
+    return spec.title, AboutText(**dict(spec.about)), Look(logo=logo, templates=templates, **stated)
 
 
 def _read_logo(path: Path) -> str:
@@ -80,8 +68,6 @@ def _check_svg(name: str, content: bytes) -> None:
 
 def _shrunk(name: str, content: bytes) -> tuple[str, bytes]:
     """The picture at a logo's size, in the RGB that PDF/A asks for, and without its metadata."""
-    from PIL import Image, ImageOps
-
     try:
         with Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as opened:
             kind = "png" if opened.format == "PNG" else "jpeg"
@@ -96,8 +82,6 @@ def _shrunk(name: str, content: bytes) -> tuple[str, bytes]:
 
 
 def _read_templates(folder: Path) -> dict[str, str]:
-    from modelreview.report.formats.templating import check_overrides
-
     paths = sorted(folder.glob("*.j2"))
     if not paths:
         message = (

@@ -3,15 +3,12 @@
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from modelreview.core.documents import FORMATS
 from modelreview.core.errors import import_extra
 from modelreview.core.progress import Progress
 from modelreview.report.formats.system import check_pango
-
-if TYPE_CHECKING:
-    from modelreview.result.root import Result
+from modelreview.result.root import Result
 
 
 def check_can_render(formats: Collection[str]) -> None:
@@ -23,7 +20,7 @@ def check_can_render(formats: Collection[str]) -> None:
             import_extra(module, name, (f"--format {name}",))
 
 
-def write_documents(result: "Result", folder: Path, formats: Collection[str], progress: Progress) -> None:
+def write_documents(result: Result, folder: Path, formats: Collection[str], progress: Progress) -> None:
     from modelreview.report.job import Job  # the engines must be able to start before the sections load
 
     job = Job(result, formats, progress)

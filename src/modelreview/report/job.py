@@ -7,7 +7,6 @@ from functools import cached_property
 from modelreview.core.progress import Progress
 from modelreview.report.content.outline import Report, build_report
 from modelreview.report.engines import submit
-from modelreview.report.formats.templating import load_templates
 from modelreview.result.root import Result
 
 
@@ -25,7 +24,6 @@ class Job:
     def drawn(self) -> Report:
         """The report with its charts as SVG. A format that reads this names the engine "charts"."""
         drawings = submit("charts", "draw_all", self.report.charts)
-        load_templates()  # rather than wait
         for chart, drawing in zip(self.report.charts, drawings(), strict=True):
             chart.on_screen, chart.in_print = drawing
         return self.report

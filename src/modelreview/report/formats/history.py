@@ -1,16 +1,19 @@
 """index.html: a spec's runs, with the trend of its metric."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 from typing import Any
 
+from jinja2 import Environment, StrictUndefined
+
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.resources import bundled
-from modelreview.core.wording import PLAIN, date_text, figure_text, interval_text, point_text, value_text
+from modelreview.core.wording import PLAIN, date_text, figure_text, interval_text, point_text
+from modelreview.report.charts.axes import frame_of
+from modelreview.report.charts.plot import Plot, Scale, span, unit
 
 # The plot's area within a drawing of 760 by 230.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 84, 740, 14, 196
@@ -34,8 +37,6 @@ class HistoryRow:
 
 def index_page(rows: Sequence[HistoryRow]) -> str:
     """`rows` is oldest first, and has a run that is whole."""
-    from jinja2 import Environment, StrictUndefined  # the `history` command needs only the rows
-
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.globals.update(
         date_text=date_text, figure_text=figure_text, point_text=point_text, interval_text=interval_text
@@ -48,38 +49,28 @@ def index_page(rows: Sequence[HistoryRow]) -> str:
 
 def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | None:
     """Plain SVG geometry: the page is rewritten by every run, which should not wait for a chart engine."""
-    spans = {place: span for place, row in enumerate(rows) if (span := _span(row))}
+    spans = {place: ends for place, row in enumerate(rows) if (ends := _span(row))}
     if len(spans) < 2:
         return None
-    levels, decimals = _levels(min(span[0] for span in spans.values()), max(span[2] for span in spans.values()))
-    decimals = max(decimals - 2 * metric.percent, 0)
+    low, high = span(end for ends in spans.values() for end in ends)
+    levels = frame_of(Plot(unit(""), Scale("", (low, high), metric.percent), _BOTTOM), _RIGHT).y
 
     def y(value: float) -> float:
-        return round(_BOTTOM - (value - levels[0]) / (levels[-1] - levels[0]) * (_BOTTOM - _TOP), 1)
+        return round(_BOTTOM - (value - low) / (high - low) * (_BOTTOM - _TOP), 1)
 
     step = (_RIGHT - _LEFT) / len(rows)
     points = {
-        place: {"x": round(_LEFT + (place + 0.5) * step, 1), "y": [y(end) for end in span], "row": rows[place]}
-        for place, span in spans.items()
+        place: {"x": round(_LEFT + (place + 0.5) * step, 1), "y": [y(end) for end in ends], "row": rows[place]}
+        for place, ends in spans.items()
     }
     return {
         "points": list(points.values()),
         # A run that cannot be compared, or has no figure, breaks the line.
         "links": [(points[a], points[b]) for a, b in pairwise(points) if b == a + 1],
-        "levels": [(y(value), value_text(value, metric, decimals)) for value in levels],
+        "levels": zip(map(y, levels.ticks), levels.labels, strict=True),
         "first": rows[0].as_of,
         "last": rows[-1].as_of,
     }
-
-
-def _levels(lowest: float, highest: float) -> tuple[list[float], int]:
-    """A few round values that enclose the range, and the decimals that they need."""
-    least_step = max(highest - lowest, abs(highest) / 1000, 1e-6) / 5
-    power = math.floor(math.log10(least_step))
-    step = next(times * 10.0**power for times in (1, 2, 5, 10) if times * 10.0**power >= least_step)
-    first = math.floor(lowest / step)
-    last = max(math.ceil(highest / step), first + 1)
-    return [number * step for number in range(first, last + 1)], -math.floor(math.log10(step) + 1e-9)
 
 
 def _span(row: HistoryRow) -> tuple[float, float, float] | None:

@@ -9,6 +9,7 @@ import sys
 import unicodedata
 
 from modelreview.core.errors import ReviewError
+from modelreview.core.wording import listing
 
 _PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -48,11 +49,10 @@ def no_pango() -> ReviewError:
 
 
 def missing_glyphs_message(characters: str) -> str:
-    shown = ", ".join(f"{character} (U+{ord(character):04X})" for character in characters[:8])
-    more = f" and {len(characters) - 8} more" if len(characters) > 8 else ""
-    fonts = " and ".join(sorted({_font_for(character) for character in characters}))
+    shown = listing(f"{character} (U+{ord(character):04X})" for character in characters)
+    fonts = listing(sorted(set(map(_font_for, characters))))
     return (
-        f"No installed font has a glyph for {shown}{more}, so the PDF shows □ there. "
+        f"No installed font has a glyph for {shown}, so the PDF shows □ there. "
         f"Install the font {fonts}, then run `modelreview render` on this run."
     )
 

@@ -39,21 +39,12 @@ def _expanded(source: str) -> str:
     return re.sub(rf"(?m)^.*{_ANY}.*$", lambda line: "\n".join(line[0].replace(_ANY, name) for name in names), source)
 
 
-@functools.cache
-def our_environment() -> jinja2.Environment:
-    return jinja2.Environment(loader=jinja2.DictLoader(our_templates()), **_OPTIONS)
-
-
-def load_templates() -> None:
-    for name in our_templates():
-        our_environment().get_template(name)
-
-
 def fill(overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
+    environment = _environment(tuple(overrides.items()))
     if not overrides:
-        return our_environment().get_template(ROOT).render(context)
+        return environment.get_template(ROOT).render(context)
     try:
-        return _sandbox(overrides).get_template(ROOT).render(context)
+        return environment.get_template(ROOT).render(context)
     except jinja2.TemplateNotFound as error:
         raise InputError.at(_KEY, f"a template asks for '{error.name}', which is not in the folder.") from error
     except Exception as error:
@@ -86,16 +77,18 @@ def check_overrides(overrides: Mapping[str, str]) -> None:
             raise InputError.at(_KEY, f"'{name}' overrides no template of ours. {did_you_mean(name, choices)}")
 
 
-def _sandbox(overrides: Mapping[str, str]) -> jinja2.Environment:
+@functools.lru_cache(maxsize=2)
+def _environment(overrides: tuple[tuple[str, str], ...]) -> jinja2.Environment:
     ours = our_templates()
     sources = {**ours, **{_OURS + name: source for name, source in ours.items()}}
-    for name, source in overrides.items():
+    for name, source in overrides:
         tree = _parse(name, source)
         extends = name in ours and _only_blocks(tree) and not tree.find(nodes.Extends)
         source = _expanded(source).replace(f'extends "{name}"', f'extends "{_OURS}{name}"')
         source = source.replace(f"extends '{name}'", f"extends '{_OURS}{name}'")
         sources[name] = f'{{% extends "{_OURS}{name}" %}}{source}' if extends else source
-    return ImmutableSandboxedEnvironment(loader=jinja2.DictLoader(sources), **_OPTIONS)
+    kind = ImmutableSandboxedEnvironment if overrides else jinja2.Environment
+    return kind(loader=jinja2.DictLoader(sources), **_OPTIONS)
 
 
 def _parse(name: str, source: str) -> nodes.Template:
