@@ -257,9 +257,9 @@ def list_names(
     debug: Debug = False,
 ) -> None:
     """List the models, metrics, checks or examples."""
-    from modelreview.runner.catalogue import CATALOGUES
+    from modelreview.runner.catalogue import catalogue
 
-    header, *rows = CATALOGUES[what]()
+    header, *rows = catalogue(what)
     table(header, rows)
 
 

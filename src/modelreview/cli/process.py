@@ -6,8 +6,7 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 from modelreview.cli.terminal import note
 
@@ -54,7 +53,7 @@ def stop_on_signals(status: int) -> None:
                 signal.pthread_kill(main_thread, signal.SIGTERM)
             time.sleep(_GRACE_SECONDS)
             note(stop_message())
-            _leave_now(status)
+            os._exit(status)
 
     for number in stopping:
         signal.signal(number, interrupt)
@@ -77,17 +76,7 @@ def finish(status: int) -> None:
         except OSError:  # the interpreter would try again, and leave with a status of its own
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if stopped_by():
-        _leave_now(status)
+        os._exit(status)
     # The work is done, and a late signal has nothing to stop.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
-
-
-def _leave_now(status: int) -> NoReturn:
-    import multiprocessing
-
-    for worker in multiprocessing.active_children():
-        if worker.pid:
-            with suppress(OSError):
-                os.kill(worker.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-    os._exit(status)

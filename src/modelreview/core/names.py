@@ -3,7 +3,6 @@
 from typing import Literal
 
 Task = Literal["binary", "multiclass", "regression", "clustering"]
-Part = Literal["train", "cv", "validation", "test"]
 ColumnKind = Literal["number", "category", "date"]
 Better = Literal["higher", "lower", "zero"]
 Severity = Literal["info", "warning", "critical"]

@@ -1,6 +1,6 @@
 """What a spec can name, as tables whose first row is the header."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from modelreview.analysis.checks import CHECKS
 from modelreview.families.table import FAMILIES
@@ -12,39 +12,19 @@ Table = list[Sequence[str]]
 _BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0"}
 
 
-def _models() -> Table:
-
-    rows = [(name, ", ".join(family.tasks), family.description) for name, family in FAMILIES.items()]
-    return [("Type", "Tasks", "What it is"), *rows]
-
-
-def _metrics() -> Table:
-
-    rows = [
-        (name, ", ".join(sorted(metric.tasks)), _BETTER[metric.better], metric.description)
-        for name, metric in METRICS.items()
-    ]
-    return [("Metric", "Tasks", "Better", "What it is"), *rows]
-
-
-def _checks() -> Table:
-
-    rows = [(code, check.severity, check.detection) for code, check in CHECKS.items()]
-    return [("Code", "Severity", "How it is detected"), *rows]
-
-
-def _examples() -> Table:
-
+def catalogue(what: str) -> Table:
+    if what == "models":
+        return [
+            ("Type", "Tasks", "What it is"),
+            *((f.name, ", ".join(f.tasks), f.description) for f in FAMILIES.values()),
+        ]
+    if what == "metrics":
+        rows = [(m.name, ", ".join(sorted(m.tasks)), _BETTER[m.better], m.description) for m in METRICS.values()]
+        return [("Metric", "Tasks", "Better", "What it is"), *rows]
+    if what == "checks":
+        return [
+            ("Code", "Severity", "How it is detected"),
+            *((c.code, c.severity, c.detection) for c in CHECKS.values()),
+        ]
     trees = {name: read_document(path).tree for name, path in examples().items()}
-    return [
-        ("Example", "Task", "Title"),
-        *((name, tree["task"], tree.get("title", "")) for name, tree in trees.items()),
-    ]
-
-
-CATALOGUES: dict[str, Callable[[], Table]] = {
-    "models": _models,
-    "metrics": _metrics,
-    "checks": _checks,
-    "examples": _examples,
-}
+    return [("Example", "Task", "Title"), *((name, tree["task"], tree["title"]) for name, tree in trees.items())]

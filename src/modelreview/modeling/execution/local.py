@@ -8,8 +8,8 @@ from typing import Any, Literal
 from joblib import Parallel, cpu_count, delayed
 
 from modelreview.core.errors import ReviewError
+from modelreview.core.worker import Worker, WorkerDiedError
 from modelreview.modeling.execution.jobs import Job, JobResult, run_job
-from modelreview.modeling.execution.worker import Worker, WorkerDiedError
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.imports import has_source, is_trusted
 
@@ -82,18 +82,19 @@ class LocalExecutor:
                 if self._closed:
                     break
                 if not self._idle:
-                    self._workers.append(Worker(self._workload))
+                    self._workers.append(Worker(run_job.__module__, self._workload))
                     self._idle.append(self._workers[-1])
                 worker = self._idle.pop()
             try:
-                fits = worker.run(job)
+                worker.submit("run_remotely", job)
+                fits = worker.answer()
             except WorkerDiedError as error:
                 cause = error
             else:
                 self._idle.append(worker)
                 return fits
         raise ReviewError(
-            f"A worker process died ({cause}) each time it fitted {job.recipes[0].path}. The estimator may have "
+            f"{cause} each time it fitted {job.recipes[0].path}. The estimator may have "
             "crashed, or the machine may be short of memory: try a lower --jobs. Finished fits are in the cache."
         )
 
@@ -102,7 +103,7 @@ class LocalExecutor:
         with self._hiring:
             self._closed = True
         for worker in self._workers:
-            worker.stop()
+            worker.close()
 
 
 @contextmanager
