@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from modelreview.cli.terminal import note, say, table
 from modelreview.core.estimate import Estimate
+from modelreview.core.hashing import file_sha256
 from modelreview.core.wording import PLAIN, counted, decimals_for, figure_text, value_text
 from modelreview.report.content.words import shorten
+from modelreview.store.files import MANIFEST
 
 if TYPE_CHECKING:
     from modelreview.report.formats.history import HistoryRow
@@ -88,6 +90,6 @@ def show_verification(verification: Verification) -> None:
     for remark in verification.remarks:
         say(remark)
     if not faults:
-        say(f"The manifest's own SHA-256 is {verification.manifest_sha256}.")
+        say(f"The manifest's own SHA-256 is {file_sha256(verification.folder / MANIFEST)}.")
         say("A manifest is not a signature: it does not show who made the run, and whoever changes a file can write")
         say("a new one. To rule that out, keep this hash in another place, and compare it.")

@@ -8,11 +8,10 @@ from modelreview.metrics.table import METRICS
 from modelreview.runner.init import examples
 from modelreview.spec.loader import read_document
 
-Table = list[Sequence[str]]
 _BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0"}
 
 
-def catalogue(what: str) -> Table:
+def catalogue(what: str) -> list[Sequence[str]]:
     if what == "models":
         return [
             ("Type", "Tasks", "What it is"),

@@ -7,7 +7,7 @@ from typing import Any
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.metric_info import MetricInfo
 from modelreview.report.content.gate_words import gate_text
-from modelreview.report.formats.history import HistoryRow, index_page
+from modelreview.report.formats.history import HistoryRow
 from modelreview.result.verdict import GateResult
 from modelreview.store.files import RESULT
 from modelreview.store.runs import StoredRun, is_run, list_runs
@@ -34,10 +34,6 @@ def find_run(path: Path) -> Path:
     if runs := list_runs(path):
         raise InputError(Problem(f"{path} holds runs. Name one of them; the latest is {path / runs[-1].name}"))
     raise InputError(Problem(f"{path} is not a run: it has no {RESULT}. Runs are in reports/<spec>/<time stamp>."))
-
-
-def history_page(runs: Sequence[StoredRun]) -> str:
-    return index_page(history_rows(runs))
 
 
 def history_rows(runs: Sequence[StoredRun]) -> list[HistoryRow]:

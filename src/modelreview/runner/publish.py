@@ -13,8 +13,9 @@ from modelreview.core.errors import ReviewError
 from modelreview.core.hashing import file_sha256
 from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
+from modelreview.report.formats.history import index_page
 from modelreview.result.root import Result
-from modelreview.runner.history import history_page
+from modelreview.runner.history import history_rows
 from modelreview.spec.root import Spec
 from modelreview.store.files import PREDICTIONS, RESULT, SPEC
 from modelreview.store.manifest import write_manifest
@@ -60,7 +61,7 @@ def publish(
                 write_manifest(draft, known)
             finally:
                 stop.set()
-            folder = commit(draft, out, history_page)
+            folder = commit(draft, out, lambda runs: index_page(history_rows(runs)))
     except OSError as error:
         raise ReviewError(
             f"cannot write the run in {out}: {error.strerror or error}. Earlier runs are intact."

@@ -52,7 +52,7 @@ def opened(source: SpecInput, options: RunOptions) -> Iterator[Spec]:
     try:
         yield loaded.spec
     except InputError as error:
-        raise loaded.locate(error) from error
+        raise loaded.places.locate(error) from error
 
 
 def _unknown_waivers(spec: Spec) -> list[Problem]:

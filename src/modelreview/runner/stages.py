@@ -90,15 +90,11 @@ def _prepare(spec: Spec, options: RunOptions, *, trust: bool) -> tuple[Dataset, 
     try:
         plan, method = modeling.plan_splits(spec, dataset)
         if len(dataset) and not len(plan.test) and spec.task != "clustering":
-            problems += _need_test_rows(spec)
+            message = "this is judged on test rows, and the split leaves none. Set split.test above 0, or remove it."
+            problems += [Problem(message, ("gates", index)) for index, gate in enumerate(spec.gates) if gate.metric]
         modeling.check_models(spec, dataset, plan, trust=trust)
     except InputError as error:
         raise InputError(*problems, *error.problems) from error
     if problems:
         raise InputError(*problems)
     return dataset, summary, plan, method
-
-
-def _need_test_rows(spec: Spec) -> list[Problem]:
-    message = "this is judged on test rows, and the split leaves none. Set split.test above 0, or remove the gate."
-    return [Problem(message, ("gates", index)) for index, gate in enumerate(spec.gates) if gate.metric]

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from modelreview.core.errors import InputError
-from modelreview.core.hashing import file_sha256
 from modelreview.core.progress import Progress
 from modelreview.runner.history import find_run
 from modelreview.runner.options import RunOptions
-from modelreview.store.files import MANIFEST, RESULT, SPEC
+from modelreview.store.files import RESULT, SPEC
 from modelreview.store.manifest import altered_files
 from modelreview.store.reading import read_result
 
@@ -18,11 +17,6 @@ class Verification:
     folder: Path
     faults: list[str]
     remarks: list[str] = field(default_factory=list)
-
-    @property
-    def manifest_sha256(self) -> str:
-        """One hash that stands for the whole run."""
-        return file_sha256(self.folder / MANIFEST)
 
 
 def verify_run(path: Path, rerun: RunOptions | None, progress: Progress) -> Verification:

@@ -42,9 +42,6 @@ class SpecSource:
     spec: Spec
     places: Places
 
-    def locate(self, error: InputError) -> InputError:
-        return self.places.locate(error)
-
 
 def read_document(path: Path) -> Document:
     try:

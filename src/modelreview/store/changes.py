@@ -16,7 +16,7 @@ Area = Literal["spec", "data", "versions", "figures", "findings", "verdict"]
 def changes_between(before: Result, after: Result, *, every_model: bool = False) -> list[Change]:
     """Figures are the selected model's; with `every_model`, the others' follow as `<model>.<metric>`."""
     readers: dict[Area, Callable[[Result], Facts]] = {
-        "verdict": _verdict,
+        "verdict": lambda result: {"verdict": result.verdict, "selected model": result.selected},
         "spec": _spec,
         "data": _data,
         "versions": lambda result: dict(result.record.versions),
@@ -32,10 +32,6 @@ def changes_between(before: Result, after: Result, *, every_model: bool = False)
             if old.get(name) != new.get(name)
         ]
     return changes
-
-
-def _verdict(result: Result) -> Facts:
-    return {"verdict": result.verdict, "selected model": result.selected}
 
 
 def _spec(result: Result) -> Facts:
