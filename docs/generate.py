@@ -73,7 +73,8 @@ def metrics():
     def tasks(metric):
         return ", ".join(f"**{task}**" if metric.name in USUAL[task] else task for task in metric.tasks)
 
-    rows = [(f"`{m.name}`", tasks(m), m.better.replace("zero", "nearer 0"), m.description) for m in METRICS.values()]
+    better = {"zero": "nearer 0", "one": "nearer 1"}
+    rows = [(f"`{m.name}`", tasks(m), better.get(m.better, m.better), m.description) for m in METRICS.values()]
     return table(["Metric", "Tasks", "Better", "Meaning"], rows)
 
 

@@ -8,7 +8,7 @@ from modelreview.metrics.table import METRICS
 from modelreview.runner.init import examples
 from modelreview.spec.loader import read_document
 
-_BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0"}
+_BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0", "one": "nearer 1", "neither": ""}
 
 
 def catalogue(what: str) -> list[Sequence[str]]:
