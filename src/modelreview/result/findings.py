@@ -14,14 +14,18 @@ class Finding(Record):
     message: str  # the evidence, in a sentence or two that stand on their own
     model: str | None = None
     figure: Figure | None = None  # duplicate-leak: the selection metric without the repeated rows
+    evidence: str = ""  # the anchor of the report's section that shows it
+    row: str = ""  # the first cell of the row in question there
     waived: str | None = None  # the spec's reason
 
 
 class CheckOutcome(Record):
     code: str
-    status: Literal["found", "passed", "waived", "not_applicable"]
+    status: Literal["found", "passed", "waived", "not_applicable", "incomplete"]  # incomplete: see `untested`
     title: str
     detection: str
     why: str
     remedy: str
     reason: str | None = None  # why it does not apply
+    observed: str = ""  # what was covered and seen, in a sentence or two
+    untested: list[str] = []  # a sentence for each thing that it could not test

@@ -1,10 +1,12 @@
 """The checks: each looks for one thing that makes a review's figures misleading, or a model unfit."""
 
+from collections.abc import Iterable
 from importlib import import_module
 
-from modelreview.analysis.checks.check import Check, Evidence, NotApplicable, require
+from modelreview.analysis.checks.check import Check, Evidence, Found, NotApplicable, Observed, Untested, require
 from modelreview.core.errors import Problem, did_you_mean
 from modelreview.result.findings import CheckOutcome, Finding
+from modelreview.result.root import Result
 from modelreview.spec.root import Spec
 
 # Every check in these modules is run, and is reported in this order.
@@ -27,25 +29,24 @@ def waiver_problems(spec: Spec) -> list[Problem]:
 
 
 def run_checks(evidence: Evidence) -> tuple[list[Finding], list[CheckOutcome]]:
-    findings: list[Finding] = []
     outcomes = []
     for code, check in CHECKS.items():
-        found, reason = [], None
         try:
-            require(len(evidence.dataset) or code == "drift", "there are no labelled rows yet")
-            found = list(check.detect(evidence))
-        except NotApplicable as error:
-            reason = str(error)
-        findings += [Finding(**vars(f) | {"code": code, "severity": f.severity or check.severity}) for f in found]
-        outcomes.append(
-            CheckOutcome(
-                code=code,
-                status="not_applicable" if reason else "found" if found else "passed",
-                title=check.title,
-                detection=check.detection,
-                why=check.why,
-                remedy=check.remedy,
-                reason=reason,
-            )
-        )
-    return sorted(findings, key=lambda finding: _BY_SEVERITY.index(finding.severity)), outcomes
+            require(len(evidence.dataset) or code in ("drift", "stale-data"), "there are no labelled rows yet")
+            findings, outcome = check.conclude(check.detect(evidence))
+        except NotApplicable as reason:
+            findings, outcome = check.conclude([], str(reason))
+        evidence.findings.extend(findings)
+        outcomes.append(outcome)
+    return _worst_first(evidence.findings), outcomes
+
+
+def with_outcome(result: Result, code: str, *reports: Observed | Untested | Found) -> Result:
+    """For a check that is made once the earlier runs are known."""
+    findings, outcome = CHECKS[code].conclude(reports)
+    checks = [outcome if check.code == code else check for check in result.checks]
+    return result.model_copy(update={"findings": _worst_first([*result.findings, *findings]), "checks": checks})
+
+
+def _worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: _BY_SEVERITY.index(finding.severity))

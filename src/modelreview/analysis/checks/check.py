@@ -1,7 +1,7 @@
-"""What a check declares, what it may look at, and what it finds."""
+"""What a check declares, what it may look at, and what it reports."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,7 +12,9 @@ from modelreview.core.arrays import Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import Severity
 from modelreview.core.plan import Fold
+from modelreview.core.predictions import Predictions
 from modelreview.result.drift import Drift
+from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.result.models import Comparison, ModelResult
 
 T = TypeVar("T")
@@ -25,6 +27,7 @@ class Evidence(Review):
     models: Mapping[str, ModelResult]
     comparisons: Sequence[Comparison]
     drift: Mapping[str, Drift]
+    findings: list[Finding] = field(default_factory=list)  # of the checks that have run
 
     @property
     def supervised(self) -> bool:
@@ -35,6 +38,17 @@ class Evidence(Review):
         """The supervised models that were fitted here, the selected one first."""
         names = [name for name, model in self.models.items() if model.origin.source == "trained" and self.supervised]
         return sorted(names, key=lambda name: name != self.selected)
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The features that are not free text."""
+        return [name for name in self.dataset.features if self.dataset.kind(name) != "text"]
+
+    @cached_property
+    def judged(self) -> Predictions | None:
+        """The selected model's held-out predictions."""
+        shown = self.held_out(self.selected) if self.supervised else None
+        return shown[1] if shown else None
 
     @cached_property
     def holdout(self) -> Fold | None:
@@ -65,6 +79,20 @@ class NotApplicable(Exception):
     """The check has nothing to look at, which is not the same as passing."""
 
 
+@dataclass(frozen=True)
+class Observed:
+    """What was covered and seen, in a short sentence."""
+
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Untested:
+    """Something that the check is about and could not test, in a sentence. With one, a check never passes."""
+
+    sentence: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Found:
     headline: str
@@ -73,6 +101,11 @@ class Found:
     columns: Sequence[str] = ()
     model: str | None = None
     figure: Estimate | None = None
+    evidence: str | None = None  # by default the check's
+    row: str = ""
+
+
+Reports = Iterator[Observed | Untested | Found]
 
 
 @dataclass
@@ -87,9 +120,43 @@ class Check:
     remedy: str
     evidence: str = ""  # the anchor of the report's section that shows it
 
-    def __call__(self, detect: Callable[[Evidence], Iterator[Found]]) -> "Check":
+    def __call__(self, detect: Callable[[Evidence], Reports]) -> "Check":
         self.detect = detect
         return self
+
+    def conclude(
+        self, reports: Iterable[Observed | Untested | Found], reason: str | None = None
+    ) -> tuple[list[Finding], CheckOutcome]:
+        """A check passes only if it says what it observed, found nothing and left nothing untested."""
+        reports = list(reports)
+        findings = [self._finding(found) for found in reports if isinstance(found, Found)]
+        observed = " ".join(report.sentence for report in reports if isinstance(report, Observed))
+        untested = [report.sentence for report in reports if isinstance(report, Untested)]
+        is_whole = not untested
+        return findings, CheckOutcome(
+            code=self.code,
+            status="not_applicable" if reason else "found" if findings else "passed" if is_whole else "incomplete",
+            title=self.title,
+            detection=self.detection,
+            why=self.why,
+            remedy=self.remedy,
+            reason=reason,
+            observed=observed or (findings[0].message if findings else ""),
+            untested=untested,
+        )
+
+    def _finding(self, found: Found) -> Finding:
+        return Finding(
+            code=self.code,
+            severity=found.severity or self.severity,
+            columns=list(found.columns),
+            headline=found.headline,
+            message=found.message,
+            model=found.model,
+            figure=found.figure,
+            evidence=found.evidence or self.evidence,
+            row=found.row,
+        )
 
 
 def require(needed: T | None, otherwise: str) -> T:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from modelreview.analysis.checks.check import Check, Evidence, Found, require
+from modelreview.analysis.checks.check import Check, Evidence, Found, NotApplicable, Reports, require
 from modelreview.analysis.drift.shift import LARGE, MODERATE
 from modelreview.core.wording import listing, rate_text, value_text
 from modelreview.result.drift import Drift
@@ -48,3 +48,17 @@ def drift(e: Evidence) -> Iterator[Found]:
                     message=f"Against {against}: {listing(sizes, 6)}.",
                     columns=shifted,
                 )
+
+
+@Check(
+    "stale-data",
+    "warning",
+    title="The data is not that of an earlier review",
+    detection="The data is the same as in a run for an earlier date.",
+    why="A feed that has stopped gives the same good figures every time, while the model may be failing.",
+    remedy="Check that the file or the query holds the rows for this date.",
+    evidence="history",
+)
+def stale_data(e: Evidence) -> Reports:
+    """The runner knows the earlier runs, and gives this check its outcome."""
+    raise NotApplicable("there is no earlier review")
