@@ -35,9 +35,11 @@ class Format(NamedTuple):
 FORMATS = {
     "html": Format("report.html", "latest.html", ("charts",)),
     "pdf": Format("report.pdf", "latest.pdf", ("charts", "typesetter")),
-    "md": Format("report.md"),
+    "md": Format("report.md", "latest.md"),
     "xlsx": Format("report.xlsx", needs="xlsxwriter"),
-    "junit": Format("junit.xml"),
+    "junit": Format("junit.xml", "latest.xml"),
+    "docx": Format("report.docx", "latest.docx", ("charts",), needs="docx"),
+    "figures": Format("figures", engines=("charts",)),
 }
 NO_DOCUMENT = "json"
 

@@ -53,7 +53,8 @@ def decimals_for(figure: Estimate, info: MetricInfo) -> int:
     else:
         supported = _decimals_to_show((figure.high - figure.low) * scale / 4, 1)
         decimals = max(supported, min(fewest, supported + 1))
-    return clear_of_bounds(figure.value, info, decimals)
+    bounded = info.percent or info.highest == 1  # beyond twelve places, such a figure is the processor's rounding
+    return clear_of_bounds(figure.value, info, min(decimals, _MOST_DECIMALS) if bounded else decimals)
 
 
 def shared_decimals(figures: Iterable[Estimate | None], info: MetricInfo) -> int:
@@ -62,6 +63,35 @@ def shared_decimals(figures: Iterable[Estimate | None], info: MetricInfo) -> int
     with_interval = [figure for figure in known if figure.low is not None]
     places = sorted(decimals_for(figure, info) for figure in with_interval or known)
     return places[(len(places) - 1) // 2] if places else 0
+
+
+def agreed_decimals(figures: Sequence[tuple[Estimate, MetricInfo, int]]) -> list[int]:
+    """For figures that stand together, each with the decimals that it would have alone: the same for those of a kind.
+
+    Percentages are one kind and small scores another. Figures that differ in size by powers of ten keep their own.
+    """
+    mixed = len({info.label for _, info, _ in figures}) > 1
+    kinds: dict[object, list[int]] = {}
+    for at, (figure, info, _) in enumerate(figures):
+        small = info.highest == 1 or 0.01 <= abs(figure.value or 0) < 10
+        kinds.setdefault("%" if info.percent else (mixed and small) or info.label, []).append(at)
+    agreed = [decimals for _, _, decimals in figures]
+    for members in kinds.values():
+        own = sorted(agreed[at] for at in members)
+        shared = max(_fewest(*figures[at], own[(len(own) - 1) // 2]) for at in members)
+        if shared - own[0] <= 3:
+            agreed = [shared if at in members else decimals for at, decimals in enumerate(agreed)]
+    return agreed
+
+
+def _fewest(figure: Estimate, info: MetricInfo, own: int, decimals: int) -> int:
+    """From `decimals` up to its own, the fewest at which a figure keeps its size and its interval two ends."""
+    if not info.percent and info.highest != 1:
+        decimals = max(decimals, own - 1)
+    ends = [end * (100 if info.percent else 1) for end in (figure.low, figure.high) if end is not None]
+    while decimals < own and len({round(end, decimals) for end in ends}) < len(set(ends)):
+        decimals += 1
+    return clear_of_bounds(figure.value, info, decimals)
 
 
 def clear_of_bounds(value: float | None, info: MetricInfo, decimals: int) -> int:
@@ -88,8 +118,11 @@ def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | No
         return NO_VALUE
     decimals = decimals_for(Estimate(value), info) if decimals is None else decimals
     shown = round(value * (100 if info.percent else 1), decimals) + 0.0
-    extreme = abs(shown) >= 1e13 or 0 < abs(shown) < 1e-6
-    text = f"{shown:.2e}" if extreme else f"{shown:,.{max(decimals, 0) if shown else min(max(decimals, 0), 6)}f}"
+    if abs(shown) >= 1e13 or 0 < abs(shown) < 1e-6:
+        # Only the digits that the rounding has left: a further zero would claim to be one.
+        text = f"{shown:.{min(max(decimals - _decimals_to_show(shown, 1), 0), 6 if abs(shown) < 1 else 2)}e}"
+    else:
+        text = f"{shown:,.{max(decimals, 0) if shown else min(max(decimals, 0), 6)}f}"
     return text.replace("-", "−") + "%" * (info.percent and unit)
 
 
@@ -121,11 +154,20 @@ def stated_text(value: float, info: MetricInfo = PLAIN, *, unit: bool = True) ->
     return f"{value * (100 if info.percent else 1):,.12g}".replace("-", "−") + "%" * (info.percent and unit)
 
 
+def exact_text(value: float) -> str:
+    """A cut-off, with every digit: rounded, it would give other counts."""
+    return repr(float(value) + 0.0).removesuffix(".0").replace("-", "−")
+
+
 def share_text(share: float | None) -> str:
     """A whole percentage, which is 0% or 100% only when that is exact."""
     if share is None:
         return NO_VALUE
-    return value_text(share, SHARE, decimals_to_tell(share, round(share), SHARE, 0, most=4))
+    return value_text(share, SHARE, share_decimals(share))
+
+
+def share_decimals(share: float) -> int:
+    return decimals_to_tell(share, round(share), SHARE, 0, most=4)
 
 
 def rate_text(share: float) -> str:
@@ -163,11 +205,15 @@ def date_text(day: date) -> str:
 
 
 def short_dates(days: Sequence[date]) -> list[str]:
-    """For an axis: as little as tells them apart."""
+    """For an axis: as little as tells them apart. Those of one day are numbered."""
     one_year = len({day.year for day in days}) == 1
-    by_month = len({(day.year, day.month) for day in days}) == len(set(days)) > 1
+    by_month = len({(day.year, day.month) for day in days}) == len(days) > 1
     return [
-        f"{day.day} " * (not by_month) + _MONTHS[day.month - 1][:3] + f" {day.year}" * (not one_year) for day in days
+        f"{day.day} " * (not by_month)
+        + _MONTHS[day.month - 1][:3]
+        + f" {day.year}" * (not one_year)
+        + f" ({days[: at + 1].count(day)})" * (day in days[:at])
+        for at, day in enumerate(days)
     ]
 
 
@@ -182,6 +228,4 @@ def setting_text(value: Any) -> str:
 
 def _decimals_to_show(value: float, digits: int) -> int:
     """The decimal place of a value's last significant digit."""
-    if abs(value) < 10**-_MOST_DECIMALS:
-        return digits - 1
-    return min(digits - 1 - math.floor(math.log10(abs(value))), _MOST_DECIMALS)
+    return digits - 1 - (math.floor(math.log10(abs(value)) + 1e-12) if value else 0)

@@ -4,14 +4,15 @@ import base64
 import io
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from PIL import Image, ImageOps
-
 from modelreview.core.errors import InputError, Key, Problem
-from modelreview.report.formats.templating import check_overrides
-from modelreview.result.presentation import AboutText, Look
-from modelreview.spec.root import Spec
+
+# The `history` command loads this package, and must stay quick.
+if TYPE_CHECKING:
+    from modelreview.result.presentation import AboutText, Look
+    from modelreview.spec.root import Spec
 
 _LOGO: Key = ("report", "logo")
 _TEMPLATES: Key = ("report", "templates")
@@ -25,7 +26,9 @@ _LOADS = re.compile(
 )
 
 
-def presentation(spec: Spec) -> tuple[str, AboutText, Look]:
+def presentation(spec: "Spec") -> tuple[str, "AboutText", "Look"]:
+    from modelreview.result.presentation import AboutText, Look
+
     report = spec.report
     problems: list[Problem] = []
     logo, templates = None, {}
@@ -68,6 +71,8 @@ def _check_svg(name: str, content: bytes) -> None:
 
 def _shrunk(name: str, content: bytes) -> tuple[str, bytes]:
     """The picture at a logo's size, in the RGB that PDF/A asks for, and without its metadata."""
+    from PIL import Image, ImageOps
+
     try:
         with Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as opened:
             kind = "png" if opened.format == "PNG" else "jpeg"
@@ -82,6 +87,8 @@ def _shrunk(name: str, content: bytes) -> tuple[str, bytes]:
 
 
 def _read_templates(folder: Path) -> dict[str, str]:
+    from modelreview.report.formats.templating import check_overrides
+
     paths = sorted(folder.glob("*.j2"))
     if not paths:
         message = (

@@ -1,6 +1,7 @@
 """Writes a result in the formats that are asked for."""
 
 from collections.abc import Collection
+from html import escape
 from importlib import import_module
 from pathlib import Path
 
@@ -20,9 +21,20 @@ def check_can_render(formats: Collection[str]) -> None:
             import_extra(module, name, (f"--format {name}",))
 
 
+def notebook_html(result: Result) -> str:
+    """The report in a frame of its own, where its styles and its script cannot reach the page around it."""
+    from modelreview.report.formats.html import for_screen
+    from modelreview.report.job import Job
+
+    page, title = escape(for_screen(Job(result, ["html"], Progress()))), escape(result.title)
+    size = "width:100%;height:760px;border:1px solid #8884;resize:vertical"
+    return f'<iframe title="{title}" sandbox="allow-scripts allow-popups" style="{size}" srcdoc="{page}"></iframe>'
+
+
 def write_documents(result: Result, folder: Path, formats: Collection[str], progress: Progress) -> None:
     from modelreview.report.job import Job  # the engines must be able to start before the sections load
 
     job = Job(result, formats, progress)
-    for name in (name for name in FORMATS if name in formats):
+    # Those with most engines go first, so that the engines work at the same time.
+    for name in sorted((name for name in FORMATS if name in formats), key=lambda name: -len(FORMATS[name].engines)):
         import_module(f"modelreview.report.formats.{name}").write(job, folder / FORMATS[name].file)

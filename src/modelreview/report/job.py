@@ -1,8 +1,9 @@
 """What a format is handed: one result, whose report is built and drawn once for all the formats."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from modelreview.core.progress import Progress
 from modelreview.report.content.outline import Report, build_report
@@ -15,15 +16,21 @@ class Job:
     result: Result
     formats: Collection[str]
     progress: Progress
+    _drawings: Callable[[], Any] | None = None
 
     @cached_property
     def report(self) -> Report:
         return build_report(self.result)
 
+    def start_drawing(self) -> Callable[[], Any]:
+        """For a format that has other work to do before it reads `drawn`."""
+        self._drawings = self._drawings or submit("charts", "draw_all", self.report.charts, "html" in self.formats)
+        return self._drawings
+
     @cached_property
     def drawn(self) -> Report:
         """The report with its charts as SVG. A format that reads this names the engine "charts"."""
-        drawings = submit("charts", "draw_all", self.report.charts)
+        drawings = self.start_drawing()
         for chart, drawing in zip(self.report.charts, drawings(), strict=True):
-            chart.on_screen, chart.in_print = drawing
+            chart.on_screen, chart.in_print, chart.bare, chart.on_phone = drawing
         return self.report

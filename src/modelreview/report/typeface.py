@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import ImageFont
 
-_FOLDER = Path(__file__).with_name("fonts")
+FONT_FOLDER = Path(__file__).with_name("fonts")
 _SCHEME = "font:"
 _EM = 2048
 
@@ -22,18 +22,6 @@ def text_width(text: str, size: float, face: str = "Regular") -> float:
     return size * sum(_advance(character, face) for character in text)
 
 
-def line_count(text: str, room: float, size: float, face: str = "Regular") -> int:
-    """The lines that a text fills when it is wrapped at its spaces."""
-    lines, used = 0, room
-    for word in text.split():
-        width, space = text_width(word, size, face), text_width(" ", size, face)
-        if used + space + width > room:
-            lines, used = lines + 1 + int(width // room), width % room
-        else:
-            used += space + width
-    return lines
-
-
 @functools.cache
 def _advance(character: str, face: str) -> float:
     return 1.0 if unicodedata.east_asian_width(character) in "WF" else _font(face).getlength(character) / _EM
@@ -41,7 +29,7 @@ def _advance(character: str, face: str) -> float:
 
 @functools.cache
 def _font(face: str) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(_FOLDER / f"Inter-{face}.otf", _EM, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(FONT_FOLDER / f"Inter-{face}.otf", _EM, layout_engine=ImageFont.Layout.BASIC)
 
 
 def embedded_faces(page: str) -> str:
@@ -63,7 +51,7 @@ def linked_faces() -> str:
 
 
 def linked_files() -> dict[str, Path]:
-    return {f"{_SCHEME}{face}": _FOLDER / f"Inter-{face}.otf" for face in _FACES}
+    return {f"{_SCHEME}{face}": FONT_FOLDER / f"Inter-{face}.otf" for face in _FACES}
 
 
 def _face(face: str, address: str, more: str = "") -> str:
@@ -72,4 +60,4 @@ def _face(face: str, address: str, more: str = "") -> str:
 
 
 def _encoded(name: str) -> str:
-    return base64.b64encode((_FOLDER / name).read_bytes()).decode()
+    return base64.b64encode((FONT_FOLDER / name).read_bytes()).decode()

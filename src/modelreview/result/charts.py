@@ -10,11 +10,13 @@ class Curve(Record):
 
     x: list[float]
     y: list[float]
+    thresholds: list[float | None] = []  # ROC and precision-recall: as in Sweep; None where nothing is flagged
 
 
 class Histogram(Record):
     edges: list[float]
     shares: dict[str, list[float]]  # for each series, a share for each bin; they sum to 1
+    beyond: int = 0  # rows that lie too far out to be among them
 
 
 class Density(Record):
@@ -25,6 +27,7 @@ class Density(Record):
     rows: list[int]
     width: float
     height: float
+    beyond: int = 0  # rows that lie too far out to be among them
 
 
 class Sweep(Record):
@@ -92,4 +95,5 @@ class Charts(Record):
     residual_trend: Curve | None = None  # the mean of the same, in bins of predicted
     residual_histogram: Histogram | None = None
     residual_quantiles: Curve | None = None  # x is a normal quantile, scaled to the residuals' mean and spread
+    far_residuals: tuple[float, float] | None = None  # the least and the most, where the charts leave some out
     error_by_size: list[ErrorBand] = []

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from modelreview.analysis.charts.calibration import calibration
-from modelreview.analysis.charts.thinning import extent, short, thinned
+from modelreview.analysis.charts.thinning import extent, short, spaced
 from modelreview.analysis.context import HeldOut, HeldOutModel
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Ranking, Ranks
+from modelreview.metrics.counts import Ranking
 from modelreview.metrics.measure import Tally
 from modelreview.result.charts import Charts, Curve, GainsRow, Histogram, Sweep
 
@@ -41,10 +41,27 @@ def classification_charts(model: HeldOutModel) -> Charts:
     )
 
 
-def _descending(ranks: Ranks) -> tuple[Floats, Floats]:
-    """The positive and the negative weight that is flagged as the threshold falls, from none to all."""
+def _descending(ranking: Ranking) -> tuple[Floats, Floats, Ints]:
+    """As the threshold falls: the positive and the negative weight that is flagged, and the first flagged row."""
+    ranks = ranking.ranks
     kept = slice(None, None, max(1, len(ranks.positive) // _MOST_LEVELS))
-    return np.append(0, ranks.positive_above[kept][::-1]), np.append(0, ranks.negative_above[kept][::-1])
+    found, mistaken = (np.append(0, above[kept][::-1]) for above in (ranks.positive_above, ranks.negative_above))
+    return found, mistaken, np.append(len(ranking.score), ranking.starts[kept][::-1])
+
+
+def _curve(x: Floats, y: Floats, score: Floats, starts: Ints, most: int) -> Curve:
+    kept = spaced(x, y, most)
+    return Curve(x=short(x[kept]), y=short(y[kept]), thresholds=[_cut(score, start) for start in starts[kept].tolist()])
+
+
+def _cut(score: Floats, start: int) -> float | None:
+    """A short number that parts the ascending scores just before `start`."""
+    if start == len(score):
+        return None
+    at = float(score[start])
+    below = float(score[start - 1]) if start else at - abs(at) / 10
+    rounded = (float(f"{value:.{digits}g}") for digits in range(2, 17) for value in (at, below / 2 + at / 2))
+    return next((value for value in rounded if below < value <= at), at)
 
 
 def curves(tally: Tally) -> tuple[dict[str, Curve], dict[str, Curve]]:
@@ -53,12 +70,14 @@ def curves(tally: Tally) -> tuple[dict[str, Curve], dict[str, Curve]]:
     labels = tally.ranked_classes()
     points = _POINTS if len(labels) == 1 else int(np.clip(600 / len(labels), 20, 80))
     for label in labels:
-        found, mistaken = _descending(tally.ranking(label).ranks)
+        ranking = tally.ranking(label)
+        found, mistaken, starts = _descending(ranking)
         if found[-1] and mistaken[-1]:
             name = tally.predictions.classes[label]
-            roc[name] = thinned(mistaken / mistaken[-1], found / found[-1], points)
+            roc[name] = _curve(mistaken / mistaken[-1], found / found[-1], ranking.score, starts, points)
             precision = found[1:] / (found[1:] + mistaken[1:])
-            precision_recall[name] = thinned(found / found[-1], np.append(precision[0], precision), points)
+            precision = np.append(precision[0], precision)
+            precision_recall[name] = _curve(found / found[-1], precision, ranking.score, starts, points)
     return roc, precision_recall
 
 

@@ -4,9 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from modelreview.analysis.charts.thinning import bin_of, density, extent, short
+from modelreview.analysis.charts.thinning import bin_of, density, extent, short, without_outliers
 from modelreview.analysis.context import HeldOutModel
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import total_by
@@ -24,23 +24,32 @@ def regression_charts(model: HeldOutModel) -> Charts:
     p = model.sample.predictions
     assert p.predicted is not None
     error = errors(p)
-    both, error_ends = extent(p.actual, p.predicted), extent(error)
-    bins = int(np.clip(np.sqrt(len(p)) * 1.5, 5, 40))
-    shares = total_by(bin_of(error, error_ends, bins), bins, p.weight)
-    band, count = even_bands(p.predicted, 12)
+    usual_error, usual_prediction = without_outliers(error), without_outliers(p.predicted)
+    placed, plotted = usual_error & usual_prediction, usual_prediction & without_outliers(p.actual)
+    both = extent(p.actual[plotted], p.predicted[plotted])
+    x, y, weight = p.predicted[placed], error[placed], _of(p.weight, placed)
+    band, count = even_bands(x, 12)
     return Charts(
         part=model.part,
-        predicted_actual=density(p.actual, p.predicted, both, both, _CELLS),
-        residuals=density(p.predicted, error, extent(p.predicted), error_ends, _CELLS),
-        residual_trend=Curve(
-            x=short(band_means(p.predicted, band, count, p.weight)), y=short(band_means(error, band, count, p.weight))
-        ),
-        residual_histogram=Histogram(
-            edges=short(np.linspace(*error_ends, bins + 1)), shares={"residual": short(shares / shares.sum())}
-        ),
-        residual_quantiles=_against_normal(error, p.weight),
+        predicted_actual=density(p.actual[plotted], p.predicted[plotted], both, both, _CELLS, len(p)),
+        residuals=density(x, y, extent(x), extent(y), _CELLS, len(p)),
+        residual_trend=Curve(x=short(band_means(x, band, count, weight)), y=short(band_means(y, band, count, weight))),
+        residual_histogram=_histogram(error[usual_error], _of(p.weight, usual_error), len(p)),
+        residual_quantiles=_against_normal(error[usual_error], _of(p.weight, usual_error)),
+        far_residuals=None if usual_error.all() else extent(error),
         error_by_size=_by_size(p, error),
     )
+
+
+def _of(weight: Floats | None, rows: Bools) -> Floats | None:
+    return None if weight is None else weight[rows]
+
+
+def _histogram(error: Floats, weight: Floats | None, of_rows: int) -> Histogram:
+    ends, bins = extent(error), int(np.clip(np.sqrt(len(error)) * 1.5, 5, 40))
+    totals = total_by(bin_of(error, ends, bins), bins, weight)
+    shares = {"residual": short(totals / totals.sum())}
+    return Histogram(edges=short(np.linspace(*ends, bins + 1)), shares=shares, beyond=of_rows - len(error))
 
 
 def even_bands(values: Floats, most: int) -> tuple[Ints, int]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from modelreview.core.arrays import Floats, Ints
-from modelreview.result.charts import Curve, Density
+from modelreview.core.arrays import Bools, Floats, Ints
+from modelreview.result.charts import Density
 
 _DIGITS = 6
+_SAMPLED = 20_000
 
 
 def short(values: Floats) -> list[float]:
@@ -20,21 +21,27 @@ def evenly(length: int, most: int) -> Ints:
     return np.linspace(0, length - 1, min(length, most)).round().astype(int)
 
 
-def thinned(x: Floats, y: Floats, most: int) -> Curve:
-    """Points at even steps along a curve in the unit square, so that steep stretches keep their shape."""
-    if len(x) > most:
-        travelled = np.cumsum(np.abs(np.diff(x, prepend=x[0])) + np.abs(np.diff(y, prepend=y[0])))
-        after = np.searchsorted(travelled, np.linspace(0, travelled[-1], most)).clip(max=len(x) - 1)
-        # A long straight stretch, from tied scores, keeps both of its ends.
-        jumps = after[1:][after[1:] == after[:-1]]
-        kept = np.unique(np.concatenate([[0, len(x) - 1], after, (jumps - 1).clip(min=0)]))
-        x, y = x[kept], y[kept]
-    return Curve(x=short(x), y=short(y))
+def spaced(x: Floats, y: Floats, most: int) -> Ints:
+    """The points at even steps along a curve in the unit square, so that steep stretches keep their shape."""
+    if len(x) <= most:
+        return np.arange(len(x))
+    travelled = np.cumsum(np.abs(np.diff(x, prepend=x[0])) + np.abs(np.diff(y, prepend=y[0])))
+    after = np.searchsorted(travelled, np.linspace(0, travelled[-1], most)).clip(max=len(x) - 1)
+    # A long straight stretch, from tied scores, keeps both of its ends.
+    jumps = after[1:][after[1:] == after[:-1]]
+    return np.unique(np.concatenate([[0, len(x) - 1], after, (jumps - 1).clip(min=0)]))
 
 
 def extent(*columns: Floats) -> tuple[float, float]:
     low, high = min(float(c.min()) for c in columns), max(float(c.max()) for c in columns)
     return (low, high) if high > low else (low - 0.5 - abs(low) * 1e-6, high + 0.5 + abs(high) * 1e-6)
+
+
+def without_outliers(values: Floats) -> Bools:
+    """All but the few that lie so far from the rest that a chart of all would be flat."""
+    low, high = np.quantile(values[:: max(1, len(values) // _SAMPLED)], [0.05, 0.95])
+    reach = 1.5 * (high - low) or np.inf
+    return np.asarray((values >= low - reach) & (values <= high + reach))
 
 
 def bin_of(values: Floats, ends: tuple[float, float], bins: int) -> Ints:
@@ -43,7 +50,10 @@ def bin_of(values: Floats, ends: tuple[float, float], bins: int) -> Ints:
     return scaled.clip(0, bins - 1, out=scaled).astype(np.int16)
 
 
-def density(x: Floats, y: Floats, x_ends: tuple[float, float], y_ends: tuple[float, float], cells: int) -> Density:
+def density(
+    x: Floats, y: Floats, x_ends: tuple[float, float], y_ends: tuple[float, float], cells: int, of_rows: int = 0
+) -> Density:
+    """`of_rows` is how many there were, if some are left out."""
     rows = np.bincount(bin_of(x, x_ends, cells) * cells + bin_of(y, y_ends, cells))
     column, line = np.divmod(np.flatnonzero(rows), cells)
     width, height = (x_ends[1] - x_ends[0]) / cells, (y_ends[1] - y_ends[0]) / cells
@@ -53,4 +63,5 @@ def density(x: Floats, y: Floats, x_ends: tuple[float, float], y_ends: tuple[flo
         rows=rows[rows > 0].tolist(),
         width=width,
         height=height,
+        beyond=max(of_rows - len(x), 0),
     )

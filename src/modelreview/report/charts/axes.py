@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 from modelreview.report.charts.plot import Plot, Scale
 from modelreview.report.content.words import breadth, shorten
+from modelreview.report.typeface import text_width
 
 LABEL_SIZE = 9.5
 TITLE_SIZE = 10
-_NARROW, _WIDE = set("fijlrt I1.,:;'|!()"), set("mwMW%@…&")
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
@@ -37,25 +37,14 @@ def frame_of(plot: Plot, width: int) -> Frame:
     top, bottom = 6, 34
     height = plot.height - top - bottom
     y = _axis(plot.y, height, upright=True, title_room=height + 2 * top)
-    left = math.ceil(max(map(text_width, y.labels), default=0)) + 24
+    left = math.ceil(max((text_width(label, LABEL_SIZE) for label in y.labels), default=0)) + 26
     x = _axis(plot.x, width - left - 10, upright=False, title_room=width - left)
     overhangs = (
-        text_width(label) / 2 - (1 - _share(plot.x, tick)) * (width - left - 30)
+        text_width(label, LABEL_SIZE) / 2 - (1 - share_along(plot.x, tick)) * (width - left - 30)
         for tick, label in zip(x.ticks, x.labels, strict=True)
     )
     right = math.ceil(max([5, *overhangs]))
     return Frame(x, y, {"left": left, "right": right, "top": top, "bottom": bottom}, width - left - right, height)
-
-
-def text_width(text: str, size: float = LABEL_SIZE) -> float:
-    """In pixels, and a little generous."""
-
-    def ems(character: str) -> float:
-        if not character.isascii() and character not in "−…":
-            return 0.66 * breadth(character)
-        return 0.4 if character in _NARROW else 0.98 if character in _WIDE else 0.72 if character.isupper() else 0.62
-
-    return size * sum(map(ems, text))
 
 
 def _axis(scale: Scale, length: float, *, upright: bool, title_room: float) -> Axis:
@@ -69,17 +58,20 @@ def _axis(scale: Scale, length: float, *, upright: bool, title_room: float) -> A
     kept: list[tuple[float, str]] = []
     free = -math.inf
     for tick, label in zip(ticks, labels, strict=True):
-        at, reach = _share(scale, tick) * length, LABEL_SIZE / 2 if upright else text_width(label) / 2 + 2
+        at, reach = (
+            share_along(scale, tick) * length,
+            LABEL_SIZE / 2 if upright else text_width(label, LABEL_SIZE) / 2 + 2,
+        )
         if at - reach >= free:
             kept.append((tick, label))
             free = at + reach
     title = scale.title
-    if (needed := text_width(title, TITLE_SIZE) * 0.9) > title_room:
+    if (needed := text_width(title, TITLE_SIZE)) > title_room:
         title = shorten(title, int(breadth(title) * title_room / needed))
     return Axis(title, [tick for tick, _ in kept], [label for _, label in kept])
 
 
-def _share(scale: Scale, value: float) -> float:
+def share_along(scale: Scale, value: float) -> float:
     at, low, high = (math.log(each) if scale.log else each for each in (value, *scale.domain))
     return (at - low) / (high - low)
 

@@ -11,7 +11,7 @@ from modelreview.report.charts.plot import Plot, Point, Scale, rows_of
 from modelreview.report.charts.theme import MARKER, Pen, tint
 from modelreview.report.content.blocks import Key
 from modelreview.report.content.cells import ends_of
-from modelreview.report.content.words import short_names, shorten
+from modelreview.report.content.words import capital, short_names, shorten
 from modelreview.result.charts import Density
 
 _SHADES = 4
@@ -47,7 +47,8 @@ def in_order(title: str, labels: Sequence[str]) -> Scale:
     step = math.ceil(len(labels) / max(40 // (max(map(len, labels)) + 1), 2))
     shown = range((len(labels) - 1) % step, len(labels), step)
     room = max(0.5, len(labels) * 0.07)
-    return Scale(title, (-room, len(labels) - 1 + room), labels=[labels[at] for at in shown], ticks=shown, grid=False)
+    ends, names = (-room, len(labels) - 1 + room), {float(at): label for at, label in enumerate(labels)}
+    return Scale(title, ends, labels=[labels[at] for at in shown], ticks=shown, grid=False, names=names)
 
 
 def series_plot(
@@ -69,7 +70,7 @@ def series_plot(
         if figure.low is not None and figure.high is not None:
             plot.rule((at, figure.low), (at, figure.high), replace(band(pen), width=min(5, 150 / len(labels))))
         size = 30 if len(labels) <= 30 else 8
-        plot.point((at, figure.value), pen, f"{label}: {figure_text(figure, info)}", size)
+        plot.point((at, figure.value), pen, f"{label}: {info.phrase} {figure_text(figure, info)}", size)
     for stretch in stretches:
         if len(stretch) > 1:
             plot.line(stretch, Pen(colour, width=1.3))
@@ -86,13 +87,14 @@ def draw_density(plot: Plot, density: Density, colour: str, noun: str) -> list[K
         shade = tint(colour, 0.45 + 0.55 * index / (len(floors) - 1) if len(floors) > 1 else 0.8)
         label = f"{floor:,}" if past == floor + 1 else f"{floor:,} to {past - 1:,}"
         cells = [(x, y) for x, y, rows in zip(density.x, density.y, density.rows, strict=True) if floor <= rows < past]
-        note = f"{label} {noun} here"
         if sparse:
             for cell in cells:
-                plot.point(cell, Pen(shade), note, 12)
+                plot.point(cell, Pen(shade), size=12, read=False)
         else:
-            plot.cells(cells, (density.width, density.height), shade, note)
+            plot.cells(cells, (density.width, density.height), shade)
         legend += [Key(label, Pen(shade), "point" if sparse else "box")] * bool(cells)
+    for x, y, rows in zip(density.x, density.y, density.rows, strict=True):
+        plot.spot((x, y), more={f"{capital(noun)} near here": f"{rows:,}"})
     return legend
 
 

@@ -36,9 +36,9 @@ def surface(search: Search, x: Parameter, y: Parameter, colour: str) -> tuple[Pl
     if search.info.better == "lower" or (search.info.better == "zero" and sum(levels) > 0):
         shades.reverse()
     labels = _band_labels(levels, search.info)
-    plot = Plot(x.scale(), y.scale(), height=190)
+    plot = Plot(x.scale(), y.scale(), height=270)
     if x.numeric and y.numeric:
-        _contours(plot, x, y, scores, levels, shades, labels)
+        _contours(plot, x, y, scores, levels, shades)
     else:
         _cells(plot, x, y, scores, levels, shades)
     legend = [Key(label, Pen(shade), "box") for label, shade in zip(labels, shades, strict=True)]
@@ -70,17 +70,15 @@ def _band_labels(levels: list[float], info: MetricInfo) -> list[str]:
     ]
 
 
-def _contours(
-    plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[float], shades: list[str], labels: list[str]
-) -> None:
+def _contours(plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[float], shades: list[str]) -> None:
     if not (grid := _on_a_grid(scores)):
         return
     generator = contour_generator(*grid, fill_type=FillType.OuterOffset, quad_as_tri=len(grid[0]) < _FINE)
-    for (low, high), shade, label in zip(pairwise(levels), shades, labels, strict=True):
+    for (low, high), shade in zip(pairwise(levels), shades, strict=True):
         for points, offsets in zip(*generator.filled(low, high), strict=True):
             outline = [(x.unplaced(across), y.unplaced(up)) for across, up in np.asarray(points).tolist()]
             rings = [outline[start:end] for start, end in pairwise(np.asarray(offsets).tolist())]
-            plot.area(rings, shade, WHITE, label)
+            plot.area(rings, shade, WHITE)
     if len(grid[0]) * len(grid[1]) > len(scores):
         _blank_the_untried(plot, x, y, np.array(list(scores)))
 
@@ -125,13 +123,13 @@ def _cells(plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[
 
     across, up = (reach(parameter, sorted({place[at] for place in scores})) for at, parameter in enumerate((x, y)))
     for (a, b), score in scores.items():
-        plot.box(across[a], up[b], shades[int(np.searchsorted(levels, score)) - 1])
+        plot.box(across[a], up[b], shades[int(np.searchsorted(levels, score)) - 1], read=False)
 
 
 def _points(plot: Plot, search: Search, x: Parameter, y: Parameter) -> list[Key]:
     def note(candidate: Candidate) -> str:
         where = ", ".join(f"{each.name}={setting_text(candidate.params[each.name])}" for each in (x, y))
-        return f"{where}: {value_text(candidate.value, search.info)}"
+        return f"{where}: {search.info.phrase} {value_text(candidate.value, search.info)}"
 
     best = search.best_by(x, y)
     first: dict[tuple[float, ...], Candidate] = {}
@@ -142,7 +140,7 @@ def _points(plot: Plot, search: Search, x: Parameter, y: Parameter) -> list[Key]
         step = search.tuning.steps[candidate.step]
         label, pen = _STEPS[step] if place in best else ("No score", _FAILED)
         legend[label] = Key(label, pen, "point")
-        size = 6 if label == "Tried" else 20
+        size = 9 if label == "Tried" else 24
         plot.point((x.at(candidate), y.at(candidate)), pen, note(best.get(place, candidate)), size)
     _outline_steps(plot, search, x, y)
     plot.point((x.at(search.best), y.at(search.best)), BEST, f"Best: {note(search.best)}", 110)
@@ -155,7 +153,7 @@ def _outline_steps(plot: Plot, search: Search, x: Parameter, y: Parameter) -> No
         if kind == "expand" and (before := [each for each in search.candidates if each.step < step]):
             (left, *_, right), (bottom, *_, top) = (sorted([p.at(each) for each in before] * 2) for p in (x, y))
             corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
-            plot.line(corners, Pen(INK, (2, 2), 0.8))
+            plot.line(corners, Pen(INK, (2, 2), 0.8), read=False)
 
 
 def _edges(plot: Plot, x: Parameter, y: Parameter) -> list[Key]:

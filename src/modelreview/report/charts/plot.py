@@ -1,6 +1,6 @@
 """What a chart shows, as plain data. Fields have fixed names, so no column's name ever reaches Vega as code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from modelreview.report.charts.theme import INK, WHITE, Pen
 
 HALF = 310  # pixels, of the 642 between the margins; a chart this narrow also reads on a phone
 WIDE = 420
+FULL = 642
 UNSEEN = "transparent"
 
 Point = tuple[float, float]
@@ -25,6 +26,7 @@ class Scale:
     ticks: Sequence[float] | None = None
     grid: bool = True
     reverse: bool = False
+    names: Mapping[float, str] | None = None  # of every place in full, where the labels give only some
 
 
 def unit(title: str) -> Scale:
@@ -38,13 +40,17 @@ def rows_of(title: str, labels: Sequence[str]) -> Scale:
 
 @dataclass
 class Plot:
-    """Marks are drawn from the bottom up in the order of the layers here. A `note` is shown on hover."""
+    """Marks are drawn from the bottom up in the order of the layers here.
+
+    On a screen, each mark and each point of a line can be read: as its `note`, which then gives its values, or else by
+    its name in the legend and both its coordinates. A line's note is its name.
+    """
 
     x: Scale
     y: Scale
     height: int = 205
     layers: dict[str, list[dict[str, Any]]] = field(
-        default_factory=lambda: {kind: [] for kind in ("area", "box", "rule", "line", "point", "text")}
+        default_factory=lambda: {kind: [] for kind in ("area", "box", "rule", "line", "point", "text", "spot")}
     )
 
     def area(self, rings: Iterable[Iterable[Point]], colour: str, edge: str = UNSEEN, note: str = "") -> None:
@@ -55,10 +61,11 @@ class Plot:
             for x, y in (*ring, (None, None)):
                 rows.append({"x": x, "y": y, "order": len(rows), **shared})
 
-    def box(self, x: Point, y: Point, colour: str, note: str = "") -> None:
-        self.layers["box"].append({"x": x[0], "x2": x[1], "y": y[0], "y2": y[1], "colour": colour, "note": note})
+    def box(self, x: Point, y: Point, colour: str, note: str = "", *, read: bool = True) -> None:
+        ends = {"x": x[0], "x2": x[1], "y": y[0], "y2": y[1]}
+        self.layers["box"].append({**ends, "colour": colour, "note": note, "read": read})
 
-    def cells(self, centres: Iterable[Point], size: Point, colour: str, note: str = "") -> None:
+    def cells(self, centres: Iterable[Point], size: Point, colour: str) -> None:
         """Cells of a grid. Neighbours in a column become one box, which keeps a dense plot small."""
         columns: list[list[float]] = []
         for x, y in sorted(centres):
@@ -67,27 +74,36 @@ class Plot:
             else:
                 columns.append([x, y, y])
         for x, bottom, top in columns:
-            self.box((x - size[0] / 2, x + size[0] / 2), (bottom - size[1] / 2, top + size[1] / 2), colour, note)
+            self.box((x - size[0] / 2, x + size[0] / 2), (bottom - size[1] / 2, top + size[1] / 2), colour, read=False)
 
     def rule(self, start: Point, end: Point, pen: Pen, note: str = "") -> None:
         ends = {"x": start[0], "y": start[1], "x2": end[0], "y2": end[1]}
         self.layers["rule"].append({**ends, **_stroke(pen), "note": note})
 
-    def line(self, points: Iterable[Point], pen: Pen, note: str = "") -> None:
-        """Joined in the order given, also where x repeats."""
+    def line(
+        self,
+        points: Iterable[Point],
+        pen: Pen,
+        note: str = "",
+        more: Sequence[dict[str, str]] = (),
+        *,
+        read: bool = True,
+    ) -> None:
+        """Joined in the order given, also where x repeats. `more` has further values of each point, by their names."""
         rows = self.layers["line"]
-        shared = {"series": len(rows), **_stroke(pen), "note": note}
-        for x, y in points:
-            rows.append({"x": x, "y": y, "order": len(rows), **shared})
+        shared = {"series": len(rows), **_stroke(pen), "note": note, "read": read}
+        for at, (x, y) in enumerate(points):
+            rows.append({"x": x, "y": y, "order": len(rows), **shared, "more": more[at] if more else {}})
 
-    def point(self, at: Point, pen: Pen, note: str = "", size: float = 36) -> None:
+    def point(
+        self, at: Point, pen: Pen, note: str = "", size: float = 36, *, name: str = "", read: bool = True
+    ) -> None:
         look = {"colour": WHITE if pen.hollow else pen.colour, "edge": pen.colour, "shape": pen.shape, "size": size}
-        self.layers["point"].append({"x": at[0], "y": at[1], **look, "note": note})
+        self.layers["point"].append({"x": at[0], "y": at[1], **look, "note": note, "name": name, "read": read})
 
-    def hover(self, notes: Sequence[tuple[Point, str]], most: int = 16) -> None:
-        """Unseen points along a curve, which show its values on the screen."""
-        for at, note in notes[:: -(-len(notes) // most) or 1]:
-            self.point(at, Pen(UNSEEN), note, size=200)
+    def spot(self, at: Point, name: str = "", more: Mapping[str, str] | None = None) -> None:
+        """A place with no mark of its own that can be read all the same."""
+        self.layers["spot"].append({"x": at[0], "y": at[1], "note": "", "name": name, "more": dict(more or {})})
 
     def text(self, at: Point, words: str, colour: str = INK, align: str = "center", shift: Point = (0, 0)) -> None:
         place = {"x": at[0], "y": at[1], "align": align, "dx": shift[0], "dy": shift[1]}

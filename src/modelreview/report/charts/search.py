@@ -53,9 +53,10 @@ class Parameter:
         room = (high - low) * 0.05 if self.numeric else 0.5
         domain = self.unplaced(low - room), self.unplaced(high + room)
         title = shorten(self.name, 30) + " (log scale)" * self.log
+        names = {self.unplaced(self._place(value)): setting_text(value) for value in self.values}
         if not self.numeric:
             letters = max(44 // len(self.values), 7)
-            return Scale(title, domain, labels=short_names(list(map(setting_text, self.values)), letters), grid=grid)
+            return Scale(title, domain, labels=short_names(list(names.values()), letters), grid=grid, names=names)
         ticks = self.values
         if self.log and (
             len(ticks) > _MOST_TICKS or any(not math.isclose(tick, float(f"{tick:.2g}")) for tick in ticks)
@@ -65,8 +66,9 @@ class Parameter:
             inside = [tick for tick in rounded if domain[0] <= tick <= domain[1]]
             ticks = inside if len(inside) > 1 else [ticks[0], ticks[-1]]
         elif len(ticks) > _MOST_TICKS:
-            return Scale(title, domain, grid=grid)
-        return Scale(title, domain, log=self.log, labels=list(map(setting_text, ticks)), ticks=ticks, grid=grid)
+            return Scale(title, domain, grid=grid, names=names)
+        labels = list(map(setting_text, ticks))
+        return Scale(title, domain, log=self.log, labels=labels, ticks=ticks, grid=grid, names=names)
 
 
 class Search:

@@ -3,10 +3,11 @@
 WeasyPrint pays for every element and every group, so neighbours that look alike become one path.
 """
 
+import html
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -25,12 +26,17 @@ class _Shape(NamedTuple):
     outline: str  # a path's data, or a text's position
     text: str | None
     note: str
-    seen: bool
     is_mark: bool
 
 
-def flatten(svg: str, description: str) -> tuple[Markup, Markup]:
-    """For the screen, where each mark keeps its note, and for print."""
+class Drawing(NamedTuple):
+    on_screen: str  # with its values, and with each mark's note for a browser that runs no script
+    in_print: str
+    bare: str
+    on_phone: str = ""
+
+
+def flatten(svg: str, description: str, values: Callable[[], str]) -> Drawing:
     try:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
@@ -42,11 +48,15 @@ def flatten(svg: str, description: str) -> tuple[Markup, Markup]:
         raise ValueError("a mark has no position")
     size = f'viewBox="{root.get("viewBox")}" width="{root.get("width")}" height="{root.get("height")}"'
     start = f'<svg class="chart" {size} font-family="Inter, sans-serif" fill="none" role="img"'
-    printed = [shape._replace(note="") for shape in shapes if shape.seen and not _needs_shaping(shape)]
+    bare = [shape._replace(note="") for shape in shapes]
+    printed = [shape for shape in bare if not _needs_shaping(shape)]
     shaped = "".join(_as_html(shape) for shape in shapes if _needs_shaping(shape))
-    return (
-        Markup(f'{start} aria-label="{escape(description)}">{_elements(shapes)}</svg>'),
+    # In single quotes, JSON's own many quotes need no escape.
+    data = html.escape(values(), quote=False).replace("'", "&#39;")
+    return Drawing(
+        Markup(f"{start} aria-label=\"{escape(description)}\" data-values='{data}'>{_elements(shapes)}</svg>"),
         Markup(f"{shaped}{start}><title>{escape(description)}</title>{_elements(printed)}</svg>"),
+        Markup(f"{start}>{_elements(bare)}</svg>"),
     )
 
 
@@ -90,15 +100,14 @@ def _shapes(element: ElementTree.Element, x: float, y: float, is_mark: bool) -> 
             yield from _shapes(child, x, y, is_mark or "role-mark" in classes)
         return
     stated = {name: value for name in _STYLE if (value := element.get(name)) and value != UNSEEN}
-    seen = "fill" in stated or "stroke" in stated
-    style = "".join(f' {name}="{escape(value)}"' for name, value in stated.items()) if seen else ' class="hover"'
+    style = "".join(f' {name}="{escape(value)}"' for name, value in stated.items())
     if tag == "text" and element.text:
         place = f'transform="translate({_short(x)},{_short(y)}){transform}"'
-        yield _Shape(style, place, element.text, "", seen, is_mark)
+        yield _Shape(style, place, element.text, "", is_mark)
     elif tag in ("line", "path"):
         data = element.get("d", "") if tag == "path" else f"M0,0L{element.get('x2')},{element.get('y2')}"
         if data:
-            yield _Shape(style, _moved(data, x, y), None, element.get("aria-label", ""), seen, is_mark)
+            yield _Shape(style, _moved(data, x, y), None, element.get("aria-label", ""), is_mark)
 
 
 def _moved(data: str, x: float, y: float) -> str:

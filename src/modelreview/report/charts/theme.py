@@ -26,6 +26,14 @@ _FOR_MODELS = (
 )
 _FOR_CLASSES = ("#b8860b", "#117733", "#aa4499", "#44aa99", "#cc6677")
 _SHAPES = ("circle", "square", "triangle-up", "diamond")
+# For a legend: each as a path around the point (8, 5).
+SHAPES = {
+    "circle": "M5 5a3 3 0 0 0 6 0a3 3 0 0 0-6 0",
+    "square": "M5 2h6v6h-6z",
+    "diamond": "M8 1l4 4l-4 4l-4-4z",
+    "triangle-up": "M8 1.5l3.8 6.5h-7.6z",
+    "cross": "M7 2h2v2h2v2h-2v2h-2v-2h-2v-2h2z",
+}
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,18 @@ from typing import Any
 
 import altair as alt
 import vl_convert
-from markupsafe import Markup
 
 from modelreview.core.errors import ReviewError
-from modelreview.report.charts.axes import LABEL_SIZE, TITLE_SIZE, Axis, frame_of
-from modelreview.report.charts.plot import Plot, Scale, rows_of, unit
-from modelreview.report.charts.svg import flatten
+from modelreview.report.charts.axes import LABEL_SIZE, TITLE_SIZE, Axis, Frame, frame_of
+from modelreview.report.charts.plot import HALF, Plot, Scale, rows_of, unit
+from modelreview.report.charts.svg import Drawing, flatten
 from modelreview.report.charts.theme import GREY, GRID, GUIDE, INK, MUTED
+from modelreview.report.charts.values import values_json
 from modelreview.report.content.blocks import Chart
 from modelreview.report.content.words import printable
+from modelreview.report.typeface import FONT_FOLDER
 
+_PRINT_PPI = 384  # four dots for each pixel of the page
 _THEME = {
     "background": None,
     "view": {"stroke": None},
@@ -81,17 +83,28 @@ def warm() -> None:
     draw(Chart("", "", "", plot))
 
 
-def draw_all(charts: list[Chart]) -> list[tuple[Markup, Markup]]:
-    return list(map(draw, charts))
+def draw_all(charts: list[Chart], screen: bool) -> list[Drawing]:
+    return [draw(chart, screen=screen) for chart in charts]
 
 
-def draw(chart: Chart) -> tuple[Markup, Markup]:
-    """The chart as inline SVG: for the screen, with values on hover, and for print."""
+def draw(chart: Chart, *, screen: bool = True) -> Drawing:
     try:
-        drawn = vl_convert.vegalite_to_svg(_vega_lite(chart.plot, chart.width), allowed_base_urls=[])
-        return flatten(printable(drawn), chart.alt)
+        drawing = _drawn(chart, chart.width)
+        return drawing._replace(on_phone=_drawn(chart, HALF).on_screen) if screen and chart.width > HALF else drawing
     except ValueError as error:
         raise ReviewError(f"The chart '{chart.title}' could not be drawn: {error}") from error
+
+
+def as_png(pictures: list[str]) -> list[bytes]:
+    """SVG files, fine enough for print."""
+    vl_convert.register_font_directory(str(FONT_FOLDER))
+    return [vl_convert.svg_to_png(picture, scale=72 / 96, ppi=_PRINT_PPI) for picture in pictures]
+
+
+def _drawn(chart: Chart, width: int) -> Drawing:
+    frame = frame_of(chart.plot, width)
+    drawn = vl_convert.vegalite_to_svg(_vega_lite(chart.plot, frame), allowed_base_urls=[])
+    return flatten(drawn, chart.alt, lambda: values_json(chart.plot, chart.legend, frame))
 
 
 @functools.cache
@@ -100,9 +113,8 @@ def _layer(kind: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name=kind), mark=alt.MarkDef(**mark), encoding=alt.FacetedEncoding(**channels))
 
 
-def _vega_lite(plot: Plot, width: int) -> dict[str, Any]:
-    frame = frame_of(plot, width)
-    used = {kind: rows for kind, rows in plot.layers.items() if rows}
+def _vega_lite(plot: Plot, frame: Frame) -> dict[str, Any]:
+    used = {kind: list(map(_printable, plot.layers[kind])) for kind in _MARKS if plot.layers[kind]}
     x = _position("x", plot.x, frame.x, titleY=20)
     y = _position("y", plot.y, frame.y, titleX=11 - frame.padding["left"])
     chart = alt.LayerChart(
@@ -116,15 +128,20 @@ def _vega_lite(plot: Plot, width: int) -> dict[str, Any]:
     # The rows join afterwards, since Altair would walk and hash every one of them.
     spec: dict[str, Any] = chart.to_dict(validate=False)
     labels = [
-        {"name": f"{name}labels", "value": {"ticks": list(axis.ticks), "names": list(axis.labels)}}
+        {"name": f"{name}labels", "value": {"ticks": list(axis.ticks), "names": list(map(printable, axis.labels))}}
         for name, axis in (("x", frame.x), ("y", frame.y))
     ]
     return {**spec, "datasets": used, "params": labels, "config": _THEME}
 
 
+def _printable(row: dict[str, Any]) -> dict[str, Any]:
+    """vl-convert refuses a text that XML cannot hold."""
+    return {key: printable(value) if key in ("note", "words") else value for key, value in row.items() if key != "more"}
+
+
 def _position(name: str, scale: Scale, axis: Axis, **more: float) -> dict[str, Any]:
     drawn = {
-        "title": axis.title,
+        "title": printable(axis.title),
         "grid": scale.grid,
         "values": list(axis.ticks),
         "tickCount": len(axis.ticks) * 10,

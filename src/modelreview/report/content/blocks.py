@@ -1,13 +1,16 @@
 """What a section is made of. The templates lay these out, and the workbook reads the tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from modelreview.core.estimate import Estimate
-from modelreview.report.charts.plot import WIDE, Plot
+from modelreview.core.metric_info import MetricInfo
+from modelreview.core.wording import counted
+from modelreview.report.charts.plot import HALF, WIDE, Plot
 from modelreview.report.charts.theme import Pen
 from modelreview.report.content.words import breadth
+from modelreview.report.typeface import text_width
 
 Mark = Literal["line", "point", "box"]
 
@@ -24,6 +27,16 @@ class Gauge:
 
 
 @dataclass(frozen=True)
+class Number:
+    """What a cell's text was made from, so that it can be given the digits of its column."""
+
+    figure: Estimate
+    info: MetricInfo
+    decimals: int
+    form: Literal["value", "figure", "interval", "difference"] = "value"  # a figure stands over its interval
+
+
+@dataclass(frozen=True)
 class Cell:
     text: str
     raw: float | Estimate | None = None  # what the workbook holds in place of the text
@@ -32,6 +45,7 @@ class Cell:
     pen: Pen | None = None  # a model's colour
     gauge: Gauge | None = None
     shade: tuple[str, str] | None = None  # the background and the text's colour
+    number: Number | None = None
 
 
 @dataclass(frozen=True)
@@ -52,16 +66,26 @@ class Table:
     style: Literal["", "matrix"] = ""
     anchor: str = ""
     number: int = 0
+    marked: dict[int, str] = field(default_factory=dict)  # the rows that page one links to, each with its tone
+
+    def row_anchor(self, at: int) -> str:
+        return f"table-{self.number}-row-{at + 1}"
 
     @property
     def left_out(self) -> int:
         return max(len(self.rows) - self.most, 0)
 
     @property
+    def left_out_note(self) -> str:
+        rows = counted(self.left_out, "more row is", "more rows are")
+        return f"{rows} left out here; the xlsx format lists all." if self.left_out else ""
+
+    @property
     def rows_kept_together(self) -> int:
-        """The fewest rows on either side of a page break. Tall rows need less company."""
+        """The fewest rows on either side of a page break. A short table stays whole."""
         tall = any(cell.note or len(cell.text) > 60 for row in self.rows[: self.most] for cell in row)
-        return 3 if tall else 4
+        shown = len(self.rows[: self.most])
+        return shown if shown <= (8 if tall else 12) else 3 if tall else 4
 
     @property
     def names_above(self) -> bool:
@@ -88,10 +112,12 @@ class Chart:
     plot: Plot
     legend: Sequence[Key] = ()
     alone: bool = False  # never set beside another
-    width: int = WIDE
+    width: int = WIDE  # or FULL, for one that stands alone with its caption below
     number: int = 0
     on_screen: str = ""
+    on_phone: str = ""  # drawn narrower, where it would otherwise shrink out of sight
     in_print: str = ""
+    bare: str = ""  # plain SVG, for a file
 
 
 @dataclass(frozen=True)
@@ -102,7 +128,7 @@ class Pair:
     @property
     def long_titles(self) -> bool:
         """Whether to leave two lines for both titles, so that the charts stand level."""
-        return any(breadth(chart.title) > 42 for chart in self.charts)
+        return any(text_width(f"Figure 00  {chart.title}", 11.6, "SemiBold") > HALF for chart in self.charts)
 
 
 @dataclass(frozen=True)
@@ -117,6 +143,7 @@ class Heading:
     kind: ClassVar[str] = "heading"
     text: str
     anchor: str = ""
+    listed: bool = False  # in the contents, under its section
 
 
 @dataclass(frozen=True)
@@ -127,6 +154,7 @@ class Facts:
     title: str  # for the workbook
     entries: Sequence[tuple[str, str]]
     compact: bool = False  # in two columns of small print
+    defines: bool = False  # on a screen, the report's uses of these terms link here
 
 
 @dataclass(frozen=True)
@@ -145,6 +173,7 @@ class Diagram:
     caption: str
     bars: Sequence[tuple[str, Sequence[Segment]]]
     legend: Sequence[Key]
+    colours: dict[str, str]  # by role
     number: int = 0
 
 
@@ -172,6 +201,10 @@ class Slider:
     chosen: int
     classes: tuple[str, str]  # positive, negative
     outputs: Sequence[tuple[str, str]]  # label and first text: the threshold, the four outcomes, then the figures
+    rows: str  # such as "4,000 test loans"
+    in_use: bool  # whether `chosen` is the model's own threshold
+    positive_first: bool  # as in the confusion matrix
+    colour: str
 
 
 @dataclass(frozen=True)
@@ -190,3 +223,7 @@ class Section:
     title: str
     number: int
     blocks: Sequence[Block]
+
+    @property
+    def listed(self) -> list[Heading]:
+        return [block for block in self.blocks if isinstance(block, Heading) and block.listed]

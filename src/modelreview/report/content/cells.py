@@ -1,23 +1,26 @@
 """Values as the cells of a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import (
     NO_VALUE,
+    SHARE,
     clear_of_bounds,
     count_text,
+    decimals_for,
     difference_decimals,
     difference_text,
     figure_text,
     interval_text,
-    share_text,
+    share_decimals,
     shared_decimals,
     value_text,
 )
 from modelreview.report.charts.plot import span
-from modelreview.report.content.blocks import Cell, Column, Gauge
+from modelreview.report.content.blocks import Cell, Column, Gauge, Number
 
 STATUS = {
     "pass": Cell("✓ Pass", tone="pass"),
@@ -36,39 +39,57 @@ def count_cell(count: float | None) -> Cell:
 
 
 def share_cell(share: float | None) -> Cell:
-    return Cell(share_text(share), share)
+    return value_cell(share, SHARE, None if share is None else share_decimals(share))
 
 
 def value_cell(value: float | None, info: MetricInfo, decimals: int | None = None) -> Cell:
-    if value is None:
-        return Cell(NO_VALUE, tone="muted")
-    return Cell(
-        value_text(value, info, decimals if decimals is None else clear_of_bounds(value, info, decimals)), value
-    )
+    decimals = decimals_for(Estimate(value), info) if decimals is None else clear_of_bounds(value, info, decimals)
+    return _number_cell(Number(Estimate(value), info, decimals), value)
+
+
+def figure_cell(figure: Estimate | None, info: MetricInfo, decimals: int | None = None) -> Cell:
+    """A figure over its interval."""
+    figure = figure or Estimate(None)
+    decimals = decimals_for(figure, info) if decimals is None else clear_of_bounds(figure.value, info, decimals)
+    return _number_cell(Number(figure, info, decimals, "figure"), figure)
 
 
 def figure_cells(figures: Sequence[Estimate | None], info: MetricInfo, like: Estimate | None = None) -> list[Cell]:
     """A column of figures over their intervals, all to the same digits: those of `like`, if it is given."""
     decimals = shared_decimals([like] if like else figures, info)
-    return [
-        Cell(
-            value_cell(figure.value, info, decimals).text,
-            figure,
-            interval_text(figure, info, decimals) if figure.low != figure.high else "",
-        )
-        if figure and figure.value is not None
-        else value_cell(None, info)
-        for figure in figures
-    ]
+    return [figure_cell(figure, info, decimals) for figure in figures]
+
+
+def figure_beside_interval(figure: Estimate, info: MetricInfo) -> list[Cell]:
+    """The same in two cells."""
+    number = Number(figure, info, decimals_for(figure, info))
+    if figure.value is None:
+        return [_number_cell(number, None), Cell("")]
+    return [replace(_number_cell(number, figure), tone="strong"), _number_cell(replace(number, form="interval"), None)]
 
 
 def difference_cell(difference: Estimate | None, info: MetricInfo) -> Cell:
     """Percentages differ by points, and a small difference is not rounded to none."""
-    if difference is None or difference.value is None:
-        return value_cell(None, info)
-    decimals = difference_decimals(difference, info)
-    interval = interval_text(difference, info, decimals, unit=False)
-    return Cell(difference_text(difference.value, info, decimals), difference, interval)
+    difference = difference or Estimate(None)
+    number = Number(difference, replace(info, lowest=0.0), difference_decimals(difference, info), "difference")
+    return _number_cell(number, difference)
+
+
+def _number_cell(number: Number, raw: float | Estimate | None) -> Cell:
+    if number.figure.value is None:
+        return Cell(NO_VALUE, tone="muted")
+    return with_decimals(Cell("", raw, number=number), number.decimals)
+
+
+def with_decimals(cell: Cell, decimals: int) -> Cell:
+    assert cell.number and cell.number.figure.value is not None
+    figure, value, info, form = cell.number.figure, cell.number.figure.value, cell.number.info, cell.number.form
+    interval = interval_text(figure, info, decimals, unit=form != "difference")
+    if form == "interval":
+        return replace(cell, text=interval)
+    text = (difference_text if form == "difference" else value_text)(value, info, decimals)
+    under = form != "value" and figure.low != figure.high
+    return replace(cell, text=text, note=interval if under else cell.note)
 
 
 def ends_of(figures: Sequence[Estimate], *others: float | None) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.metric_info import MetricInfo, lower_first
+from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE
 from modelreview.report.charts.theme import Pen, model_pens, readable
 from modelreview.report.content.words import quote, shorten
@@ -144,16 +144,8 @@ def direction(info: MetricInfo) -> str:
     return {"higher": "higher is better", "lower": "lower is better", "zero": "nearer to 0 is better"}[info.better]
 
 
-def plain_name(info: MetricInfo) -> str:
-    """Without the detail after a comma, which the label beside it gives."""
-    return info.plain if info.custom else info.plain.partition(",")[0]
-
-
 def in_plain_words(info: MetricInfo) -> str:
     """Such as "ranking quality (ROC AUC)"."""
-    label = info.phrase
-    return (
-        label
-        if info.percent or info.better == "zero" or info.plain == info.label
-        else f"{lower_first(plain_name(info))} ({label})"
-    )
+    if info.percent or info.better == "zero" or info.custom or info.plain == info.label:
+        return info.phrase
+    return f"{info.plain[:1].lower()}{info.plain[1:]} ({info.phrase})"

@@ -7,11 +7,12 @@ from importlib import import_module
 from typing import get_args
 
 from modelreview.core.documents import Section as SectionName
-from modelreview.report.charts.plot import HALF
-from modelreview.report.content.blocks import Block, Chart, Diagram, Heading, Notice, Pair, Section, Table
+from modelreview.report.charts.plot import FULL, HALF
+from modelreview.report.content.blocks import Block, Chart, Diagram, Heading, Pair, Section, Table
+from modelreview.report.content.columns import aligned
 from modelreview.report.content.context import Context
 from modelreview.report.content.page_one.page import page_one
-from modelreview.report.content.page_one.parts import PageOne, fitted
+from modelreview.report.content.page_one.parts import PageOne
 from modelreview.result.root import Result
 
 
@@ -20,28 +21,30 @@ class Report:
     context: Context
     front: PageOne
     sections: list[Section]
-    charts: list[Chart]
+    figures: list[Chart | Diagram]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [figure for figure in self.figures if isinstance(figure, Chart)]
 
 
 def build_report(result: Result) -> Report:
     context = Context(result)
     sections: list[Section] = []
-    charts: list[Chart] = []
-    anchors: dict[str, Section] = {}
-    figures, tables = itertools.count(1), itertools.count(1)
+    figures: list[Chart | Diagram] = []
+    tables = itertools.count(1)
     for name in dict.fromkeys(get_args(SectionName) if result.report.sections is None else result.report.sections):
         module = import_module(f"modelreview.report.content.sections.{name}")
         if not (blocks := _without_bare_headings(module.blocks(context))):
             continue  # it does not apply
-        anchors[name] = section = Section(name, module.TITLE, len(sections) + 1, _side_by_side(blocks))
-        sections.append(section)
-        charts += [block for block in blocks if isinstance(block, Chart)]
+        sections.append(Section(name, module.TITLE, len(sections) + 1, _side_by_side(blocks)))
         for block in blocks:
-            if isinstance(block, Chart | Diagram | Table):
-                block.number = next(tables if isinstance(block, Table) else figures)
-            if isinstance(block, Heading | Notice | Table) and block.anchor:
-                anchors[block.anchor] = section
-    return Report(context, fitted(page_one(context, anchors), result, len(sections)), sections, charts)
+            if isinstance(block, Chart | Diagram):
+                figures.append(block)
+                block.number = len(figures)
+            elif isinstance(block, Table):
+                block.number, block.rows = next(tables), aligned(block.rows, block.most)
+    return Report(context, page_one(context, sections), sections, figures)
 
 
 def _without_bare_headings(blocks: Iterable[Block]) -> list[Block]:
@@ -49,11 +52,15 @@ def _without_bare_headings(blocks: Iterable[Block]) -> list[Block]:
     return [block for block, after in pairs if not (isinstance(block, Heading) and isinstance(after, Heading))]
 
 
+def _can_pair(chart: Chart) -> bool:
+    return not chart.alone and chart.width != FULL
+
+
 def _side_by_side(blocks: Iterable[Block]) -> list[Block]:
     laid: list[Block] = []
     for block in blocks:
         before = laid[-1] if laid else None
-        if isinstance(block, Chart) and isinstance(before, Chart) and not (block.alone or before.alone):
+        if isinstance(block, Chart) and isinstance(before, Chart) and _can_pair(block) and _can_pair(before):
             before.width = block.width = HALF
             laid[-1] = Pair((before, block))
         else:

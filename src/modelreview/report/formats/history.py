@@ -6,10 +6,9 @@ from datetime import date
 from itertools import pairwise
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
+from modelreview.core.names import Light
 from modelreview.core.resources import bundled
 from modelreview.core.wording import PLAIN, date_text, figure_text, interval_text, point_text
 from modelreview.report.charts.axes import frame_of
@@ -33,10 +32,13 @@ class HistoryRow:
     comparable: bool = False  # with the latest run
     notes: Sequence[str] = ()
     files: Sequence[str] = ()
+    light: Light | None = None
 
 
 def index_page(rows: Sequence[HistoryRow]) -> str:
     """`rows` is oldest first, and has a run that is whole."""
+    from jinja2 import Environment, StrictUndefined  # the `history` command needs only the rows
+
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.globals.update(
         date_text=date_text, figure_text=figure_text, point_text=point_text, interval_text=interval_text

@@ -9,25 +9,41 @@ from markupsafe import Markup
 
 from modelreview.core.wording import date_text
 from modelreview.report import typeface
-from modelreview.report.charts.theme import tint
+from modelreview.report.charts.theme import SHAPES, tint
 from modelreview.report.content.outline import Report
+from modelreview.report.content.page_one.parts import PageOne
 from modelreview.report.content.sections.method import segment_colours
 from modelreview.report.content.words import printable, shorten
+from modelreview.report.formats.screen import Glossary, dark_drawings, least_width, on_dark
 from modelreview.report.formats.templating import fill, our_templates
 from modelreview.report.job import Job
 
 
 def write(job: Job, path: Path) -> None:
-    path.write_bytes(page(job.drawn, printing=False).encode())
+    path.write_bytes(for_screen(job).encode())
 
 
-def page(report: Report, *, printing: bool) -> str:
-    result, script = report.context.result, our_templates()["slider.js"]
-    values = {"front": report.front, "sections": report.sections, "script": Markup(script), **_look(report)}
+def for_screen(job: Job) -> str:
+    report, script = job.drawn, our_templates()["report.js"]
+    # A house style chose its colours for white paper.
+    dark = not job.result.report.templates
+    values = {"script": Markup(script), "dark": dark, "with_pdf": "pdf" in job.formats}
+    page = _filled(report, report.front.cut(), Glossary(report.sections), printing=False, **values)
+    return _secured(page, script, typeface.embedded_faces(page) + dark_drawings(page) * dark)
+
+
+def for_print(report: Report, front: PageOne) -> str:
+    return _filled(report, front, Glossary([]), printing=True)
+
+
+def _filled(report: Report, front: PageOne, glossary: Glossary, **values: Any) -> str:
+    result = report.context.result
+    values |= {"front": front, "sections": report.sections, "glossary": glossary, **_look(report)}
     if result.report.templates:
         values["result"] = result.model_dump(mode="json")  # plain data: a template must reach no method
-    filled = printable(fill(result.report.templates, {**values, "printing": printing}))
-    return filled if printing else _secured(filled, script)
+    return printable(
+        fill(result.report.templates, {**values, "least_width": least_width, "on_dark": on_dark, "shapes": SHAPES})
+    )
 
 
 def _look(report: Report) -> dict[str, Any]:
@@ -50,14 +66,13 @@ def _look(report: Report) -> dict[str, Any]:
     }
 
 
-def _secured(body: str, script: str) -> str:
-    """Adds the fonts, and a policy that no template can lift: nothing is loaded, and only our script runs."""
+def _secured(body: str, script: str, styles: str) -> str:
+    """Adds the styles, and a policy that no template can lift: nothing is loaded, and only our script runs."""
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; "
         "base-uri 'none'; form-action 'none'"
     )
     opening = '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-    fonts = f"<style>\n{typeface.embedded_faces(body)}</style>\n"
-    rest = body.removeprefix(opening).replace("</head>", f"{fonts}</head>", 1)
+    rest = body.removeprefix(opening).replace("</head>", f"<style>\n{styles}</style>\n</head>", 1)
     return f'{opening}<meta http-equiv="Content-Security-Policy" content="{policy}">\n{rest}\n'

@@ -9,9 +9,12 @@ from modelreview.report.job import Job
 
 
 def write(job: Job, path: Path) -> None:
-    result = job.result
+    result, front = job.result, job.report.front
     root = Element("testsuites", name=result.title)
     suite = SubElement(root, "testsuite", name=result.title, timestamp=f"{result.record.created:%Y-%m-%dT%H:%M:%S}")
+    properties = SubElement(suite, "properties")
+    for name, value in (("verdict", result.verdict), ("light", front.light)):
+        SubElement(properties, "property", name=name, value=value)
     for gate in result.gates:
         case = SubElement(suite, "testcase", classname="gates", name=rule_text(gate, result.metrics))
         tag = {"fail": "failure", "skipped": "skipped", "pass": "system-out"}[gate.status]
@@ -23,8 +26,11 @@ def write(job: Job, path: Path) -> None:
         if found:
             told = (f"{'waived' if f.waived else f.severity}: {f.headline} {f.message}" for f in found)
             _tell(case, "failure" if fails else "system-out", "\n".join(told))
+        elif check.status == "incomplete":
+            _tell(case, "skipped", " ".join(check.untested))
         elif check.status == "not_applicable":
             _tell(case, "skipped", check.reason or "it does not apply")
+    _tell(suite, "system-out", f"{front.light.title()}: {front.banner.headline}. {front.banner.detail}")
     totals = {"tests": ".//testcase", "failures": ".//failure", "errors": ".//error", "skipped": ".//skipped"}
     for element in (root, suite):
         element.attrib.update({name: str(len(suite.findall(where))) for name, where in totals.items()})

@@ -4,23 +4,23 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from modelreview.report.content.context import Context
-from modelreview.report.content.page_one.page import page_one
 from modelreview.report.content.rich import spans_of
 from modelreview.report.content.words import printable
 from modelreview.report.job import Job
 
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#$!{}]")
 _FINDINGS = 10
+_LIGHTS = {"red": "🔴", "amber": "🟠", "green": "🟢", "grey": "⚪"}
 
 
 def write(job: Job, path: Path) -> None:
     result = job.result
-    page = page_one(Context(result), {})
+    page = job.report.front
     parts = [
         f"# {_text(page.title)}",
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
-        f"**Verdict: {result.verdict}. {_text(page.banner.headline)}.** {_text(page.banner.detail)}",
+        f"{_LIGHTS[page.light]} **{page.light.title()}. Verdict: {result.verdict}. {_text(page.banner.headline)}.** "
+        + _text(page.banner.detail),
         *map(_text, page.story),
         f"**What to do next.** {_text(page.next_step)}",
     ]

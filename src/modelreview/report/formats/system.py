@@ -18,7 +18,9 @@ _PANGO = {
     "suse": "sudo zypper install pango",
     "arch": "sudo pacman -S pango",
     "alpine": "apk add pango",
-    "darwin": "brew install pango",
+    # Homebrew's folder is not among those that macOS searches, unless Python itself came from Homebrew.
+    "darwin": "brew install pango\nIf it is installed, let Python find it: "
+    'export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"',
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",
 }
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")

@@ -16,6 +16,7 @@ from modelreview.core.resources import bundled
 
 ROOT = "report.html.j2"
 _OURS = "modelreview/"
+_OTHER_PAGES = ("index.html.j2", "portfolio.html.j2", "pages.css.j2")
 _ANY = "EACH_SECTION"
 _KEY = ("report", "templates")
 _OPTIONS: dict[str, Any] = {
@@ -30,7 +31,7 @@ _OPTIONS: dict[str, Any] = {
 def our_templates() -> dict[str, str]:
     """The report's templates and stylesheets, by file name."""
     paths = sorted(bundled("templates").glob("*.*"))
-    return {path.name: _expanded(path.read_text("utf-8")) for path in paths if path.name != "index.html.j2"}
+    return {path.name: _expanded(path.read_text("utf-8")) for path in paths if path.name not in _OTHER_PAGES}
 
 
 def _expanded(source: str) -> str:

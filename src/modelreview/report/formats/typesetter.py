@@ -2,12 +2,12 @@
 
 import contextlib
 import functools
-import io
 import logging
 import re
 import threading
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from modelreview.core.errors import ReviewError
@@ -21,6 +21,9 @@ try:
 except OSError as error:
     raise no_pango() from error
 
+_VARIANT = "pdf/a-3a"
+_LEAST_FILLED = 0.69  # of the paper's height
+_MOST_ADDED = 70  # pixels, above a block
 _STAND_IN = "□"
 _NO_GLYPH = re.compile(r"^\.notdef glyph .*\(U\+([0-9A-F]+)\)$", re.DOTALL)
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")  # PDF/A forbids them, as they have no meaning
@@ -63,18 +66,37 @@ def typeset(page: str, attached: dict[str, tuple[str, str]], created: datetime) 
         missing |= found
 
 
-def _write(page: str, attachments: list[Any]) -> bytes:
+def whole_on_first_page(page: str) -> set[str]:
+    """The ids of the elements that begin and end on the first page."""
+    with _complaints():
+        first, *others = _laid_out(page).pages
+    return set(first.anchors).difference(*(other.anchors for other in others))
+
+
+def _laid_out(page: str, more_css: str = "") -> Any:
     fonts, faces = _fonts()
-    written = io.BytesIO()
-    weasyprint.HTML(string=page, url_fetcher=_Fetcher()).write_pdf(
-        written,
-        font_config=fonts,
-        stylesheets=[faces],
-        attachments=attachments,
-        pdf_variant="pdf/a-3a",
-        finisher=_without_smoothing,
-    )
-    return written.getvalue()
+    sheets = [faces, weasyprint.CSS(string=more_css)] if more_css else [faces]
+    html = weasyprint.HTML(string=page, url_fetcher=_Fetcher())
+    return html.render(font_config=fonts, stylesheets=sheets, pdf_variant=_VARIANT)
+
+
+def _write(page: str, attachments: list[Any]) -> bytes:
+    document = _laid_out(page)
+    if spacing := "".join(_spread(each, after) for each, after in pairwise(document.pages[1:])):
+        document = _laid_out(page, spacing)
+    pdf: bytes = document.write_pdf(attachments=attachments, pdf_variant=_VARIANT, finisher=_without_smoothing)
+    return pdf
+
+
+def _spread(page: Any, after: Any) -> str:
+    """A page that ends early, because what follows must stay together, shares some of that room among its blocks."""
+    blocks = {name: box for name, box in page.anchors.items() if name.startswith(("block-", "free-"))}
+    top = min((box[1] for box in page.anchors.values()), default=0)
+    lacking = _LEAST_FILLED * page.height - max((box[3] for box in blocks.values()), default=page.height)
+    free = [name for name, box in blocks.items() if name.startswith("free-") and box[1] > top + 30]
+    if lacking <= 0 or not free or not blocks.keys().isdisjoint(after.anchors):
+        return ""
+    return ",".join(f"#{name}" for name in free) + f"{{padding-top:{min(lacking / len(free) + 4, _MOST_ADDED):.0f}px}}"
 
 
 def _without_smoothing(_: Any, pdf: Any) -> None:

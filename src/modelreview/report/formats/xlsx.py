@@ -53,6 +53,7 @@ def _summary(report: Report) -> Sheet:
         ("Basis", page.byline),
         ("Marking", result.report.marking),
         ("Verdict", result.verdict),
+        ("Light", page.light),
         ("In words", f"{page.banner.headline}. {page.banner.detail}"),
         ("Selected model", result.selected),
         *(("Summary", paragraph) for paragraph in page.story),

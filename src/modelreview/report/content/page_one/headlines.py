@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE
-from modelreview.core.wording import decimals_for, interval_text, point_text, share_text, value_text
+from modelreview.core.wording import agreed_decimals, decimals_for, interval_text, share_text, value_text
 from modelreview.report.content.blocks import Gauge
 from modelreview.report.content.cells import ends_of, gauge
-from modelreview.report.content.context import Context, direction, plain_name
+from modelreview.report.content.context import Context, direction
 from modelreview.report.content.words import capital, shorten
 
 
@@ -22,7 +22,13 @@ class Headline:
     beside: str
 
 
-def headline(context: Context, metric: str) -> Headline:
+def headlines(context: Context) -> list[Headline]:
+    infos = {metric: context.result.metrics[metric] for metric in context.headline_metrics()}
+    alone = [(context.figure(m), info, decimals_for(context.figure(m), info)) for m, info in infos.items()]
+    return [_headline(context, *pair) for pair in zip(infos, agreed_decimals(alone), strict=True)]
+
+
+def _headline(context: Context, metric: str, decimals: int) -> Headline:
     info, figure = context.result.metrics[metric], context.figure(metric)
     if (tick := _at_random(context).get(metric)) is not None:
         beside = f"At random {share_text(tick)}"
@@ -32,10 +38,10 @@ def headline(context: Context, metric: str) -> Headline:
     else:
         tick = context.figure(metric, BASELINE).value
         unscaled = capital(direction(info)) if context.result.task == "clustering" else ""
-        beside = unscaled if tick is None else f"Baseline {value_text(tick, info, decimals_for(figure, info))}"
+        beside = unscaled if tick is None else f"Baseline {value_text(tick, info, decimals)}"
     drawn = gauge(figure, info, tick, ends_of([figure], tick, 0, 1 if info.highest == 1 else None))
-    value, interval = point_text(figure, info), interval_text(figure, info)
-    return Headline(metric, shorten(plain_name(info), 44), _label(info), value, drawn, interval, beside)
+    value, interval = value_text(figure.value, info, decimals), interval_text(figure, info, decimals)
+    return Headline(metric, shorten(info.plain, 44), _label(info), value, drawn, interval, beside)
 
 
 def _at_random(context: Context) -> dict[str, float]:

@@ -1,16 +1,17 @@
 """Page one in full, with each requirement and finding linked to its evidence."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from modelreview.core.names import CROSSED
 from modelreview.core.wording import date_text
-from modelreview.report.content.blocks import Section
+from modelreview.report.content.blocks import Cell, Section
 from modelreview.report.content.cells import STATUS
 from modelreview.report.content.context import Context
 from modelreview.report.content.gate_words import observed_text, rule_text
-from modelreview.report.content.page_one.headlines import headline
-from modelreview.report.content.page_one.parts import Attention, Link, PageOne, Requirement
+from modelreview.report.content.links import Link, link_to
+from modelreview.report.content.page_one.headlines import headlines
+from modelreview.report.content.page_one.parts import Attention, PageOne, Requirement
 from modelreview.report.content.page_one.picture import picture
 from modelreview.report.content.page_one.story import story
 from modelreview.report.content.page_one.verdict import banner, next_step
@@ -20,42 +21,51 @@ from modelreview.report.content.sections.slices import slices_anchor
 from modelreview.report.content.words import shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
+from modelreview.spec.gates import GapGate
 
-_EVIDENCE = {
-    "overfit": "models",
-    "no-better-than-baseline": "models",
-    "grid-edge": "tuning",
-    "miscalibrated": "calibration",
-    "residual-pattern": "regression",
-    "drift": "drift",
-}
+_GRAVITY = ("fail", "warning", "muted", "pass")
 
 
-def page_one(context: Context, anchors: Mapping[str, Section]) -> PageOne:
+def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
     result = context.result
-    gates = sorted(result.gates, key=lambda gate: ("fail", "pass", "skipped").index(gate.status))
+    gates = sorted(result.gates, key=lambda gate: _GRAVITY.index(STATUS[gate.status].tone))
+    requirements = [_requirement(context, gate, sections) for gate in gates]
     # A waived critical finding stays in sight, since the verdict rests on its waiver.
-    attention = [
-        _attention(context, index, finding, anchors)
-        for index, finding in sorted(enumerate(result.findings), key=lambda pair: pair[1].waived is not None)
+    findings = [
+        _finding(context, index, finding, sections)
+        for index, finding in enumerate(result.findings)
         if finding.severity == "critical" or (finding.severity == "warning" and finding.waived is None)
     ]
+    concerns = [
+        Attention(item.status, _concern(context, gate), "", item.link)
+        for gate, item in zip(gates, requirements, strict=True)
+        if item.status.tone != "pass"
+    ]
+    # A critical finding comes first, since it puts every figure in doubt.
+    attention = sorted([*findings, *concerns], key=lambda item: _GRAVITY.index(item.severity.tone))
     verdict = banner(context)
     return PageOne(
         title=result.title,
         byline=_byline(context),
+        light={"pass": "green", "fail": "red", "warning": "amber", "none": "grey"}[verdict.tone],
         banner=verdict,
         purpose=_if_brief(result.about.objective),
         story=story(context, shift_told=verdict.tells_shift),
         next_step=next_step(context),
         conclusion=_if_brief(result.about.conclusion),
-        headlines=[headline(context, metric) for metric in context.headline_metrics()],
+        headlines=headlines(context),
         picture=picture(context),
-        requirements=[_requirement(context, gate, anchors) for gate in gates],
+        requirements=requirements,
         attention=attention,
-        further_findings=len(result.findings) - len(attention),
+        evidence=attention[0].link if attention else link_to(sections, ("requirements", "models", "checks")),
+        lesser_findings=len(result.findings) - len(findings),
         checks=Counter(check.status for check in result.checks),
     )
+
+
+def _concern(context: Context, gate: GateResult) -> str:
+    metrics = context.result.metrics
+    return f"Not met: {rule_text(gate, metrics)} ({observed_text(gate, metrics, most=36)})."
 
 
 def _if_brief(written: str | None) -> str:
@@ -81,23 +91,35 @@ def _byline(context: Context) -> str:
     return " · ".join(filter(None, [f"As of {date_text(result.as_of)}", owner, basis]))
 
 
-def _link(anchors: Mapping[str, Section], *wanted: str) -> Link | None:
-    """To the first of these places that the report has."""
-    return next((Link(anchor, anchors[anchor].title) for anchor in wanted if anchor in anchors), None)
+def _requirement(context: Context, gate: GateResult, sections: Sequence[Section]) -> Requirement:
+    status, metrics = STATUS[gate.status], context.result.metrics
+    link = _evidence(context, gate, sections, status) if gate.observed is not None else None
+    link = link or link_to(sections, ("requirements", "checks"), [rule_text(gate, metrics)], _mark(status))
+    return Requirement(status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status)
 
 
-def _requirement(context: Context, gate: GateResult, anchors: Mapping[str, Section]) -> Requirement:
-    rule, metrics = gate.rule, context.result.metrics
-    place = slices_anchor(context, rule.slicing) if rule.slicing else rule.evidence
-    link = _link(anchors, place if gate.observed is not None else "requirements", "requirements", "checks")
-    return Requirement(
-        STATUS[gate.status], rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status
-    )
+def _evidence(context: Context, gate: GateResult, sections: Sequence[Section], status: Cell) -> Link | None:
+    rule, info = gate.rule, context.result.metrics.get(gate.rule.metric or "")
+    place, rows = rule.evidence, [gate.where or rule.rival or (info.label if info else "")]
+    if isinstance(rule, GapGate):
+        return link_to(sections, ("gaps", slices_anchor(context, rule.slicing)), [rule.slicing], _mark(status))
+    if rule.slicing:
+        place = slices_anchor(context, rule.slicing)
+    elif gate.earlier_run:
+        rows = [date_text(context.result.as_of)]
+    return link_to(sections, [place], rows, _mark(status))
 
 
-def _attention(context: Context, index: int, finding: Finding, anchors: Mapping[str, Section]) -> Attention:
-    place = _EVIDENCE.get(finding.code, "")
-    if finding.code == "weak-slice":
+def _finding(context: Context, index: int, finding: Finding, sections: Sequence[Section]) -> Attention:
+    place, severity = getattr(finding, "evidence", ""), severity_cell(finding)
+    if place == "slices":
         place = slices_anchor(context, CROSSED.join(finding.columns))
+    link = link_to(sections, [place], [getattr(finding, "row", "")], _mark(severity)) or link_to(
+        sections, [finding_anchor(index)]
+    )
     message = finding.message if finding.waived is None else f"Accepted: {finding.waived}"
-    return Attention(severity_cell(finding), finding.headline, message, _link(anchors, place, finding_anchor(index)))
+    return Attention(severity, finding.headline, message, link)
+
+
+def _mark(status: Cell) -> str:
+    return status.tone if status.tone in ("fail", "warning") else ""

@@ -97,7 +97,7 @@ def _against_k(context: Context, metric: str, points: list[tuple[float, float]],
     plot.line(points, context.pen)
     for count, value in points:
         pen, size = (BEST, 110) if count == chosen else (context.pen, 16)
-        plot.point((count, value), pen, f"k = {count:.0f}: {value_text(value, info)}", size)
+        plot.point((count, value), pen, size=size, name="Chosen" if count == chosen else context.name)
     return plot
 
 
@@ -107,12 +107,14 @@ def _silhouettes(context: Context, clusters: list[Cluster], pens: dict[str, Pen]
     for row, cluster in enumerate(clusters):
         widths = cluster.silhouette_quantiles[::-1]
         outline = [(width, row - 0.42 + 0.84 * at / (len(widths) - 1)) for at, width in enumerate(widths)]
-        note = f"{_name(cluster)}: mean {value_text(cluster.silhouette, decimals=2)}"
+        note = f"{_name(cluster)}: mean silhouette {value_text(cluster.silhouette, decimals=2)}"
         plot.area([[(0, row - 0.42), *outline, (0, row + 0.42)]], tint(pens[cluster.name].colour, 0.7), note=note)
     mean, legend = context.figure("silhouette").value, []
     if mean is not None:
         legend = [Key("Mean of all", MARKER)]
-        plot.rule((mean, -0.6), (mean, len(clusters) - 0.4), legend[0].pen)
+        plot.rule(
+            (mean, -0.6), (mean, len(clusters) - 0.4), legend[0].pen, f"Mean of all: {value_text(mean, decimals=2)}"
+        )
     caption = "Each shape runs from a cluster's best-placed member to its worst. Below 0, another cluster is nearer."
     return Chart("Silhouette of each cluster", caption, "The spread of silhouettes in each cluster.", plot, legend)
 
@@ -130,7 +132,7 @@ def _projection(context: Context, found: Clustering, clusters: list[Cluster], pe
     for cluster in clusters:
         own = [cell for cell in cells if cell[3] == cluster.name]
         for rows, x, y, _ in own[:: -(-len(cells) // _MOST_MARKS)]:
-            plot.point((x, y), pens[cluster.name], _name(cluster), 4 + 18 * (rows / most) ** 0.5)
+            plot.point((x, y), pens[cluster.name], size=4 + 18 * (rows / most) ** 0.5, name=_name(cluster))
     kept = found.projection_variance
     caption = "All inputs flattened to two directions" + (
         f", which keep {share_text(kept)} of their variation" if kept else ""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from modelreview.core.wording import PLAIN, counted, listing, share_text
 from modelreview.report.content.blocks import Blocks, Cell, Column, Facts, Heading, Table, Text
-from modelreview.report.content.cells import count_cell, numeric, value_cell
+from modelreview.report.content.cells import count_cell, numeric, share_cell, value_cell
 from modelreview.report.content.context import PART_NAMES, Context
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections.drift import drift_sentence, shown_over_time
@@ -102,10 +102,7 @@ def _inputs(context: Context) -> Blocks:
             yield Text("No input has missing values.", "note")
         return
     total = max(data.rows or data.rows_read, gaps[0][1].missing)
-    rows = [
-        [Cell(name), Cell(c.kind), count_cell(c.missing), Cell(share_text(c.missing / total), c.missing / total)]
-        for name, c in gaps
-    ]
+    rows = [[Cell(name), Cell(c.kind), count_cell(c.missing), share_cell(c.missing / total)] for name, c in gaps]
     columns = [Column("Input"), Column("Kind", 20), *numeric("Missing", "Share", width=20)]
     yield Table("Inputs with missing values", columns, rows, most=8)
 

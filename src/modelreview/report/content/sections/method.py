@@ -152,7 +152,7 @@ def _diagram(context: Context) -> Diagram:
     caption = f"Each bar stands for the {context.noun}, divided by how they were used."
     if method.folds > len(bars) - 1 > 0:
         caption += f" The first {len(bars) - 1} of {method.folds:,} folds are drawn."
-    return Diagram("How the data was divided", caption, bars, legend)
+    return Diagram("How the data was divided", caption, bars, legend, colours)
 
 
 def segment_colours(accent: str) -> dict[str, str]:

@@ -5,11 +5,18 @@ from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
-from modelreview.core.wording import decimals_for, figure_text, interval_text, listing, p_text, point_text, value_text
+from modelreview.core.wording import decimals_for, figure_text, listing, p_text, value_text
 from modelreview.report.charts.common import dot_with_interval, metric_scale, named_rows
 from modelreview.report.charts.theme import INK, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
-from modelreview.report.content.cells import difference_cell, ends_of, figure_cells, numeric, value_cell
+from modelreview.report.content.cells import (
+    difference_cell,
+    ends_of,
+    figure_beside_interval,
+    figure_cells,
+    numeric,
+    value_cell,
+)
 from modelreview.report.content.context import PART_NAMES, Context, direction
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import sentence, shorten
@@ -92,7 +99,7 @@ def _without_distant_baseline(context: Context, names: list[str]) -> tuple[list[
 def _intervals(context: Context, names: list[str], aside: str) -> Chart:
     info, figures = context.info, [context.figure(context.result.metric, name) for name in names]
     plot = named_rows(metric_scale(info, ends_of(figures)), "Model", names)
-    notes = [f"{name}: {figure_text(figure, info)}" for name, figure in zip(names, figures, strict=True)]
+    notes = [f"{name}: {info.phrase} {figure_text(figure, info)}" for name, figure in zip(names, figures, strict=True)]
     for row, (name, figure, note) in enumerate(zip(names, figures, notes, strict=True)):
         dot_with_interval(plot, row, figure, context.pens[name], note)
     reading = (
@@ -115,7 +122,7 @@ def _by_stage(context: Context, names: list[str], stages: list[str]) -> Chart:
             continue
         plot.rule((min(known.values()), row), (max(known.values()), row), Pen(colour, width=0.8))
         for part, value in known.items():
-            note = f"{name}, {PART_NAMES[part].lower()}: {value_text(value, info)}"
+            note = f"{name}, {PART_NAMES[part].lower()}: {info.phrase} {value_text(value, info)}"
             plot.point((value, row), replace(_STAGES[part], colour=colour), note, 26 if part == "test" else 46)
     own = (f"{PART_NAMES[part].lower()} {value_text(value, info)}" for part, value in figures[names[0]].items())
     return Chart(
@@ -187,9 +194,8 @@ def _all_figures(context: Context) -> Blocks:
         figure = context.figure(metric)
         decimals = decimals_for(figure, info) if figure.value is not None else None
         others = [value_cell(context.figure(metric, name, part).value, info, decimals) for _, name, part in beside]
-        own = Cell(point_text(figure, info), figure, tone="muted" if figure.value is None else "strong")
         if figure.value is not None or metric == result.metric:
-            rows.append([Cell(info.label), own, Cell(interval_text(figure, info)), *others])
+            rows.append([Cell(info.label), *figure_beside_interval(figure, info), *others])
         if figure.method:
             methods[figure.method].append(info.phrase)
         elif figure.reason and (context.part != "cv" or figure.value is None):

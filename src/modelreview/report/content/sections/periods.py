@@ -1,7 +1,7 @@
 """The figures from period to period within one file."""
 
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.wording import PLAIN, SHARE, counted, figure_text, value_text
+from modelreview.core.wording import counted, figure_text
 from modelreview.report.charts.common import in_order, series_plot
 from modelreview.report.charts.plot import Plot, Scale, span
 from modelreview.report.charts.theme import DASHED, INK, Pen
@@ -70,7 +70,7 @@ def _levels(context: Context, unit: str, labels: list[str]) -> Blocks:
         points = [(at, value) for at, value in enumerate(values) if value is not None]
         plot.line(points, pen)
         for at, value in points if len(points) <= 30 else []:
-            plot.point((at, value), pen, f"{name}, {labels[at]}: {value_text(value, SHARE if binary else PLAIN)}", 16)
+            plot.point((at, value), pen, size=16, name=name)
     caption = "Where the lines part, the model predicted too much or too little on average."
     legend = [Key(name, pen) for name, (_, pen) in series.items()]
     yield Chart(f"Actual and predicted by {unit}", caption, f"{measure}, actual and predicted.", plot, legend)

@@ -1,6 +1,8 @@
 """How well the scores put the classes in order, whatever the threshold."""
 
-from modelreview.core.wording import listing, share_text, value_text
+from itertools import pairwise
+
+from modelreview.core.wording import exact_text, listing, share_text, value_text
 from modelreview.report.charts.common import draw_bars
 from modelreview.report.charts.plot import Plot, Scale, unit
 from modelreview.report.charts.theme import GUIDE, MARKER, PALE, Pen, class_pens
@@ -59,18 +61,19 @@ def _curves(context: Context, kind: str) -> tuple[Curves, str]:
     return [(name, curves[label], pen) for name, label, pen in zip(named, labels, pens, strict=False)], note
 
 
-def _draw(plot: Plot, curves: Curves, x: str, y: str) -> list[Key]:
+def _draw(context: Context, plot: Plot, curves: Curves) -> list[Key]:
+    models = context.result.models
     for name, curve, pen in reversed(curves):
-        plot.line(zip(curve.x, curve.y, strict=True), pen, name)
-    points = zip(curves[0][1].x, curves[0][1].y, strict=True)
-    plot.hover([((a, b), f"{curves[0][0]}: {x} {share_text(a)}, {y} {share_text(b)}") for a, b in points])
+        turned = any(each.origin.higher_is == "negative" and context.pens[of] == pen for of, each in models.items())
+        cuts = ("flags none" if at is None else exact_text(0 - at if turned else at) for at in curve.thresholds)
+        plot.line(zip(curve.x, curve.y, strict=True), pen, name, [{"Threshold": cut} for cut in cuts])
     return [Key(name, pen) for name, _, pen in curves if pen is not _OTHER_CLASSES]
 
 
 def _mark_threshold(context: Context, plot: Plot, x: float | None, y: float | None) -> list[Key]:
     if context.result.task != "binary" or context.part == "cv" or x is None or y is None:
         return []
-    plot.point((x, y), CHOSEN, f"At the threshold: {share_text(x)}, {share_text(y)}", 44)
+    plot.point((x, y), CHOSEN, size=44)
     return [Key("At the threshold", CHOSEN, "point")]
 
 
@@ -78,7 +81,7 @@ def _roc(context: Context) -> Chart:
     curves, note = _curves(context, "roc")
     plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"), 230)
     plot.rule((0, 0), (1, 1), GUIDE)
-    legend = _draw(plot, curves, "false positive rate", "recall")
+    legend = _draw(context, plot, curves)
     specificity = context.figure("specificity").value
     false_alarms = None if specificity is None else 1 - specificity
     legend += _mark_threshold(context, plot, false_alarms, context.figure("recall").value)
@@ -102,7 +105,7 @@ def _precision_recall(context: Context) -> Chart:
     if (rate := context.positive_rate) is not None:
         plot.rule((0, rate), (1, rate), GUIDE)
         caption += " The level line is chance. In brackets: average precision."
-    legend = _draw(plot, curves, "recall", "precision")
+    legend = _draw(context, plot, curves)
     legend += _mark_threshold(context, plot, context.figure("recall").value, context.figure("precision").value)
     alt = f"Precision against recall for {listing(name for name, _, _ in curves)}."
     return Chart("Precision against recall", caption + note, alt, plot, legend)
@@ -118,14 +121,16 @@ def _scores(context: Context, histogram: Histogram) -> Chart:
     for label, shares in histogram.shares.items():
         if label == context.result.data.positive:
             steps = [(edge, share) for at, share in enumerate(shares) for edge in edges[at : at + 2]]
-            plot.line([(edges[0], 0), *steps, (edges[-1], 0)], context.pen, label)
+            plot.line([(edges[0], 0), *steps, (edges[-1], 0)], context.pen, read=False)
+            for (low, high), share in zip(pairwise(edges), shares, strict=True):
+                plot.spot(((low + high) / 2, share), context.class_name(label))
             legend.append(Key(context.class_name(label), context.pen))
         else:
             draw_bars(plot, edges[::sign], shares[::sign], PALE, context.class_name(label))
             legend.append(Key(context.class_name(label), _OTHER_CLASSES, "box"))
     threshold = context.model.threshold
     if threshold is not None and min(edges) <= threshold <= max(edges):
-        plot.rule((threshold, 0), (threshold, top), MARKER)
+        plot.rule((threshold, 0), (threshold, top), MARKER, f"Threshold: {exact_text(threshold)}")
         legend.append(Key("Threshold", MARKER))
     caption = "The less the two classes overlap, the better any threshold can part them."
     alt = f"How the scores are spread for {listing(map(quote, histogram.shares))}."
@@ -136,8 +141,7 @@ def _gains_chart(context: Context) -> Chart:
     gains, noun = context.charts.gains, shorten(context.noun, 20)
     plot = Plot(unit(f"Share of {noun}, likeliest first"), unit("Positives found"), 180)
     plot.rule((0, 0), (1, 1), GUIDE)
-    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], context.pen)
-    plot.hover([((row.share, row.captured), f"Top {row.share:.0%}: {share_text(row.captured)}") for row in gains])
+    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], context.pen, context.name)
     reading = f"The top {share_text(gains[1].share)} holds {share_text(gains[1].captured)} of the positives."
     caption = f"What is found by working down from the likeliest {noun}. The diagonal is picking at random."
     return Chart("Cumulative gains", caption, reading, plot)

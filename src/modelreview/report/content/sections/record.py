@@ -29,9 +29,10 @@ def blocks(context: Context) -> Blocks:
     if len(lines) > _SPEC_LINES or "about" in result.record.spec:
         cut = "Its last lines are" if len(lines) > _SPEC_LINES else "The texts under “about” are"
         yield Text(f"{cut} left out here. The whole spec is attached to the PDF, and is in the run's folder.", "note")
-    yield Heading("Glossary", "glossary")
-    yield Facts("Glossary", sorted(_glossary(context).items(), key=lambda entry: entry[0].casefold()), compact=True)
-    yield Heading("Sign-off", "sign-off")
+    yield Heading("Glossary", "glossary", listed=True)
+    terms = sorted(_glossary(context).items(), key=lambda entry: entry[0].casefold())
+    yield Facts("Glossary", terms, compact=True, defines=True)
+    yield Heading("Sign-off", "sign-off", listed=True)
     owner = f"Owner: {result.about.owner}" if result.about.owner else "Model owner"
     yield SignOff(result.about.reviewers or [owner, "Reviewer"])
 

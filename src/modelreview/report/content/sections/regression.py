@@ -39,7 +39,14 @@ def _summary(context: Context) -> str:
         reading = f"so the predictions run {side}" if side else "which shows no clear lean either way"
         leaning = f"The mean residual is {figure_text(bias, context.result.metrics['bias'])}, {reading}."
     meaning = f"A residual is the predicted value minus the actual one, here on the {context.shown_rows}."
-    return sentences(meaning, leaning)
+    far = None
+    if ends := context.charts.far_residuals:
+        far = f"Residuals reach from {value_text(ends[0])} to {value_text(ends[1])}, further than the charts show."
+    return sentences(meaning, leaning, far)
+
+
+def _beyond(context: Context, rows: int) -> str:
+    return f" {context.many(rows)} {'lies' if rows == 1 else 'lie'} too far out to draw." if rows else ""
 
 
 def _reach(centres: list[float], size: float, *others: float) -> tuple[float, float]:
@@ -53,6 +60,7 @@ def _predicted_against_actual(context: Context, density: Density) -> Chart:
     legend = draw_density(plot, density, context.accent, context.noun)
     plot.rule((ends[0], ends[0]), (ends[1], ends[1]), MARKER)
     caption = f"Perfect predictions would lie on the diagonal. The shade is the number of {context.noun} at each spot."
+    caption += _beyond(context, density.beyond)
     return Chart("Predicted against actual", caption, f"Predicted against actual {target}.", plot, legend)
 
 
@@ -66,6 +74,7 @@ def _residuals(context: Context, density: Density) -> Chart:
         plot.line(zip(trend.x, trend.y, strict=True), _TREND, "Mean residual")
         legend.append(Key("Mean", _TREND))
     caption = "An even band around zero is healthy. A curve means a missed pattern, and a fan means errors that grow."
+    caption += _beyond(context, density.beyond)
     return Chart("Residuals against predicted", caption, "Residuals against the predicted value.", plot, legend)
 
 
@@ -77,9 +86,10 @@ def _histogram(context: Context, histogram: Histogram) -> Chart:
     draw_bars(plot, histogram.edges, shares, tint(context.accent, 0.75), "Residual")
     plot.rule((0, 0), (0, top), MARKER)
     alt = f"Residuals range from {value_text(histogram.edges[0])} to {value_text(histogram.edges[-1])}."
-    return Chart(
-        "Histogram of the residuals", "One narrow peak at zero is best. A long tail means rare large misses.", alt, plot
+    caption = "One narrow peak at zero is best. A long tail means rare large misses." + _beyond(
+        context, histogram.beyond
     )
+    return Chart("Histogram of the residuals", caption, alt, plot)
 
 
 def _quantiles(context: Context, curve: Curve) -> Chart:
@@ -89,10 +99,11 @@ def _quantiles(context: Context, curve: Curve) -> Chart:
     points = list(zip(curve.x, curve.y, strict=True))
     for at, point in enumerate(points):
         if min(at, len(points) - 1 - at) < 12 or at % 3 == 0:
-            plot.point(point, context.pen, f"Expected {value_text(point[0])}, found {value_text(point[1])}", 7)
+            plot.point(point, context.pen, size=7)
     caption = (
         "Dots on the line mean bell-shaped errors. Ends that bend away mean more large misses than that, or fewer."
     )
+    caption += " The far residuals are left out." * bool(context.charts.far_residuals)
     return Chart("Q-Q plot of the residuals", caption, "The residuals' quantiles against a normal curve's.", plot)
 
 

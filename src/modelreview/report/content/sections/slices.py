@@ -139,7 +139,7 @@ def _gaps(context: Context) -> Blocks:
         for row, (_, summary) in zip(rows, summaries, strict=True):
             row.append(_gap(summary.selection_ratio, _RATIO))
         caption += " The ratio is the lowest share flagged over the highest, so 1 is even."
-    yield Heading("Gaps and fairness")
+    yield Heading("Gaps and fairness", "gaps")
     yield Table(
         "The widest gaps between slices", columns, rows, f"{caption} Whether a gap is fair is for people to judge.", 20
     )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.core.wording import count_text, listing, setting_text, share_text, stated_text, value_text
+from modelreview.core.wording import count_text, exact_text, listing, share_text, stated_text, value_text
 from modelreview.report.charts.plot import Plot, Scale, span, unit
 from modelreview.report.charts.theme import INK, MARKER, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Slider, Text
@@ -80,7 +80,7 @@ def _how_chosen(context: Context) -> str:
         return "No threshold was set, so this score gives no yes or no. The chart shows what each choice would give."
     score = "probability" if model.origin.score == "probability" else "score"
     side = "at most" if score_sign(context) < 0 else "at least"
-    told = f"The model flags {context.noun} whose {score} is {side} {setting_text(model.threshold)}."
+    told = f"The model flags {context.noun} whose {score} is {side} {exact_text(model.threshold)}."
     if choice is None or choice.rule in ("default", "fixed"):
         stated = choice is not None and choice.rule == "fixed"
         return f"{told} {'The spec sets this threshold.' if stated else 'This is the default, and was not tuned.'}"
@@ -109,7 +109,7 @@ def _mark_chosen(plot: Plot, sweep: Sweep, steps: list[_Step]) -> list[Key]:
     if sweep.chosen is None:
         return []
     at = steps[sweep.chosen].threshold
-    plot.rule((at, plot.y.domain[0]), (at, plot.y.domain[1]), MARKER)
+    plot.rule((at, plot.y.domain[0]), (at, plot.y.domain[1]), MARKER, f"Threshold in use: {exact_text(at)}")
     return [Key("Threshold in use", MARKER)]
 
 
@@ -120,10 +120,9 @@ def _trade_off(context: Context, sweep: Sweep, steps: list[_Step]) -> Chart:
     for name, pen in zip(steps[0].rates, class_pens(context.accent), strict=False):
         points = [(step.threshold, rate) for step in steps if (rate := step.rates[name]) is not None]
         plot.line(points, pen, name)
-        plot.hover([(at, f"{name} at {setting_text(at[0])}: {share_text(at[1])}") for at in points], 10)
         legend += [Key(name, pen)] * bool(points)
         if sweep.chosen is not None and (rate := steps[sweep.chosen].rates[name]) is not None:
-            plot.point((steps[sweep.chosen].threshold, rate), Pen(pen.colour), f"{name}: {share_text(rate)}", 24)
+            plot.point((steps[sweep.chosen].threshold, rate), Pen(pen.colour), size=24, name=f"{name}, in use")
     caption = "A stricter threshold catches fewer (recall), and more of its flags tend to be right (precision)."
     return Chart(
         "What the threshold trades",
@@ -140,9 +139,8 @@ def _cost(context: Context, sweep: Sweep, steps: list[_Step], label: str, values
     y = Scale(f"Mean {label}", span([mean for _, mean in points], 0.1))
     plot = Plot(score_scale(context, [at for at, _ in points], "Threshold"), y, height=180)
     plot.line(points, context.pen)
-    plot.hover([(at, f"{capital(label)} at {setting_text(at[0])}: {value_text(at[1])}") for at in points])
     if sweep.chosen is not None:
-        plot.point(points[sweep.chosen], context.pen, f"{capital(label)}: {value_text(points[sweep.chosen][1])}", 24)
+        plot.point(points[sweep.chosen], context.pen, size=24, name="Threshold in use")
     caption = (
         f"The mean over the {context.rows_of(sweep.part)}. Where the line is flat, the exact choice matters little."
     )
@@ -154,7 +152,7 @@ def _slider(context: Context, sweep: Sweep, priced: tuple[str, dict[str, float]]
     steps = _steps(context, sweep)
     texts = [
         [
-            setting_text(step.threshold),
+            exact_text(step.threshold),
             *map(count_text, step.outcomes),
             *(share_text(step.rates[name]) for name in ("Recall", "Precision")),
             *([value_text(step.mean_of(priced[1]))] if priced else []),
@@ -167,5 +165,16 @@ def _slider(context: Context, sweep: Sweep, priced: tuple[str, dict[str, float]]
     data = context.result.data
     negative = next((label for label in data.classes or [] if label != data.positive), "other")
     classes = shorten(data.positive or "", 30), shorten(negative, 30)
-    outputs = list(zip(labels, texts[chosen], strict=True))
-    return Slider(json.dumps(texts, separators=(",", ":")), len(steps) - 1, chosen, classes, outputs)
+    order = context.model.confusion.labels if context.model.confusion else data.classes or []
+    rows = context.rows_of(sweep.part)
+    return Slider(
+        json.dumps(texts, separators=(",", ":")),
+        last=len(steps) - 1,
+        chosen=chosen,
+        classes=classes,
+        outputs=list(zip(labels, texts[chosen], strict=True)),
+        rows=f"{rows}, by weight" if context.weighted else f"{count_text(sum(steps[0].outcomes))} {rows}",
+        in_use=sweep.chosen is not None,
+        positive_first=order[:1] == [data.positive],
+        colour=context.accent,
+    )

@@ -3,7 +3,7 @@
 from modelreview.core.wording import counted, listing, setting_text, value_text
 from modelreview.report.charts.common import metric_scale
 from modelreview.report.charts.contour import surface
-from modelreview.report.charts.plot import Plot, Scale, span
+from modelreview.report.charts.plot import FULL, Plot, Scale, span
 from modelreview.report.charts.search import Search
 from modelreview.report.charts.theme import BEST, DASHED, EDGE, GREY, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Mark, Table, Text
@@ -29,14 +29,11 @@ def blocks(context: Context) -> Blocks:
     if searches:
         yield Text(_introduction(context, searches))
         yield _table(context, searches)
-    # Those with two charts come first, so that each model's stand side by side.
-    for name, search in sorted(list(searches.items())[:_MODELS_DRAWN], key=lambda item: len(item[1].parameters) < 2):
-        if search.parameters:
-            yield _validation_curve(context, name, search)
-        if len(search.parameters) > 1:
-            yield _contour(context, name, search)
+    drawn = list(searches.items())[:_MODELS_DRAWN]
+    yield from (_validation_curve(context, name, search) for name, search in drawn if search.parameters)
     if any(point.held_out is not None for point in context.model.learning_curve):
         yield _learning_curve(context)
+    yield from (_contour(context, name, search) for name, search in drawn if len(search.parameters) > 1)
 
 
 def _introduction(context: Context, searches: dict[str, Search]) -> str:
@@ -82,9 +79,9 @@ def _two_series(context: Context, x: Scale, held: Series, trained: Series, pen: 
     for series, style, label in ((trained, _TRAINING, "Training"), (held, pen, "Held out")):
         points = [(at, value) for at, value in series.items() if value is not None]
         if joined and len(points) > 1:
-            plot.line(points, style)
+            plot.line(points, style, label)
         for point in points if len(points) <= _MOST_MARKED or not joined else []:
-            plot.point(point, style, f"{label}: {value_text(point[1], context.info)}", 18)
+            plot.point(point, style, size=18, name=label)
     return plot
 
 
@@ -99,7 +96,7 @@ def _validation_curve(context: Context, name: str, search: Search) -> Chart:
     plot = _two_series(context, parameter.scale(), held, trained, pen, joined=parameter.ordered and not scattered)
     at = parameter.at(search.best)
     if (height := held.get(at)) is not None:
-        plot.point((at, height), BEST, f"Best: {settings(search.best.params)}", 110)
+        plot.point((at, height), BEST, size=110, name=f"Best: {settings(search.best.params)}")
     mark: Mark = "line" if parameter.ordered and not scattered else "point"
     legend = [Key(PART_NAMES.get(search.tuning.part, "Score"), pen, mark), Key("Best", BEST, "point")]
     caption = f"The score at each value of {shorten(parameter.name, 30)}"
@@ -124,14 +121,15 @@ def _contour(context: Context, name: str, search: Search) -> Chart:
     plot, legend = surface(search, x, y, context.pens[name].colour)
     contoured = bool(plot.layers["area"])
     caption = sentences(
-        f"Darker is a better {context.info.phrase}.",
+        f"A stronger colour is a better {context.info.phrase}.",
         "Between the points that were tried, the contours are interpolated." if contoured else None,
         "Each point has the best of the other settings." if len(search.parameters) > 2 else None,
         _HALVED if search.tuning.method == "halving" else None,
         "A dotted box is the grid before it grew." if "expand" in search.tuning.steps else None,
     )
     alt = f"{context.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
-    return Chart(f"{'Contour plot' if contoured else 'Search grid'} of {shorten(name, 22)}", caption, alt, plot, legend)
+    title = f"{'Contour plot' if contoured else 'Search grid'} of {shorten(name, 40)}"
+    return Chart(title, caption, alt, plot, legend, alone=True, width=FULL)
 
 
 def _learning_curve(context: Context) -> Chart:
