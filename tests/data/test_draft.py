@@ -59,9 +59,9 @@ def test_roles_are_guessed(drafted):
 
 
 def test_prediction_columns_become_models_and_never_inputs(drafted):
-    spec = drafted({"credit_score": X, "prob": P, "y_pred": (P > 0.5) * 1, "pred_old": [None, *P[1:]], "y": Y})
+    spec = drafted({"credit_score": X, "prob": P, "y_pred": (X > 0) * 1, "pred_old": [None, *P[1:]], "y": Y})
     assert (spec.models["prob"].probability, spec.models["y_pred"].prediction) == ("prob", "y_pred")
-    assert (spec.select, spec.data.exclude, spec.trains) == ("prob", ["pred_old"], True)
+    assert (spec.select, spec.data.exclude, spec.trains) == ("prob", ["pred_old"], False)
     spec = drafted({"p_a": P / 2, "p_b": P / 2, "p_c": 1 - P, "y": [*"abc"] * (ROWS // 3)})
     assert [model.probability for model in spec.models.values()] == [{"a": "p_a", "b": "p_b", "c": "p_c"}]
 
@@ -101,7 +101,7 @@ def test_every_suggestion_can_be_taken_up(draft, save, tmp_path):
     first, *lines = path.read_text().splitlines()
     path.write_text("\n".join([first, *(line.replace("# ", "", line.lstrip().startswith("#")) for line in lines)]))
     spec = load_spec(path).spec
-    assert (spec.data.missing, spec.data.time, spec.slices, len(spec.gates)) == (["-999"], "day", ["shop"], 1)
+    assert (spec.data.missing, spec.data.time, spec.slices, len(spec.gates)) == (["-999"], "day", ["shop"], 4)
     assert review(path, out=tmp_path / "out", overrides=["models.forest.params.n_estimators=3"])[0]["gates"]
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -57,6 +58,14 @@ def parquet(table):
     return buffer.getvalue()
 
 
+def zipped(**members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
 def assert_is_the_table(loaded):
     dataset, summary = loaded
     assert [name.lower() for name in dataset.features] == ["amount", "age", "region", "issued"]
@@ -80,6 +89,11 @@ SAME = {
     "spaces": TABLE.write_csv(separator=" ", null_value="NA"),
     "runs of spaces": TABLE.write_csv(separator="\t", null_value="NA", quote_style="non_numeric").replace("\t", "   "),
     "gzip": gzip.compress(CSV.encode()),
+    "zip": zipped(**{"export/loans.csv": CSV, "__MACOSX/export/._loans.csv": "x", "README.txt": "Loans"}),
+    "zipped xlsx": zipped(book=workbook(data=SHEET)),
+    "zipped parquet": zipped(table=parquet(TABLE)),
+    "repeated header": text(HEADER, *LINES[:30], HEADER, *LINES[30:]),
+    "xlsx with a repeated header": workbook(data=[*SHEET[:9], SHEET[0], *SHEET[9:]]),
     "parquet": parquet(TABLE),
     "parquet of text": parquet(TABLE.cast(pl.String)),
     "json lines": TABLE.write_ndjson(),
@@ -137,6 +151,51 @@ def test_a_glob_is_read_in_natural_order_whatever_each_file_is(load, save, tmp_p
     assert_is_the_table(load(str(tmp_path / "part-*.dat")))
 
 
+@pytest.mark.parametrize("kind", ["dta", "sav", "xport", "por"])
+def test_tables_of_statistical_packages(kind, load, tmp_path):
+    import pyreadstat
+
+    frame = pd.DataFrame(TABLE.to_dict(as_series=False)).astype({"amount": float})
+    getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / f"loans.{kind}")
+    assert_is_the_table(load(str(tmp_path / f"loans.{kind}")))
+
+
+def test_value_labels_and_declared_gaps(load, tmp_path):
+    import pyreadstat
+
+    frame = pd.DataFrame({"y": [0, 1, 1], "q": [0, 0, 1], "sex": [1, 2, 9], "age": [31, 42, 98]})
+    labels = {"y": {0: "Paid", 1: "Default"}, "sex": {1: "male", 2: "female"}, "age": {98: "98 or more"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels, missing_ranges={"sex": [9]})
+    for keys in ({}, {"positive": 1}, {"positive": "default"}):
+        dataset, summary = load(str(tmp_path / "a.sav"), spec={"models": {"m": {"prediction": "q"}}}, **keys)
+        assert (summary.positive, dataset.outputs["m"].predicted.tolist()) == ("Default", [1, 1, 0])
+    assert dataset.table.rows() == [("male", 31), ("female", 42), (None, 98)]
+
+
+def test_a_folder_of_parts_has_its_partition_columns(load, refusal, tmp_path):
+    TABLE.write_parquet(tmp_path / "loans", partition_by=["region", "y"])
+    for part in (tmp_path / "loans").rglob("*.parquet"):
+        part.write_bytes(parquet(pl.read_parquet(part.read_bytes()).drop("region", "y", strict=False)))
+    (tmp_path / "loans" / "_SUCCESS").touch()
+    dataset = load(str(tmp_path / "loans"))[0]
+    read = zip(dataset.table["age"], dataset.table["region"], np.take(dataset.classes, dataset.target), strict=True)
+    assert sorted(read) == sorted(TABLE.select("age", "region", "y").rows())
+    TABLE.drop("age").write_parquet(tmp_path / "loans" / "z.parquet")
+    assert "only some have 'age'" in refusal(str(tmp_path / "loans"))
+    (tmp_path / "loans" / "_delta_log").mkdir()
+    assert "Delta Lake" in refusal(str(tmp_path / "loans"))
+
+
+def test_a_huge_table_is_read_narrow_with_the_same_values(load, save, monkeypatch):
+    monkeypatch.setattr("modelreview.data.readers.frames._HUGE_ROWS", 0)
+    monkeypatch.setattr("modelreview.data.typed._MOST_WIDE_ROWS", 0)
+    assert_is_the_table(load(save(SAME["parquet"])))
+    table = {"town": [f"t{n % 300}" for n in range(900)], "age": np.arange(900) % 70, "x": np.arange(900) / 7}
+    read = load(table | {"p": np.linspace(0, 1, 900), "y": np.arange(900) % 2}, spec={"models": {"m": {"score": "p"}}})
+    assert read[0].table.dtypes[1:] == [pl.Float32, pl.Float64]
+    assert read[0].table.rows() == pl.DataFrame(table).rows()
+
+
 def test_a_file_of_a_glob_that_lacks_a_column(refusal, save, tmp_path):
     save(CSV, "a.csv")
     save(TABLE.drop("age").write_csv(), "b.csv")
@@ -190,7 +249,15 @@ def test_doubt_names_its_place_and_the_key_that_settles_it(form, load, refusal, 
         (text(HEADER, *LINES[:30], LINES[30] + ",x", *LINES[31:]), "line 32: this row has 7 fields"),
         (text(HEADER, *LINES[:30], "R030,5.5", *LINES[31:]), "line 32: this row has 2 fields"),
         (text(HEADER, *LINES[:30], '"' + LINES[30], *LINES[31:]), "line 32: a quotation mark"),
-        (text(HEADER, *LINES[:30], HEADER, *LINES[30:]), "line 32, column 'amount'"),
+        (zipped(a=CSV, b=CSV), "a zip that holds 'a', 'b'"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4\3\1"), "is R data, which is not read here. In R,"),
+        (gzip.compress(b"RDX3\nX\n\0\0"), "is R data"),
+        ("% Loans\n\n@RELATION loans\n@attribute y {no,yes}\n@data\nno\n", "is ARFF"),
+        (b"\x80\x04\x95\0", "is a Python pickle"),
+        (TABLE.write_ipc(None).getvalue(), "is Arrow or Feather"),
+        (b"SQLite format 3\0", "data.sql"),
+        ("<html><table><tr><td>1", "is a web page"),
+        (b"$FL2@(#) SPSS DATA FILE", "cannot be read as a SPSS table"),
         (text(f"{HEADER},age", *(f"{line},1" for line in LINES)), "several columns called 'age' (numbers 3 and 7)"),
         (text(*LINES), "data.header"),
         (CSV.replace(",y\n", ",why\n"), "has no column 'y'"),

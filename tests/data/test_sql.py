@@ -10,9 +10,12 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy
-from helpers import review
+from helpers import ROOT, review
+from ruamel.yaml import YAML
 
 from modelreview import InputError
+from modelreview.data import counts
+from modelreview.data.readers.sql_statement import read_only_statement
 
 USER, PASSWORD = "auditor", "hunter2-x9"
 QUERY = "select id, amount, issued, vip, p, y from loans where issued <= :as_of order by id"
@@ -100,12 +103,80 @@ def test_a_run_holds_no_part_of_the_address(address, tmp_path):
         ("select * from lons", "lons"),
         ("select * from loans where id > :since", "since"),
         ("select * from loans where id < 0", "no rows"),
-        ("delete from loans returning *", "read"),
+        ("delete from loans returning *", "only reads"),
+        ("select * from loans; commit; delete from loans; commit", "several statements"),
+        ("select ';' from loans -- it's\n; commit; delete from loans; commit", "several statements"),
+        ("select 1 /* /* */ ' */; commit; delete from loans; commit; -- '", "several statements"),
+        ("select E'\\''; commit; delete from loans; commit; -- '", "several statements"),
+        ("with gone as (delete from loans returning *) select * from gone", "the query failed"),
+        ("with one as (select 1) delete from loans returning *", "read"),
+        ("select * into copied from loans", "the query failed"),
     ],
 )
 def test_a_bad_query_says_why_and_changes_nothing(query, expected, address, load, refusal):
     assert expected in refusal(None, sql=sql(query), spec=GIVEN)
     assert len(load(None, sql=sql("select p, y from loans"), spec=GIVEN)[0]) == len(ROWS)
+
+
+def test_a_connection_in_autocommit_is_read_only_too(postgresql, refusal, monkeypatch):
+    monkeypatch.setenv("LOANS_DB", f"{postgresql}&autocommit=true")
+    assert "read-only" in refusal(None, sql=sql("with gone as (delete from loans returning *) select * from gone"))
+
+
+def test_other_databases_are_not_sent_words_that_write():
+    with pytest.raises(InputError, match="'delete' could write"):
+        read_only_statement("select 1 delete from loans commit", "mssql", ())
+    assert read_only_statement("select truncate(p, 2), 'drop' from loans;", "mysql", ()).endswith("loans")
+
+
+def test_colons_and_semicolons_in_literals_are_text(address, load):
+    query = "select p, y, ' :as_of; 10 :30 5% :x' as note from loans /* :no; */ where issued <= :as_of; -- all"
+    assert load(None, sql=sql(query), spec=GIVEN)[0].table["note"][0] == ":as_of; 10 :30 5% :x"
+
+
+@pytest.mark.parametrize("clock", ["", " 00:00:00", "T00:00:00", " 00:00:00.000000"])
+def test_as_of_keeps_the_last_day_however_dates_are_stored(clock, address, load):
+    moment = f"(issued || '{clock}')" if address.startswith("sqlite") else "issued::timestamp"
+    for sign, rows in (("<=", 12), ("<", 8), ("=", 4), (">=", 40), (">", 36)):
+        query = f"select p, y from loans where {moment} {sign} :as_of"
+        assert len(load(None, sql=sql(query), spec=GIVEN, as_of=date(2025, 3, 1))[0]) == rows
+
+
+def test_the_documented_group_by_gives_the_full_tables_figures(postgresql, monkeypatch, tmp_path):
+    monkeypatch.setenv("LOANS_DB", postgresql)
+    engine = sqlalchemy.create_engine(postgresql)
+    with engine.begin() as connection:
+        connection.exec_driver_sql(
+            "select setseed(0); create table scored_loans as select region, p_default, (random() < p_default)::int "
+            "as defaulted from (select 'r' || mod(n, 3) as region, round(random()::numeric ^ 2, 2) as p_default "
+            "from generate_series(1, 20000) as n) as drawn"
+        )
+    engine.dispose()
+    page = (ROOT / "docs" / "data.md").read_text(encoding="utf-8")
+    grouped = YAML(typ="safe").load(next(block for block in page.split("```") if "group by" in block)[len("yaml") :])
+    full = {**grouped, "data": {"sql": sql("select * from scored_loans"), "target": "defaulted"}}
+
+    def figures(spec):
+        result = review(spec, out=tmp_path)[0]
+        model = result["models"][result["selected"]]
+        assert result["data"]["rows"] == result["method"]["parts"]["test"]["rows"] == 20_000
+        return model["test"], model["slices"]["region"]["r1"]
+
+    def assert_alike(found, expected):
+        for name, figure in expected.items():
+            slack = 0.1 * (figure["high"] - figure["low"])  # resamples differ
+            assert found[name]["value"] == pytest.approx(figure["value"], rel=1e-9), name
+            assert [found[name][end] for end in ("low", "high")] == pytest.approx(
+                [figure["low"], figure["high"]], abs=slack
+            ), name
+
+    overall, region = figures(full)
+    for most in (counts.MOST_EXPANDED, 0):
+        monkeypatch.setattr(counts, "MOST_EXPANDED", most)
+        found, found_region = figures(grouped)
+        assert found_region["rows"] == region["rows"]
+        assert_alike(found, overall)
+        assert_alike(found_region["metrics"], region["metrics"])
 
 
 def test_no_error_shows_the_address(postgresql, load, monkeypatch, tmp_path):

@@ -26,7 +26,21 @@ def sorted_labels(labels: Iterable[str]) -> list[str]:
     return listed
 
 
+def spelling_key(text: str) -> str:
+    """As `label_key`, but `1.1` is not `1.10`: they may be two sections of a book."""
+    key = label_key(text)
+    return text.strip().removeprefix("+") if "." in key and _PLAIN_NUMBER.fullmatch(key) else key
+
+
+def match_labels(labels: Iterable[str], classes: Iterable[str]) -> list[int | None]:
+    """The position in `classes` of each label. `0.50` spells `0.5`, unless either side has both."""
+    listed, known = list(labels), list(classes)
+    exact = {spelling_key(label): index for index, label in reversed(list(enumerate(known)))}
+    spelt = set(map(spelling_key, listed))
+    loose = {label_key(known[index]): index for key, index in exact.items() if key not in spelt}
+    return [exact.get(spelling_key(label), loose.get(label_key(label))) for label in listed]
+
+
 def find_label(text: str, labels: Iterable[str]) -> int | None:
     """The position of the label that `text` spells."""
-    key = label_key(text)
-    return next((index for index, label in enumerate(labels) if label_key(label) == key), None)
+    return match_labels([text], labels)[0]

@@ -1,5 +1,7 @@
 """Columns that tell rows apart without describing them: counters, ids and free text."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -13,9 +15,12 @@ ID = "it is an id: nearly every row has its own value"
 REPEATED_ID = "it is an id that several rows share"
 FREE_TEXT = "it is free text"
 MANY_VALUES = "it has too many different values to be a category"
+FOLD = "it names the fold of a cross-validation"
+STRAY = "it has no name, and hardly any values"
 
 _FEWEST_ROWS = 10  # to tell anything from a column's shape
 _FEWEST_ENTITIES = 8
+_FOLD_NAME = re.compile(r"(?i)(fold|resample|bootstrap|repeat|cv)[ _-]?\d+(\W?rep\d+)?")
 _MOST_NUMBERED_CATEGORIES = 50
 
 
@@ -28,9 +33,18 @@ def distinct_count(values: Array) -> int:
 def why_left_out(name: str, column: pl.Series, *, unnamed: bool = False) -> str | None:
     if reason := why_idle(column):
         return reason
+    if unnamed and 20 * column.count() <= len(column):
+        return STRAY
+    if isinstance(column.dtype, pl.Enum) and _names_folds(column.dtype.categories):
+        return FOLD
     if isinstance(column.dtype, pl.Enum):
         return _of_category(name, column, column.dtype.categories)
-    return _of_number(name, column, unnamed) if column.dtype == pl.Float64 else None
+    return _of_number(name, column, unnamed) if column.dtype.is_float() else None
+
+
+def _names_folds(values: pl.Series) -> bool:
+    first = values.head(100).drop_nulls().cast(pl.String).to_list()
+    return bool(first) and all(map(_FOLD_NAME.fullmatch, first))
 
 
 def why_idle(column: pl.Series) -> str | None:
@@ -52,7 +66,7 @@ def why_not_a_category(name: str, rows: int, distinct: int, column: pl.Series) -
 
 def is_repeated_id(name: str, rows: int, distinct: int, column: pl.Series) -> bool:
     """By name as well as shape, since by shape alone a patient looks like a postcode."""
-    if distinct >= 0.95 * rows or distinct < _FEWEST_ENTITIES or not names_an_id(name):
+    if distinct >= 0.95 * rows or distinct < _FEWEST_ENTITIES or not names_an_id(name) or _names_folds(column):
         return False
     if distinct > _MOST_NUMBERED_CATEGORIES:
         return True

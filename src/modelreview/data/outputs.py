@@ -8,14 +8,15 @@ import polars as pl
 
 from modelreview.core.arrays import Array, Bools, Floats
 from modelreview.core.errors import InputError, Key, quoted
-from modelreview.core.labels import find_label
+from modelreview.core.labels import match_labels
 from modelreview.core.predictions import Output, take
 from modelreview.data.parsing.categories import positions
 from modelreview.data.tables.partitions import Tables
-from modelreview.data.target.classes import LabelColumn, unknown
+from modelreview.data.target.classes import LabelColumn, recode_advice, unknown
 from modelreview.spec.models import Model
 
 _FLOAT_NOISE = 1e-6
+ROUNDING = 1e-3 + _FLOAT_NOISE  # how far past 0 or 1 a sum of rounded parts may carry a probability
 _LEAST_SLACK = 0.02
 
 
@@ -74,9 +75,9 @@ class OutputReader:
         if strangers := unknown(predicted[slice(0, self.tables.span("data", "test").stop)].counts(), self.classes):
             raise InputError.at(
                 key,
-                f"{predicted.point_to(strangers)} is none of the classes {quoted(self.classes)}. Spell predictions as "
-                "the target is spelt, or list all the classes in data.classes. A column of numbers that rank the rows "
-                "goes under 'probability' or 'score'.",
+                f"{predicted.point_to(strangers)} is none of the classes {quoted(self.classes)}. "
+                f"{recode_advice(strangers, self.classes)} Otherwise list all the classes in data.classes. A column of "
+                "numbers that rank the rows goes under 'probability' or 'score'.",
             )
         return positions(predicted.values, self.classes)
 
@@ -84,16 +85,18 @@ class OutputReader:
         values = self.columns[column].to_numpy()
         if not ((values < 0) | (values > 1)).any():
             return values
-        if len(rows := np.flatnonzero((values < -_FLOAT_NOISE) | (values > 1 + _FLOAT_NOISE))):
+        if len(rows := np.flatnonzero((values < -ROUNDING) | (values > 1 + ROUNDING))):
             raise InputError.at(
                 key,
                 f"{self.tables.place(int(rows[0]), column)}: {values[rows[0]]:g} is not a probability, which lies "
                 "between 0 and 1. For any other number that ranks the rows, write 'score' in place of 'probability'.",
             )
+        if ((values < -_FLOAT_NOISE) | (values > 1 + _FLOAT_NOISE)).any():
+            self.tables.parts[0].source.remarks.add("probabilities rounded past 0 or 1 set to that limit")
         return values.clip(0, 1)
 
     def _class_probabilities(self, key: Key, mapping: Mapping[str, str]) -> Output:
-        by_position = {find_label(label, self.classes): column for label, column in mapping.items()}
+        by_position = dict(zip(match_labels(mapping, self.classes), mapping.values(), strict=True))
         if strangers := unknown(mapping, self.classes):
             raise InputError.at(
                 key, f"{quoted(strangers)} is no class. Name a column for each of {quoted(self.classes)}."

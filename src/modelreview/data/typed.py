@@ -1,82 +1,123 @@
 """Every column that is needed, typed once, with the faults of all of them told together."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import polars as pl
 
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.limits import MAX_CLASSES
-from modelreview.data.parsing.categories import read_labels
-from modelreview.data.parsing.column import read_column
+from modelreview.data.originals import other_spellings
+from modelreview.data.parsing.categories import read_classes
+from modelreview.data.parsing.column import Wanted, read_column
 from modelreview.data.readers.frames import is_plain
-from modelreview.data.roles import compact_dates
+from modelreview.data.roles import time_column
 from modelreview.data.tables.partitions import Tables
-from modelreview.data.tables.raw import RawData
+from modelreview.data.tables.raw import OWN, RawData
 from modelreview.data.tables.totals import refuse_summed_totals
+from modelreview.data.tables.usage import trains_own_model
 from modelreview.data.target.classes import too_many_classes
 from modelreview.spec.gates import DriftGate
 from modelreview.spec.root import Spec
 
 _MOST_PROBLEMS = 10
+_MOST_WIDE_ROWS = 5_000_000
 _NESTED = "it holds lists, records or bytes"
-_UNREADABLE = "its values cannot be read without doubt, and no model or gate needs it"
+_UNREADABLE = "its values cannot be read without doubt, and no gate or model made here needs it"
 
 
 @dataclass
 class TypedColumns:
     columns: dict[str, pl.Series] = field(default_factory=dict)  # over the rows of all tables
-    labels: dict[str, pl.Series] = field(default_factory=dict)  # the columns that hold classes, true or predicted
+    labels: dict[str, pl.Series] = field(default_factory=dict)  # the columns of predicted classes
+    target: pl.Series | None = None  # over the rows of `target_tables`
+    spellings: dict[str, dict[str, str | None]] = field(default_factory=dict)  # as in Dataset
     unreadable: dict[str, str] = field(default_factory=dict)  # with the reason
+    problems: dict[str, tuple[Problem, ...]] = field(default_factory=dict)  # of the columns that are required
+
+    def check(self) -> None:
+        if self.problems:
+            raise InputError(*_one_for_each_cure(chain(*self.problems.values()))[:_MOST_PROBLEMS])
 
 
 def target_tables(raw: RawData) -> Tables:
     """Late labels stand in the place of the data and the test file."""
     if not raw.labels.parts:
         return raw.tables
-    return Tables([*raw.labels.parts, *(p for p in raw.tables.parts if p.request.role not in ("data", "test"))])
+    others = [part for part in raw.tables.parts if part.request.role not in OWN]
+    if raw.usage.target in raw.usage.predictions:  # there, as in the data, the name heads the predictions
+        others = [replace(part, columns={}) for part in others]
+    return Tables([*raw.labels.parts, *others])
 
 
 def type_columns(spec: Spec, raw: RawData) -> TypedColumns:
     usage, tables, data = raw.usage, raw.tables, spec.data
-    required = {*usage.carried, *usage.predictions, *(data.features or ()), usage.target, data.weight}
+    required = {*usage.carried, *usage.predictions, *(data.features or ()), *data.text}
+    required.update(filter(None, (usage.target, data.weight, data.count)))
     has_drift_gate = any(isinstance(gate, DriftGate) for gate in spec.gates)
     # Where nothing depends on the features, one that cannot be read is no reason to stop.
-    if spec.reference or any(m.source != "column" for m in spec.models.values()) or has_drift_gate:
+    if trains_own_model(spec) or has_drift_gate or (spec.reference and not usage.spare):
         required.update(name for name in usage.candidates if _is_plain(tables, name))
     optional = {*usage.candidates, *usage.vanished, *usage.spare}
-    as_keys = {*usage.ids, *usage.roles.values(), usage.key, usage.target}
+    as_keys = {*usage.ids, *usage.roles.values(), usage.key}
     typed = TypedColumns()
-    problems: list[Problem] = []
     for name in usage.read:
         if name in raw.hashed or not (name in required or name in optional):
             continue
         try:
-            _type_column(spec, raw, name, typed)
+            if name == usage.target:
+                typed.target = _typed(spec, target_tables(raw), name, usage.target_type)
+            if name != usage.target or name in usage.predictions:
+                _type_column(spec, raw, name, typed)
         except InputError as error:
             if name in required or any(problem.key[-1] == "skip_footer" for problem in error.problems):
-                problems += error.problems
+                typed.problems[name] = error.problems
             typed.unreadable[name] = _UNREADABLE if _is_plain(tables, name) else _NESTED
         # Later messages look at the other cells of a row, which matters only where memory does not.
-        if name not in as_keys and len(tables) > 100_000:
+        if name not in as_keys and name != usage.target and len(tables) > 100_000:
             tables.release(name)
-    if problems:
-        raise InputError(*_one_for_each_cure(problems)[:_MOST_PROBLEMS])
     return typed
 
 
 def _type_column(spec: Spec, raw: RawData, name: str, typed: TypedColumns) -> None:
-    usage, data = raw.usage, spec.data
-    tables, wanted = target_tables(raw) if name == usage.target else raw.tables, usage.wanted.get(name, "any")
-    if name in usage.predicted_classes or (name == usage.target and wanted == "category"):
-        if any(part.column(name).head(100 * MAX_CLASSES).n_unique() > 10 * MAX_CLASSES for part in tables.parts):
-            raise too_many_classes(spec, name)  # before millions of labels are compared
-        kept = [label.strip().lower() for label in (*(data.classes or ()), data.positive or "") if label.strip()]
-        typed.labels[name] = read_labels(tables, name, kept)
-    column = typed.labels[name] if name in typed.labels and wanted == "category" else read_column(tables, name, wanted)
+    usage, wanted = raw.usage, raw.usage.wanted.get(name, "any")
+    if name in usage.predicted_classes:
+        typed.labels[name] = read_target_labels(spec, raw.tables, name)
+    holds_labels = name in typed.labels and wanted == "category"
+    column = typed.labels[name] if holds_labels else _checked(raw.tables, name, wanted)
+    if spec.trains and isinstance(column.dtype, pl.Enum):
+        typed.spellings[name] = other_spellings(raw.tables, name, column)
+    if wanted == "time":
+        column = time_column(spec, column)
+    elif wanted == "any" and len(column) > _MOST_WIDE_ROWS and all(m.source == "column" for m in spec.models.values()):
+        column = _narrow(column)
+    typed.columns[name] = column
+
+
+def _typed(spec: Spec, tables: Tables, name: str, wanted: Wanted) -> pl.Series:
+    return read_target_labels(spec, tables, name) if wanted == "category" else _checked(tables, name, wanted)
+
+
+def _checked(tables: Tables, name: str, wanted: Wanted) -> pl.Series:
+    column = read_column(tables, name, wanted)
     if column.dtype == pl.Float64:
         refuse_summed_totals(tables, name, column)
-    typed.columns[name] = compact_dates(column) if wanted == "time" else column
+    return column
+
+
+def read_target_labels(spec: Spec, tables: Tables, name: str) -> pl.Series:
+    if any(part.column(name).head(100 * MAX_CLASSES).n_unique() > 10 * MAX_CLASSES for part in tables.parts):
+        raise too_many_classes(spec, name)  # before millions of labels are compared
+    return read_classes(tables, name, [*(spec.data.classes or ()), spec.data.positive or ""], spec.data.recode)
+
+
+def _narrow(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.Float64:
+        return column
+    narrow = column.cast(pl.Float32)
+    pieces = zip(column.to_frame().iter_slices(1_000_000), narrow.to_frame().iter_slices(1_000_000), strict=True)
+    return narrow if all(wide.equals(piece.cast(pl.Float64)) for wide, piece in pieces) else column
 
 
 def _is_plain(tables: Tables, name: str) -> bool:

@@ -17,6 +17,7 @@ from modelreview.spec.schema import json_schema
 from modelreview.spec.validation import validate
 
 SCHEMA_FILE = "modelreview.schema.json"
+_ABOUT_VALUES = ("positive", "classes", "recode", "categorical", "numeric", "text", "exclude")
 _TASKS = ("classification", "regression", "clustering")
 
 
@@ -36,11 +37,12 @@ def draft(
     positive: str | None,
     task: str | None,
     overrides: Sequence[str],
+    outputs: Mapping[str, Sequence[str]] | None = None,
 ) -> list[Path]:
-    """Returns the files that were written, the spec first."""
+    """`outputs` are the columns named for probability, score and prediction. Returns what it wrote, the spec first."""
     if task is not None and task not in _TASKS:
         raise InputError(Problem(f"there is no task '{task}'. {did_you_mean(task, _TASKS)}", place="--task"))
-    stem = re.sub(r"[*?\[\]]", "", Path(data.name.removesuffix(".gz")).stem).strip("-_. ") or "review"
+    stem = re.sub(r"[*?\[\]]", "", Path(re.sub(r"\.(gz|zip)$", "", data.name)).stem).strip("-_. ") or "review"
     output = _spec_path(place, f"{stem}.yaml")
     _refuse_existing([output])
     reading = _reading(overrides)
@@ -48,7 +50,7 @@ def draft(
 
     from modelreview.data import draft_spec  # after the call is checked, since it loads Polars
 
-    text = draft_spec(data, target, output, positive=positive, task=task, reading=reading)
+    text = draft_spec(data, target, output, positive=positive, task=task, reading=reading, outputs=outputs)
     return _write({output: _with_schema_line(text)})
 
 
@@ -82,9 +84,7 @@ def copy_example(name: str, place: str | None) -> list[Path]:
 
 def _reading(overrides: Sequence[str]) -> dict[str, Any]:
     """The keys that say how to read the table, checked as a spec's are."""
-    allowed = [
-        f"data.{name}" for name in (*Reading.model_fields, "positive", "categorical", "numeric", "exclude", "classes")
-    ]
+    allowed = [f"data.{name}" for name in (*Reading.model_fields, *_ABOUT_VALUES)]
     tree: dict[str, Any] = {"task": "regression", "data": {}, "models": {"unused": {}}}
     for override in overrides:
         if (key := override.partition("=")[0].strip()) not in allowed:

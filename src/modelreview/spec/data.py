@@ -36,7 +36,11 @@ class Reading(Keys):
     skip_footer: Count | None = None
     """Rows at the end to pass over, such as totals. 0 says that the last row is a record."""
     date_format: Text | None = None
-    """A strftime pattern, such as `%d/%m/%Y`."""
+    """A strftime pattern, such as `%d/%m/%Y`, or `excel` where `time` holds a spreadsheet's day numbers."""
+    durations: Literal["seconds", "minutes", "hours"] | None = None
+    """Read `25:30:00` and `1:05` as a number of these."""
+    quotes: bool | None = None
+    """False when a quotation mark is text like any other; true when a quoted value may hold whole lines."""
     header: bool = True
     """False when the first row is data."""
     columns: list[Text] | None = None
@@ -61,7 +65,7 @@ class Labels(SideFile):
 
 class Data(Reading):
     path: SpecPath | None = None
-    """The file, or a glob of files, relative to the spec."""
+    """The file, a glob of files or a folder of Parquet parts, relative to the spec."""
     builtin: Literal["breast_cancer", "diabetes", "digits", "iris", "wine"] | None = None
     """One of scikit-learn's bundled sets, in place of `path`."""
     sql: Sql | None = None
@@ -72,6 +76,8 @@ class Data(Reading):
     """The class of interest. Optional only for 0/1, -1/1, false/true and no/yes."""
     classes: Annotated[list[Text], Field(min_length=2)] | None = None
     """Every class, where the rows may lack one, or one is spelt like a gap. Any other label is refused."""
+    recode: dict[Text, Text] = {}
+    """Other spellings of the target's labels, each with the label that it means."""
     features: list[Text] | None = None
     """The models' inputs, in this order. By default every usable column."""
     exclude: list[Text] = []
@@ -80,6 +86,8 @@ class Data(Reading):
     """Columns whose values are categories, though they look like numbers, dates, ids or free text."""
     numeric: list[Text] = []
     """Columns whose values are numbers, though they look like codes, ids or row counters."""
+    text: list[Text] = []
+    """Inputs that are free text, which models trained here take as TF-IDF features."""
     id: Text | None = None
     """The column that names a record."""
     labels: Labels | None = None
@@ -90,5 +98,9 @@ class Data(Reading):
     """Every split tests on rows later than those it trains on."""
     period: Literal["day", "week", "month", "quarter", "year"] | None = None
     """With `time`: give the figures for each period."""
+    outcome_days: Count | None = None
+    """With `time`: a row that is younger than this on the review's date has no outcome yet, whatever it says."""
     weight: Text | None = None
     """The column of row weights."""
+    count: Text | None = None
+    """The column that says how many identical records a row stands for."""

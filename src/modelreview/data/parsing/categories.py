@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from modelreview.core.arrays import Ints
-from modelreview.core.labels import label_key, sorted_labels
-from modelreview.data.parsing.cells import Cells, cells_of, missing_numbers
+from modelreview.core.labels import label_key, match_labels, sorted_labels, spelling_key
+from modelreview.data.parsing.cells import Cells, cells_of, gathered, missing_numbers
 from modelreview.data.readers.frames import own_categories
 from modelreview.data.tables.partitions import Tables
 from modelreview.data.words import GAPS_AMONG_NUMBERS
@@ -39,12 +40,40 @@ def _labelled(tables: Tables, name: str, kept: Collection[str]) -> list[Cells]:
 
 
 def read_labels(tables: Tables, name: str, kept: Collection[str] = ()) -> pl.Series:
-    return as_categories(_labelled(tables, name, kept))
+    return as_categories(_labelled(tables, name, kept), kept)
 
 
-def as_categories(columns: Sequence[Cells]) -> pl.Series:
+def read_classes(tables: Tables, name: str, classes: Collection[str], recode: Mapping[str, str]) -> pl.Series:
+    """A label that the spec names is no gap, however it is spelt."""
+    kept = [label.strip().lower() for label in classes if label.strip()]
+    columns = _labelled(tables, name, [*kept, *(label.strip().lower() for label in recode)])
+    return as_categories([_recoded(cells, recode) for cells in columns] if recode else columns, kept)
+
+
+def _recoded(cells: Cells, recode: Mapping[str, str]) -> Cells:
+    spellings, meant = cells.text.drop_nulls().to_list(), [label.strip() or None for label in recode.values()]
+    found = zip(spellings, match_labels(spellings, recode), strict=True)
+    new = {text: meant[at] for text, at in found if at is not None}
+    if new:
+        cells.part.column_remarks.add(("recoded", cells.name))
+    return replace(cells, text=pl.Series([new.get(text, text) for text in cells.text], dtype=pl.String))
+
+
+def read_text(tables: Tables, name: str) -> pl.Series:
+    columns = (cells_of(part, name) for part in tables.parts)
+    return pl.concat([cells.for_rows(cells.text) for cells in columns])
+
+
+def _has_twins(spellings: Collection[str | None]) -> bool:
+    """Such as 1.1 and 1.10. A program spells one number one way, so in one file these are two labels."""
+    decimals = [text for text in spellings if text and "." in text]
+    return len(set(map(spelling_key, decimals))) > len(set(map(label_key, decimals)))
+
+
+def as_categories(columns: Sequence[Cells], stated: Collection[str] = ()) -> pl.Series:
     """Spellings of one label become the commonest of them."""
     texts = [cells.text.to_list() for cells in columns]
+    key_of = spelling_key if any(map(_has_twins, (*texts, stated))) else label_key
     rows: Counter[str] = Counter()
     for cells, spellings in zip(columns, texts, strict=True):
         for text, count in zip(spellings, cells.counts.tolist(), strict=True):
@@ -54,7 +83,7 @@ def as_categories(columns: Sequence[Cells]) -> pl.Series:
     label_of: dict[str | None, str] = {}
     for text in sorted(rows, key=lambda text: (-rows[text], text)):
         plain = _plain(text)
-        label_of[text] = chosen.setdefault(label_key(plain), plain)
+        label_of[text] = chosen.setdefault(key_of(plain), plain)
     dtype = pl.Enum(sorted_labels(chosen.values()))
     pieces = []
     for cells, spellings in zip(columns, texts, strict=True):
@@ -72,10 +101,10 @@ def levels(column: pl.Series) -> list[str]:
 
 def positions(column: pl.Series, classes: Sequence[str]) -> Ints:
     """Each row's position in `classes`; -1 for a gap, or for a label that is none of them."""
-    by_key = {label_key(label): position for position, label in enumerate(classes)}
+    found = match_labels(levels(column), classes)
     dtype = pl.Int8 if len(classes) < 128 else pl.Int16
-    lookup = pl.Series([*(by_key.get(label_key(label), -1) for label in levels(column)), -1], dtype=dtype)
-    return lookup.gather(column.to_physical()).fill_null(-1).to_numpy()
+    lookup = pl.Series([*(-1 if at is None else at for at in found), -1], dtype=dtype)
+    return gathered(lookup, column.to_physical()).fill_null(-1).to_numpy()
 
 
 def read_keys(tables: Tables, name: str, *, any_case: bool = True) -> pl.Series:

@@ -14,6 +14,7 @@ from modelreview.data.words import GAPS
 
 _LONGEST_SHOWN = 60
 _FEW = 100
+_PIECE = 1_000_000  # rows
 _DIRECTLY_NUMBERED = 1_000
 # Marks without width, which come along when a value is pasted from a web page.
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
@@ -27,6 +28,14 @@ def mask(test: pl.Series) -> Bools:
 
 def blanked(values: pl.Series, where: Bools) -> pl.Series:
     return values.clone().scatter(np.flatnonzero(where), None) if where.any() else values
+
+
+def gathered(values: pl.Series, codes: pl.Series) -> pl.Series:
+    """In pieces, since Polars first makes a wide copy of narrow codes."""
+    if len(codes) <= _PIECE:
+        return values.gather(codes)
+    pieces = [values.gather(codes.slice(start, _PIECE)) for start in range(0, len(codes), _PIECE)]
+    return pl.concat(pieces, rechunk=True)
 
 
 def shown(value: object) -> str:
@@ -59,7 +68,7 @@ class Cells:
 
     def for_rows(self, values: pl.Series) -> pl.Series:
         """From a value for each spelling to a value for each row."""
-        return values.gather(self.codes) if len(values) else values.extend_constant(None, len(self.codes))
+        return gathered(values, self.codes) if len(values) else values.extend_constant(None, len(self.codes))
 
     def first_row(self, where: Bools) -> int:
         return int(np.argmax(mask(self.for_rows(pl.Series(where)))))
@@ -77,8 +86,8 @@ def cells_of(part: Partition, name: str, kept: Collection[str] = ()) -> Cells:
     """Words in `kept`, which are in lower case, are no gaps unless `missing` says so."""
     text, codes = _spellings(part.column(name))
     counts = np.zeros(len(text), np.int64)
-    for start in range(0, len(codes), 1_000_000):  # bincount makes a wide copy of what it is given
-        counts += np.bincount(codes.slice(start, 1_000_000).drop_nulls().to_numpy(), minlength=len(text))
+    for start in range(0, len(codes), _PIECE):  # bincount makes a wide copy of what it is given
+        counts += np.bincount(codes.slice(start, _PIECE).drop_nulls().to_numpy(), minlength=len(text))
     text = text.str.strip_chars().str.strip_chars(f" {_INVISIBLE}").str.replace(_GUARDED_NUMBER, "${1}${2}")
     cells = Cells(part, name, text, counts, codes)
     stated = [word.strip().lower() for word in part.request.reading.missing]
@@ -97,13 +106,13 @@ def _spellings(column: pl.Series) -> tuple[pl.Series, pl.Series]:
     if isinstance(column.dtype, pl.Categorical):
         return levels_of(column), column.to_physical()
     if column.dtype == pl.Boolean:
-        return pl.Series(["false", "true"]), column.cast(pl.UInt32)
+        return pl.Series(["false", "true"]), column.cast(pl.UInt8)
     if column.null_count() == len(column):
         return pl.Series(dtype=pl.String), column.cast(pl.UInt32)
     if column.dtype.is_integer():
         low, high = column.min(), column.max()
         if isinstance(low, int) and isinstance(high, int) and low >= 0 and high < _DIRECTLY_NUMBERED:
-            return pl.Series(np.arange(high + 1)).cast(pl.String), column.cast(pl.UInt32)
+            return pl.Series(np.arange(high + 1)).cast(pl.String), column.cast(pl.UInt8 if high < 256 else pl.UInt16)
     distinct = column.drop_nulls().unique().sort()
     text = distinct.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
     return text, blanked(distinct.search_sorted(column), column.is_null().to_numpy())

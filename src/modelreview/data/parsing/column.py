@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from modelreview.data.parsing.categories import as_categories, read_labels
+from modelreview.data.parsing.categories import as_categories, read_labels, read_text
 from modelreview.data.parsing.cells import Cells, blanked, cells_of, mask, missing_numbers
 from modelreview.data.parsing.dates import DATE_SHAPE, MONTH, Dates
 from modelreview.data.parsing.numbers import CURRENCY, Numbers
@@ -14,18 +14,22 @@ from modelreview.data.parsing.strays import Tally, refuse_amounts, stray_error
 from modelreview.data.tables.partitions import Partition, Tables
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 
-Wanted = Literal["any", "number", "category", "time"]
+Wanted = Literal["any", "number", "date", "category", "time", "text"]
 _VALUE_START = rf"(?i)^\W*(?:{CURRENCY}|{MONTH})?\W*[0-9]"
 _LARGEST_EXACT = 10**15
 
 
 def read_column(tables: Tables, name: str, wanted: Wanted = "any") -> pl.Series:
-    """Float64, Datetime or Enum, with null for a gap."""
+    """Float64, Datetime, Enum or, where text is wanted, String, with null for a gap."""
+    if wanted == "text":
+        return read_text(tables, name)
     if wanted == "category":
         return read_labels(tables, name)
     column = _Column(tables, name, wanted)
     if wanted == "number":
         return column.parsed(column.attempt(Numbers), pl.Float64())
+    if wanted == "date":
+        return column.parsed(column.attempt(Dates), pl.Datetime("us"))
     if wanted == "any" and not column.may_hold_values():
         return as_categories([column.cells(index) for index in range(len(tables.parts))])
     numbers = column.attempt(Numbers)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from modelreview.core.arrays import Bools
@@ -22,6 +23,11 @@ _CLOCK = r"(?P<clock>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[ap]m)?)
 _ZONE = r"(?: ?(?P<zone>z|utc|gmt|(?P<sign>[+-])(?P<hours>[0-9]{2}):?(?P<minutes>[0-9]{2})?))?"
 DATE_SHAPE = rf"(?i)^(?P<day>{'|'.join(_DAYS)})(?:[t ,:]+{_CLOCK}{_ZONE})?$"
 
+EXCEL = "excel"  # in place of a date pattern
+SERIAL = r"^[0-9]{3,5}([.,][0-9]+)?$"
+_SERIAL_OF_1970 = 25_569
+_SURELY_PAST = 2027  # so that a review dated long ago does not put today's rows a century back
+
 # Once every separator is a hyphen and a month's name has three letters.
 _PLAIN_FORMATS = {
     r"^\d{4}-\d+-\d+$": "%Y-%m-%d",
@@ -37,6 +43,11 @@ _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?
 
 def _parsed(text: pl.Series, pattern: str) -> pl.Series:
     return text.str.to_datetime(pattern, strict=False, time_unit="us", time_zone="UTC").dt.replace_time_zone(None)
+
+
+def from_serials(days: pl.Series) -> pl.Series:
+    """A spreadsheet counts days, with the time as their fraction."""
+    return (((days - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64) * 10**6).cast(pl.Datetime("us"))
 
 
 def _by_shape(day: pl.Series, formats: dict[str, str]) -> pl.Series:
@@ -83,6 +94,9 @@ class Dates:
 
     def _as_stated(self) -> pl.Series:
         assert self.stated is not None
+        if self.stated == EXCEL:
+            serials = blanked(self.cells.text, ~self.cells.matching(SERIAL)).str.replace(",", ".", literal=True)
+            return from_serials(serials.cast(pl.Float64))
         try:
             return _parsed(self.cells.text, self.stated)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -114,12 +128,30 @@ class Dates:
             order = self._order(peers)
             remarks.add(f"{order}-first dates")
             dates = dates.fill_null(self.ordered[order])
+        dates = self._in_century(dates, peers)
         # One zone keeps its own clock, summer time and all, so that its midnight stays in its month.
         zones = pl.concat([peer.minutes_east for peer in peers]).drop_nulls().to_numpy()
         if self.minutes_east.count() and zones.max() - zones.min() > 60:
             remarks.add("several time zones converted to UTC")
             dates -= (self.minutes_east.fill_null(0) * 60_000_000).cast(pl.Duration("us"))
         return dates
+
+    def _in_century(self, dates: pl.Series, peers: Sequence["Dates"]) -> pl.Series:
+        """A year of two digits is past, unless the column runs on from the past into the future, as due dates do."""
+        latest = max(self.cells.part.request.as_of.year + 1, _SURELY_PAST)
+        if not (dates.dt.year() > latest).any() or not (ahead := mask(self._short_years() > latest)).any():
+            return dates
+        years = pl.concat([peer._short_years() for peer in peers]).drop_nulls().to_numpy()
+        if np.ptp(years) < np.ptp(np.where(years > latest, years - 100, years)):
+            return dates
+        self.cells.part.source.remarks.add(f"two-digit years as {latest - 99} to {latest}")
+        return dates.dt.offset_by("-100y").zip_with(pl.Series(ahead), dates)
+
+    def _short_years(self) -> pl.Series:
+        """Null where the year is written in full."""
+        years = self.sure.fill_null(self.ordered["day"]).fill_null(self.ordered["month"]).dt.year()
+        is_full = pl.select(pl.lit(self.cells.text).str.contains(pl.lit(years.cast(pl.String)), literal=True))
+        return blanked(years, mask(is_full.to_series()) | self.cells.matching(SERIAL))
 
     def _order(self, peers: Sequence["Dates"]) -> str:
         cells, request = self.cells, self.cells.part.request

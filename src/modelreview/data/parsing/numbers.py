@@ -16,6 +16,9 @@ _CURRENCY_WORDS = r"AUD|BRL|CAD|CNY|CZK|DKK|HKD|INR|JPY|KRW|MXN|NOK|NZD|PLN|SEK|
 CURRENCY = rf"(?:US|R|A|C|NZ|HK)?\p{{Sc}}|USD|EUR|GBP|CHF|(?:{_CURRENCY_WORDS})\s"
 _OTHER_MARK = {".": ",", ",": "."}
 _SHORTEST_LONE_CODE = 4
+_MASKED = r"^([0-9]+[xX*#]{2,}[0-9]*|[xX*#]{2,}[0-9]+)$"  # as a postcode is made anonymous: 860xx
+DURATION = r"^(?P<sign>-)?((?P<d>[0-9]+) days?,? )?(?P<h>[0-9]+):(?P<m>[0-5][0-9])(:(?P<s>[0-5][0-9](\.[0-9]+)?))?$"
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 
 
 def _written_with(decimal: str) -> str:
@@ -41,6 +44,10 @@ class Numbers:
             self._take_off_signs()
         self.fits = {mark: mask(self.digits.str.contains(pattern)) for mark, pattern in _WRITTEN_WITH.items()}
         self.understood: Bools = self.fits["."] | self.fits[","]
+        self.durations = _durations(cells)
+        if self.durations is not None:
+            self.digits = blanked(self.digits, is_duration := self.durations.is_not_null().to_numpy())
+            self.understood = self.understood | is_duration
 
     def _take_off_signs(self) -> None:
         cells, text = self.cells, self.digits
@@ -57,8 +64,10 @@ class Numbers:
 
     @cached_property
     def are_codes(self) -> bool:
-        """Whole numbers that would lose something as numbers: leading zeros, or digits past the fifteenth."""
+        """Whole numbers that would lose something as numbers: leading zeros, a mask, or digits past the fifteenth."""
         cells = self.cells
+        if (cells.filled & ~self.understood).any() and (masked := cells.matching(_MASKED)).any():
+            return bool((masked | cells.matching(r"^([0-9]{3,}[xX*#]?|[xX*#]+)$"))[cells.filled].all())
         padded, long = cells.matching(r"^0[0-9]+$"), cells.matching(r"^[0-9]{16,}$")
         if not (padded | long).any() or (self.understood & ~cells.matching(r"^[0-9]+$")).any():
             return False
@@ -82,7 +91,8 @@ class Numbers:
         if self._percent_is_fraction():
             # Through the text, so that 12.3% is the very number 0.123.
             text = text.zip_with(pl.Series(~self.percent), text + "e-2")
-        return text.cast(pl.Float64, strict=False)
+        numbers = text.cast(pl.Float64, strict=False)
+        return numbers if self.durations is None else numbers.fill_null(self.durations)
 
     def _decimal_mark(self, peers: Sequence["Numbers"]) -> str:
         cells, own = self.cells, self.evidence
@@ -148,6 +158,17 @@ class Numbers:
             )
         cells.part.source.remarks.add("percentages as " + request.reading.percent.replace("fraction", "fractions"))
         return request.reading.percent == "fraction"
+
+
+def _durations(cells: Cells) -> pl.Series | None:
+    unit = cells.part.request.reading.durations
+    if unit is None or not cells.matching(DURATION).any():
+        return None
+    cells.part.source.remarks.add(f"durations in {unit}")
+    days, hours, minutes, seconds = (pl.col(name).cast(pl.Float64).fill_null(0) for name in "dhms")
+    total = (((24 * days + hours) * 60 + minutes) * 60 + seconds) / _SECONDS[unit]
+    signed = pl.when(pl.col("sign") == "-").then(-total).when(pl.col("h").is_not_null()).then(total)
+    return cells.text.str.extract_groups(DURATION).struct.unnest().select(signed).to_series()
 
 
 def unit_of(text: str) -> str | None:

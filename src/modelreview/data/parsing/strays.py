@@ -8,12 +8,14 @@ from modelreview.core.arrays import Bools
 from modelreview.core.errors import InputError
 from modelreview.core.wording import counted
 from modelreview.data.parsing.cells import Cells
-from modelreview.data.parsing.numbers import Numbers, unit_of
+from modelreview.data.parsing.dates import DATE_SHAPE, EXCEL, SERIAL
+from modelreview.data.parsing.numbers import DURATION, Numbers, unit_of
 from modelreview.data.tables.partitions import Partition
 from modelreview.data.words import NUMBER_LIKE, fold
 
 _MEAN_MISSING = {"unknown", "missing", "not available", "not recorded", "no data", "unk"}
 _MOST_LISTED = 8
+_DURATION_AS_DATE = r"^1900-[0-9-]+ [0-9:.]+$"  # how a workbook gives one of over 24 hours
 _FEWEST_AMOUNTS = 13
 
 
@@ -57,6 +59,16 @@ def stray_error(cells: Cells, strays: Bools, noun: str) -> InputError:
             key, f"{start}. If this row holds {kind}, set {request.setting(key)} to {rows}. {missing}.", rows
         )
     words = cells.text.filter(strays).sort()
+    if words.str.contains(f"{DURATION}|{_DURATION_AS_DATE}").all() and not reading.durations:
+        message = f"{start}. To read durations, set {request.setting('durations')} to hours, minutes or seconds."
+        return request.ambiguity("durations", message, "hours", "25:30:00 is read as 25.5")
+    if words.str.contains(SERIAL if noun == "date" else DATE_SHAPE).all() and cells.name == getattr(
+        reading, "time", None
+    ):
+        message = (
+            f"{start}. To read day numbers such as 45352 among dates, set {request.setting('date_format')} to excel."
+        )
+        return request.ambiguity("date_format", message, EXCEL)
     if noun == "number" and (units := _units(words)):
         message = f"{start}. To drop the unit, list it in {request.setting('units')}. {_as_category(cells)}"
         return request.ambiguity("units", message, [*reading.units, *units])
@@ -72,7 +84,13 @@ def refuse_amounts(numbers: Numbers) -> None:
     """Many numbers, some or all with a unit such as kg, are no category."""
     cells = numbers.cells
     words = cells.filled & ~numbers.understood
-    if cells.filled.sum() >= _FEWEST_AMOUNTS and words.any() and _units(cells.text.filter(words)):
+    if cells.filled.sum() < _FEWEST_AMOUNTS or not words.any():
+        return
+    # Past 24 hours it is no time of day.
+    are_durations = (
+        cells.matching(DURATION)[words].all() and cells.matching(r"^(2[5-9]|[3-9]\d|\d{3,}):\d\d:| day").any()
+    )
+    if are_durations or _units(cells.text.filter(words)):
         raise stray_error(cells, words, numbers.noun)
 
 

@@ -18,15 +18,17 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+def records(lines: Iterable[str], separator: str, *, strict: bool = False, quotes: bool = True) -> Iterator[list[str]]:
     """Split lines into cells, forgiving spaces around quotes and, between columns of spaces, any run of them."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    else:
+    elif quotes:
         after_quote = re.compile(f'" +(?={re.escape(separator)}|\\r|$)')
         lines = (after_quote.sub('"', line) if '" ' in line else line for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(
+        lines, delimiter=separator, quotechar='"' if quotes else None, skipinitialspace=True, strict=strict
+    )
 
 
 class Delimited(Source):
@@ -42,8 +44,11 @@ class Delimited(Source):
         request.check_width(file.name, 1 + max(min(line.count(sign) for line in last_lines) for sign in ",;\t"))
         self.separator = _stated_separator(file) or _likeliest_separator(self.head, file)
         # A row a line, so that a quotation mark in a title cannot swallow the header.
-        rows = [next(records([line], self.separator), []) for line in self.head]
-        rows, ends = _join_quoted_lines(self.head, rows, self.separator)
+        self.quotes = request.reading.quotes is not False
+        rows = [next(records([line], self.separator, quotes=self.quotes), []) for line in self.head]
+        ends = list(range(1, len(rows) + 1))
+        if self.quotes:
+            rows, ends = _join_quoted_lines(self.head, rows, self.separator)
         header = find_header(rows, request, file.name, self.unit)
         self.lines_above = ends[header.body - 1] if header.body else 0
         sample = [row for row in rows[header.body :] if any(map(str.strip, row))]
@@ -51,7 +56,7 @@ class Delimited(Source):
         if self.separator in " \t" and _has_row_names(names, sample):
             names = ["", *names]
         read_as = ["text", _SEPARATORS.get(self.separator, f"'{self.separator}' between fields")]
-        read_as += ["gzip"] * file.gzipped + [file.encoding] * (file.encoding != "utf-8")
+        read_as += file.read_as + [file.encoding] * (file.encoding != "utf-8")
         super().__init__(request, file.name, names, read_as + header.read_as)
         self._sample = sample[request.reading.skip_after_header or 0 :]
 

@@ -1,10 +1,8 @@
 """The rows of a text file. Polars reads a regular file directly; any other is first rewritten as a regular one."""
 
-import csv
 import io
 import re
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -13,12 +11,10 @@ import numpy as np
 import polars as pl
 
 from modelreview.core.arrays import Ints
-from modelreview.core.errors import InputError
-from modelreview.core.wording import counted
 from modelreview.data.readers.delimited import Delimited, records
 from modelreview.data.readers.files import CHUNK_BYTES, as_stream
 from modelreview.data.readers.frames import filled_rows, hashed, own_categories
-from modelreview.data.readers.header import used_width
+from modelreview.data.readers.irregular import rewritten
 from modelreview.data.readers.plain_columns import plain_columns, strictly_parsed
 from modelreview.data.readers.source import Rows, Selection
 
@@ -29,7 +25,9 @@ def read_rows(source: Delimited, selection: Selection) -> Rows:
         with suppress(pl.exceptions.PolarsError, OSError):
             if rows := _read_regular(source, content, selection):
                 return rows
-    content, lines, last = _rewritten(source)
+    content, lines, last = rewritten(source)
+    if not len(lines):
+        return Rows({at: pl.Series(dtype=own_categories()) for at in selection.positions}, 0, lines, last)
     frame = _collect(source, content, 1, selection)
     return Rows(dict(zip(selection.positions, frame, strict=True)), len(lines), lines, last)
 
@@ -40,6 +38,7 @@ def _starts_regularly(source: Delimited) -> bool:
         reading.skip_after_header
         or reading.skip_footer
         or source.separator == " "
+        or not source.quotes
         or len(source.names) == 1
         or f'{source.separator} "' in head
         or re.search("\r(?!\n)", head)
@@ -53,7 +52,6 @@ def _scan(source: Delimited, content: Path | bytes, skip: int, types: dict[int, 
         separator=source.separator,
         skip_lines=skip,
         schema={str(position): types.get(position, pl.String()) for position in range(len(source.names))},
-        missing_columns="insert",
         raise_if_empty=False,
         glob=False,
     )
@@ -129,68 +127,3 @@ def _last_row(source: Delimited, content: Path | bytes) -> list[str]:
         stream.seek(max(0, stream.seek(0, io.SEEK_END) - CHUNK_BYTES // 8))
         tail = stream.read().decode(errors="replace").rstrip(f"\r\n\t {source.separator}")
     return next(records(tail.splitlines()[-1:], source.separator), [])
-
-
-def _filled_records(source: Delimited) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the line on which it starts."""
-    with source.file.text() as stream:
-        for _ in range(source.lines_above):
-            stream.readline()
-        reader = records(stream, source.separator, strict=True)
-        line = source.lines_above + 1
-        try:
-            for row in reader:
-                if any(map(str.strip, row)):
-                    yield line, row
-                line = source.lines_above + reader.line_num + 1  # type: ignore[attr-defined]
-        except csv.Error as error:
-            raise source.request.error(
-                f"{source.name}, line {line}: a quotation mark opens a value and does not close it. Close it, and "
-                'write a quotation mark inside a quoted value twice ("").'
-            ) from error
-
-
-def _rewritten(source: Delimited) -> tuple[bytes, Ints, list[str]]:
-    reading, width = source.request.reading, len(source.names)
-    needed = max(set(range(width)) - source.unnamed, default=0) + 1
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter=source.separator)
-    writer.writerow(range(width))  # so that no first cell can pass for the mark of a compressed file
-    lines: list[int] = []
-    last: list[str] = []
-    waiting: deque[tuple[int, list[str]]] = deque()
-    rows = _filled_records(source)
-    for index, record in enumerate(rows):
-        if index < (reading.skip_after_header or 0):
-            continue
-        waiting.append(record)
-        if len(waiting) > (reading.skip_footer or 0):
-            line, last = waiting.popleft()
-            if len(last) != width and (len(last) < needed or used_width(last) > width):
-                below = [row for _, (_, row) in zip(range(10), rows, strict=False)]
-                raise _ragged(source, line, last, needed, below)
-            writer.writerow(last[:width] + [""] * (width - len(last)))
-            lines.append(line)
-    return buffer.getvalue().encode(), np.array(lines, np.int64), last
-
-
-def _ragged(source: Delimited, line: int, row: list[str], width: int, below: list[list[str]]) -> InputError:
-    request = source.request
-    count = counted(len(row), "field")
-    message = f"{source.name}, line {line}: this row has {count}, but the table has {width} columns"
-    if len(row) > width:
-        return request.error(
-            f"{message}, the last being '{source.names[width - 1]}'. Put quotes around a value that holds the "
-            f"separator or, if {source.separator!r} is not the separator, set {request.setting('separator')}."
-        )
-    message += f", so it stops before '{source.names[len(row)]}'."
-    if len(below) < 10 and all(len(other) < width for other in below):
-        footer = (request.reading.skip_footer or 0) + len(below) + 1
-        message += (
-            f" If the file was cut short, copy it again. If it ends in notes, set {request.setting('skip_footer')}"
-        )
-        is_a_note = len(row) == 1 and " " in row[0].strip()
-        return request.ambiguity(
-            "skip_footer", f"{message} to {footer}.", footer, "notes end the file" if is_a_note else None
-        )
-    return request.error(f"{message} Mend the row, or check {request.setting('separator')}.")

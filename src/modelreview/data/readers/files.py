@@ -5,13 +5,14 @@ import glob
 import gzip
 import io
 import re
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from modelreview.core.errors import InputError, closest
+from modelreview.core.errors import InputError, closest, quoted
 from modelreview.core.limits import MAX_EXPANDED_BYTES
 from modelreview.data.readers.source import ReadRequest
 
@@ -19,22 +20,26 @@ from modelreview.data.readers.source import ReadRequest
 MAX_EXPANSION = 100
 ALWAYS_EXPANDED_BYTES = 256 * 1024**2
 CHUNK_BYTES = 4 * 1024**2
+_BESIDE_A_TABLE = r"(^|/)(readme|licen[cs]e)[^/]*$|\.(md|pdf|docx?|html?|names|png|jpg)$"
 
 
 def find_files(path: Path, request: ReadRequest) -> list[Path]:
-    """The file, or the files that a glob matches, with part-2 before part-10."""
-    if path.is_file():
+    """The file or folder, or the files that a glob matches."""
+    if path.exists():
         return [path]
-    if path.is_dir():
-        raise request.error(f"{path.name} is a folder. Name a file, or a glob such as {path.name}/*.csv.")
     # A folder that exists is meant as it is spelt, even with brackets in its name.
     base = next(folder for folder in path.parents if folder.is_dir())
     matches = [base / name for name in glob.glob(str(path.relative_to(base)), root_dir=base, recursive=True)]  # noqa: PTH207
     if files := [match for match in matches if match.is_file() and not match.name.startswith("~$")]:
-        return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()))
+        return in_natural_order(files)
     near = closest(path.name, (file.name for file in base.iterdir())) if base == path.parent else None
     advice = f"Did you mean '{near}'?" if near else "A path in a spec is relative to the spec's folder."
     raise request.error(f"there is no file {path}. {advice}")
+
+
+def in_natural_order(files: Iterable[Path]) -> list[Path]:
+    """With part-2 before part-10."""
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()))
 
 
 def check_expansion(request: ReadRequest, name: str, expanded: int, packed: int) -> None:
@@ -47,7 +52,7 @@ def check_expansion(request: ReadRequest, name: str, expanded: int, packed: int)
 
 
 class File:
-    """A file that may be gzipped, and whose text may be in a stated encoding."""
+    """A file that may be gzipped or alone in a zip, and whose text may be in a stated encoding."""
 
     def __init__(self, path: Path, request: ReadRequest) -> None:
         self.path = path
@@ -60,14 +65,38 @@ class File:
             message = f"there is no encoding '{request.reading.encoding}'. Common ones are cp1252, latin-1 and utf-16."
             raise request.ambiguity("encoding", message, "cp1252") from error
         with self._explained(), path.open("rb") as raw:
-            self.gzipped = raw.read(2) == b"\x1f\x8b"
+            start = raw.read(4)
+            self.gzipped = start.startswith(b"\x1f\x8b")
+            self.member = self._only_member() if start == b"PK\x03\x04" else None
+        self.read_as = ["gzip"] * self.gzipped + ["zip"] * (self.member is not None)
+        inner = Path(self.member.filename if self.member else self.name.removesuffix(".gz"))
+        self.suffix = inner.suffix.lower()
+
+    def _only_member(self) -> zipfile.ZipInfo | None:
+        """None for a workbook, which is a zip too."""
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                members = archive.infolist()
+        except zipfile.BadZipFile:
+            return None  # it is told as a workbook that cannot be opened
+        if any(member.filename in ("[Content_Types].xml", "mimetype", "content.xml") for member in members):
+            return None
+        files = [m for m in members if not m.is_dir() and not re.search(r"(^|/)(\.[^./]|__MACOSX/)", m.filename)]
+        tables = [m for m in files if not re.search(_BESIDE_A_TABLE, m.filename.lower())] or files
+        if len(tables) != 1:
+            held = quoted(member.filename for member in tables) or "no file"
+            raise self.request.error(f"{self.name} is a zip that holds {held}. Unpack it, and name the table.")
+        if tables[0].flag_bits & 1 or tables[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise self.request.error(f"{self.name} has a password or an unusual compression. Unpack it first.")
+        check_expansion(self.request, self.name, tables[0].file_size, tables[0].compress_size)
+        return tables[0]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.request.error(f"{self.name} is a damaged or unfinished gzip file. Copy it again.") from error
+        except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error) as error:
+            raise self.request.error(f"{self.name} is a damaged or unfinished archive. Copy it again.") from error
         except OSError as error:
             raise self.request.error(f"cannot read {self.path}: {error.strerror}.") from error
         except UnicodeError as error:
@@ -75,6 +104,10 @@ class File:
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        if self.member:
+            with self._explained(), zipfile.ZipFile(self.path) as archive, archive.open(self.member) as member:
+                yield member
+            return
         with self._explained(), gzip.open(self.path) if self.gzipped else self.path.open("rb") as stream:
             yield cast("IO[bytes]", stream)
 
@@ -85,6 +118,9 @@ class File:
             yield io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
 
     def expanded(self) -> Path | bytes:
+        if self.member:
+            with self.binary() as member:
+                return member.read()
         if not self.gzipped:
             return self.path
         buffer = io.BytesIO()

@@ -6,25 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from modelreview.core.arrays import Ints
-from modelreview.core.hashing import file_sha256
-from modelreview.data.readers.files import File, check_expansion
 from modelreview.data.readers.header import HEAD_ROWS
 from modelreview.data.readers.source import ReadRequest, Rows, Selection, Source
 
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
 _LARGE_ROWS = 30_000
+_HUGE_ROWS = 2_000_000
 
 
-def own_categories() -> pl.DataType:
+def own_categories(width: type[pl.UInt8 | pl.UInt32] = pl.UInt32) -> pl.DataType:
     """A text type that numbers one column's values from 0, apart from every other column's."""
-    return pl.Categorical(pl.Categories.random())
+    return pl.Categorical(pl.Categories.random(physical=width))
 
 
 def levels_of(column: pl.Series) -> pl.Series:
@@ -88,7 +87,7 @@ class Frame(Source):
     def _as_text(self, start: int, count: int) -> list[tuple[str, ...]]:
         """Only columns of text are filled in."""
         texts = [name for name, dtype in self._frame.collect_schema().items() if isinstance(dtype, _TEXT)]
-        with _readable(self.request, self.name):
+        with readable(self.request, self.name):
             rows = self._frame.slice(start, count).select(pl.col(texts).cast(pl.String).fill_null("")).collect()
         blank = [""] * len(rows)
         columns = {column.name: column.to_list() for column in rows}
@@ -100,7 +99,7 @@ class Frame(Source):
 
     @cached_property
     def height(self) -> int:
-        with _readable(self.request, self.name):
+        with readable(self.request, self.name):
             return self._frame.select(pl.len()).collect().item()
 
     @property
@@ -109,12 +108,16 @@ class Frame(Source):
 
     def read(self, selection: Selection) -> Rows:
         positions, reading = selection.positions, self.request.reading
-        with _readable(self.request, self.name):
+        with readable(self.request, self.name):
             schema = self._frame.collect_schema()
-            frame = self._frame.select(
+            columns = [
                 hashed(pl.col(str(at))) if at in selection.hashed else _uniform(str(at), schema[str(at)])
                 for at in positions
-            ).collect()
+            ]
+            if self.height > _HUGE_ROWS:
+                frame = pl.DataFrame([self._narrow(column) for column in columns])
+            else:
+                frame = self._frame.select(columns).collect()
             kept = filled_rows(frame, self._frame)
         rows: Ints | range = range(len(frame)) if kept is None else kept
         start = reading.skip_after_header or 0
@@ -124,6 +127,19 @@ class Frame(Source):
         first = self._first_line
         lines = range(rows.start + first, rows.stop + first) if isinstance(rows, range) else rows + first
         return Rows(dict(zip(positions, frame, strict=True)), len(lines), lines, last)
+
+    def _narrow(self, column: pl.Expr) -> pl.Series:
+        """One column at a time and in batches, so that its text is never all in memory."""
+        query = self._frame.select(column)
+        name, dtype = next(iter(query.collect_schema().items()))
+        if isinstance(dtype, pl.Categorical):
+            with suppress(pl.exceptions.PolarsError):  # it has more values than a byte can number
+                few = self._frame.select(pl.col(name).cast(pl.String).cast(own_categories(pl.UInt8)))
+                return few.collect(engine="streaming").to_series().rechunk()
+        elif dtype.is_signed_integer():
+            ends = query.select(low=pl.col(name).min(), high=pl.col(name).max()).collect(engine="streaming")
+            query = query.cast(pl.Series(ends.row(0), dtype=dtype).shrink_dtype().dtype)
+        return query.collect(engine="streaming").to_series().rechunk()
 
     def sha256(self) -> str:
         """A table that is no file is hashed as CSV, which does not change with the libraries' versions."""
@@ -156,7 +172,7 @@ def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
 
 
 @contextmanager
-def _readable(request: ReadRequest, name: str) -> Iterator[None]:
+def readable(request: ReadRequest, name: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
@@ -189,7 +205,7 @@ def from_columns(
 
 def open_frame(frame: Any, request: ReadRequest) -> Frame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        with _readable(request, "the frame"):
+        with readable(request, "the frame"):
             whole = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
         return Frame(request, "the frame", whole.lazy(), ["Polars frame"])
     if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
@@ -219,11 +235,3 @@ def open_builtin(name: str, request: ReadRequest) -> Frame:
     target = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
     columns = [pl.Series(column) for column in (*bunch.data.T, target)]
     return from_columns(request, name, [*map(str, bunch.feature_names), "target"], columns, "bundled with scikit-learn")
-
-
-def open_parquet(file: File) -> Frame:
-    with _readable(file.request, file.name):
-        frame = pl.scan_parquet(file.expanded(), glob=False, hive_partitioning=False)
-        source = Frame(file.request, file.name, frame, ["Parquet"], digest=partial(file_sha256, file.path))
-    check_expansion(file.request, file.name, source.height * len(source.names), file.path.stat().st_size)
-    return source

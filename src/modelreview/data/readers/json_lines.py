@@ -16,7 +16,7 @@ def open_json(file: File) -> Frame:
     content = as_bytes(file.utf8()).removeprefix(b"\xef\xbb\xbf")
     digest = partial(file_sha256, file.path)
     is_list = content[:1024].lstrip().startswith(b"[")
-    read_as = ["JSON" if is_list else "JSON Lines"] + ["gzip"] * file.gzipped
+    read_as = ["JSON" if is_list else "JSON Lines", *file.read_as]
     if not is_list:
         with suppress(pl.exceptions.PolarsError):
             frame = pl.read_ndjson(content, infer_schema_length=None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ class ReadRequest:
     role: str
     key: Key  # the key that names the table
     reading: Reading
+    as_of: date
     section: Key = ("data",)  # where its reading keys stand
     expected: tuple[str, ...] = ()  # column names, by which its header and its sheet are found
 
@@ -82,6 +84,7 @@ class Source(ABC):
         self.name = name
         self.read_as = list(read_as)
         self.remarks: set[str] = set()  # what reading the cells adds to `read_as`
+        self.value_labels: dict[str, dict[str, str]] = {}  # by column, the words that were put for its codes
         stripped = [cell.strip().lstrip("\ufeff") for cell in header]
         self.names = [cell or f"column_{position + 1}" for position, cell in enumerate(stripped)]
         self.unnamed = {position for position, cell in enumerate(stripped) if not cell}

@@ -2,22 +2,30 @@
 
 import os
 import re
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 from modelreview.core.errors import InputError, import_extra
 from modelreview.data.readers.frames import Frame, from_columns, from_values
 from modelreview.data.readers.source import ReadRequest
+from modelreview.data.readers.sql_statement import AS_MOMENTS, compare_moments, read_only_statement
 from modelreview.spec.data import Sql
 
 _CONNECT_SECONDS = 20
+_READ_ONLY = {
+    "sqlite": ["PRAGMA query_only = ON"],
+    # The first of these holds where the address asks for autocommit.
+    "postgresql": ["SET default_transaction_read_only = on", "SET TRANSACTION READ ONLY"],
+    **{dialect: ["SET SESSION TRANSACTION READ ONLY"] for dialect in ("mysql", "mariadb")},
+    "oracle": ["SET TRANSACTION READ ONLY"],
+}
 
 
-def open_query(sql: Sql, request: ReadRequest, as_of: date) -> Frame:
+def open_query(sql: Sql, request: ReadRequest) -> Frame:
     sqlalchemy = import_extra("sqlalchemy", "sql", request.key)
     engine = _engine(sqlalchemy, sql, request)
     try:
+        statement = read_only_statement(sql.query, engine.dialect.name, (*request.key, "query"))
         try:
             connection = engine.connect()
         except Exception as error:  # drivers raise what they like, and quote the address
@@ -27,7 +35,7 @@ def open_query(sql: Sql, request: ReadRequest, as_of: date) -> Frame:
                 "server is up, and the host, the user, the password and the database's name in that variable.",
             ) from None
         with connection:
-            header, columns = _fetch(sqlalchemy, connection, sql, request, as_of)
+            header, columns = _fetch(sqlalchemy, connection, statement, request)
     finally:
         engine.dispose()
     return from_columns(request, "the SQL query", header, [from_values(column) for column in columns], "SQL")
@@ -61,18 +69,15 @@ def _engine(sqlalchemy: Any, sql: Sql, request: ReadRequest) -> Any:
     return engine
 
 
-def _fetch(
-    sqlalchemy: Any, connection: Any, sql: Sql, request: ReadRequest, as_of: date
-) -> tuple[list[str], list[Any]]:
-    statement = sqlalchemy.text(sql.query.replace(":as_of::", "(:as_of)::"))
+def _fetch(sqlalchemy: Any, connection: Any, query: str, request: ReadRequest) -> tuple[list[str], list[Any]]:
+    statement = sqlalchemy.text(query)
     if "as_of" in statement.compile().params:
-        statement = statement.bindparams(sqlalchemy.bindparam("as_of", as_of, type_=sqlalchemy.Date))
+        statement = statement.bindparams(sqlalchemy.bindparam("as_of", request.as_of, type_=sqlalchemy.Date))
     try:
-        # Nothing is ever committed; these two can also be told to refuse a write.
+        for setting in _READ_ONLY.get(connection.dialect.name, ()):
+            connection.exec_driver_sql(setting)
         if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA query_only = ON")
-        elif connection.dialect.name == "postgresql":
-            connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+            connection.connection.driver_connection.create_collation(AS_MOMENTS, compare_moments)
         result = connection.execute(statement)
         header = list(map(str, result.keys()))
         columns: list[list[Any]] = [[] for _ in header]

@@ -3,10 +3,12 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import IO, Literal
+from xml.etree.ElementTree import ParseError, fromstring
 
 import fastexcel
 import polars as pl
@@ -22,6 +24,9 @@ from modelreview.data.words import fold
 MAX_SHEET_CELLS = 50_000_000
 _STATED_CORNER = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>(?!</)')
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,9})"([^>]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*)</v>|<v ?/>)?</c>'
+)
 _LIKE_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
@@ -32,10 +37,13 @@ def open_workbook(file: File) -> Frame:
         book = fastexcel.read_excel(content)
         name, cells = _choose_sheet(file, book)
         header = find_header(_head(cells, file), request, file.name, "row")
+        _refuse_uncalculated(file, content, name, range(header.body + 1, len(cells) + 1))
         cells = _exact(
             cells, lambda dtype: book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
         )
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        if request.reading.durations:
+            cells = cells.select(_as_duration(name) for name in cells.columns)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ParseError) as error:
         raise request.error(
             f"{file.name} cannot be opened as a workbook. If it is an archive, unpack it; if it is damaged or has a "
             "password, save it again as xlsx or CSV."
@@ -73,17 +81,58 @@ def _check_size(file: File, content: Path | bytes) -> None:
                 )
 
 
+def _refuse_uncalculated(file: File, content: Path | bytes, sheet: str, rows: range) -> None:
+    """A library that writes a formula leaves its value empty, or puts 0 and asks for calculation on opening."""
+    reading = file.request.reading
+    rows = rows[reading.skip_after_header or 0 : len(rows) - (reading.skip_footer or 0)]
+    with as_stream(content) as stream:
+        if stream.read(2) != b"PK" or "xl/workbook.xml" not in (archive := zipfile.ZipFile(stream)).namelist():
+            return
+        book = archive.read("xl/workbook.xml")
+        path = _sheet_path(archive, book, sheet)
+        values: dict[bytes, dict[bytes, bytes]] = {}  # by column, each value with the first row that has it
+        for piece in _pieces(archive.open(path)) if path else ():
+            for column, row, keys, value in _FORMULA.findall(piece) if b"<f" in piece else ():
+                if int(row) in rows:
+                    kind = value if value == b"0" else b"some" if value or b't="str"' in keys else b""
+                    values.setdefault(column, {}).setdefault(kind, row)
+    is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', book)
+    for column, found in values.items():
+        if row := found.get(b"") or (is_stale and len(found) == 1 and found.get(b"0")):
+            raise file.request.error(
+                f"{file.name}, sheet '{sheet}', cell {(column + row).decode()}: this formula has never been "
+                "calculated, so the file holds no value for it. Open the workbook in a spreadsheet, calculate it, and "
+                "save it again."
+            )
+
+
+def _sheet_path(archive: zipfile.ZipFile, book: bytes, sheet: str) -> str | None:
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    stated = [node.attrib for node in fromstring(book).iterfind(".//{*}sheet") if node.get("name") == sheet]
+    ids = {value for keys in stated for key, value in keys.items() if key.endswith("}id")}
+    target = next((link.get("Target", "") for link in links if link.get("Id") in ids), "")
+    path = target[1:] if target.startswith("/") else f"xl/{target}"
+    return path if path in archive.namelist() else None
+
+
+def _pieces(sheet: IO[bytes]) -> Iterator[bytes]:
+    """They overlap, so that no cell is lost between two."""
+    tail = b""
+    while chunk := sheet.read(CHUNK_BYTES):
+        yield tail + chunk
+        tail = chunk[-10_000:]
+
+
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _filled_size(sheet: IO[bytes]) -> tuple[int, int]:
-    columns, rows, tail = {b"A"}, 0, b""
-    while chunk := sheet.read(CHUNK_BYTES):
-        if cells := _FILLED_CELL.findall(tail + chunk):
+    columns, rows = {b"A"}, 0
+    for piece in _pieces(sheet):
+        if cells := _FILLED_CELL.findall(piece):
             columns.update(letters for letters, _ in cells)
             rows = int(cells[-1][1])
-        tail = chunk[-200:]
     return max(map(_column_number, columns)), rows
 
 
@@ -126,3 +175,11 @@ def _exact(cells: pl.DataFrame, load: Callable[[Literal["float", "boolean"]], pl
             text = (text + "0").zip_with(doubtful.fill_null(False) & truths[text.name].is_not_null(), text)
         exact.append(text.str.strip_prefix("1899-12-31 "))  # how a time of day arrives
     return pl.DataFrame(exact)
+
+
+def _as_duration(name: str) -> pl.Expr:
+    """One of over 24 hours arrives as a date from 1900 on, in a calendar that gives that year a 29 February."""
+    text = pl.col(name)
+    day = text.str.extract(r"^(190[0-4]-\d\d-\d\d) ").str.to_date("%Y-%m-%d", strict=False)
+    days = (day - date(1899, 12, 31)).dt.total_days() + (day >= date(1900, 3, 1)).cast(pl.Int64)
+    return pl.coalesce(days.cast(pl.String) + " days" + text.str.slice(10), text).alias(name)

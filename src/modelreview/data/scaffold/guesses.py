@@ -1,25 +1,31 @@
 """What a table's names and values suggest. Every guess is written into the spec, where it can be changed."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from modelreview.core.dataset import Dataset
-from modelreview.core.labels import find_label
-from modelreview.data.parsing.categories import levels
 from modelreview.data.roles import PARTS
-from modelreview.data.target.classes import unknown
 from modelreview.data.words import name_words
 
 Columns = Mapping[str, pl.Series]
 
 _CLASS_NAME = re.compile(r"\b(class|label|category|digit|type)\b")
-_PREDICTED = re.compile(r"\b(pred|preds|predicted|prediction|predictions|yhat|y hat|forecast|fitted)\b")
-_PROBABILITY = re.compile(r"\b(prob|probs|proba|probability)\b|^p .|^(model |y )?score$|^p$|^pd$")
+_SAMPLES = {
+    "train": re.compile(r"(\d )?(train|training|dev|development|build|fit|estimation|in sample|is)( set| sample)?"),
+    "validation": re.compile(r"(\d )?(val|valid|validate|validation|itv|tune|tuning)( set| sample)?"),
+    "test": re.compile(
+        r"(\d )?(test|testing|hold ?out|oot|oos|otv|out of (time|sample)|back ?test|eval|evaluation)"
+        r"( set| sample| ?\d+)?"
+    ),
+}
+_SPLIT_NAME = re.compile(r"\b(sample|split|partition|set|subset|dataset|role)\b")
+_MOST_SAMPLES = 6
+_MOST_ONE_HOT = 100  # values of a category; the rarer ones would share a column
+_FEWEST_RECORDS = 20
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_IN_A_CLASS = 10
 
@@ -41,62 +47,41 @@ def guess_task(name: str, target: pl.Series) -> tuple[str, str]:
     return "regression", "the target is a number; if its values are classes, say classification"
 
 
-@dataclass
-class Predicted:
-    models: dict[str, dict[str, Any]] = field(default_factory=dict)
-    unusable: list[str] = field(default_factory=list)  # named like predictions, and so no inputs either
-
-
-def guess_predictions(columns: Columns, classes: Sequence[str], positive: str | None) -> Predicted:
-    """`columns` hold the rows that have a target; there are no classes in regression."""
-    found = Predicted()
-    by_class: dict[str, str] = {}
+def guess_split(columns: Columns) -> dict[str, Any] | None:
+    """The keys of `split`, where a column holds the names of samples."""
     for name, column in columns.items():
-        words = name_words(name)
-        is_number, is_named = column.dtype == pl.Float64, bool(_PREDICTED.search(words))
-        is_share = is_number and bool(column.is_between(0, 1).all() and (column != column.floor()).any())
-        label = _class_in(words, classes) if is_share else None
-        if not (is_named or label or (classes and is_share and _PROBABILITY.search(words))):
+        if not isinstance(column.dtype, pl.Enum) or column.has_nulls() or len(column.dtype.categories) > _MOST_SAMPLES:
             continue
-        if column.has_nulls():
-            found.unusable.append(name)
-        elif label and label not in by_class:
-            by_class[label] = name
-        elif is_share and positive is not None and label in (None, positive):
-            found.models[name] = {"probability": name}
-        elif _are_classes(column, classes) if classes else is_number:
-            found.models[name] = {"prediction": name}
-        else:
-            found.unusable.append(name)
-    is_whole = len(by_class) == len(classes) and np.allclose(sum(columns[n] for n in by_class.values()), 1, atol=0.02)
-    if by_class and (is_whole or (len(by_class) == 1 and positive is not None)):
-        found.models = {"probabilities": {"probability": by_class}, **found.models}
-        by_class = {}
-    found.unusable += by_class.values()
-    return found
+        samples = column.unique(maintain_order=True).to_list()
+        parts = {part: [s for s in samples if words.fullmatch(name_words(s))] for part, words in _SAMPLES.items()}
+        rest = [sample for sample in samples if not any(sample in known for known in parts.values())]
+        if not parts["train"] or (rest and not _SPLIT_NAME.search(name_words(name))):
+            continue
+        parts["test"] += rest
+        if not parts["test"]:
+            parts["test"], parts["validation"] = parts["validation"], []
+        if parts["test"]:
+            is_plain = all(PARTS.get(s.lower()) == PARTS[part] for part, known in parts.items() for s in known)
+            return {"column": name} | ({} if is_plain else {part: known for part, known in parts.items() if known})
+    return None
 
 
-def _class_in(words: str, classes: Sequence[str]) -> str | None:
-    """The class that `p_yes`, `.pred_yes` or plain `yes` is named after."""
-    rest = re.sub(r"^(p|pred|prob|proba|probability|score)( class)? ", "", words)
-    return next(
-        (label for label in classes if name_words(label) == rest and (rest != words or not rest.isdigit())), None
-    )
+def guess_repeats(columns: Columns, target: pl.Series) -> tuple[str, str | None] | None:
+    """Where each record is scored several times: the column that names it, and the one that tells its rows apart."""
+    distinct = {name: column.n_unique() for name, column in columns.items() if not column.has_nulls()}
+    for name, records in distinct.items():
+        times, column = len(target) // records, columns[name]
+        if times < 2 or records < _FEWEST_RECORDS or times * records != len(target):
+            continue
+        if column.dtype.is_float() and (column != column.floor()).any():
+            continue
 
+        def pairs(other: pl.Series, column: pl.Series = column) -> int:
+            return pl.DataFrame({"record": column, "other": other}).n_unique()
 
-def _are_classes(column: pl.Series, classes: Sequence[str]) -> bool:
-    if isinstance(column.dtype, pl.Enum):
-        return not unknown(levels(column), classes)
-    values = column.unique()
-    return len(values) <= len(classes) and all(find_label(str(value), classes) is not None for value in values)
-
-
-def guess_split_column(columns: Columns) -> str | None:
-    for name, column in columns.items():
-        if isinstance(column.dtype, pl.Enum) and len(column.dtype.categories) <= 3 and not column.has_nulls():
-            parts = {PARTS.get(label.lower()) for label in levels(column)}
-            if None not in parts and {PARTS["train"], PARTS["test"]} <= parts:
-                return name
+        if (column.unique_counts() == times).all() and pairs(target) == records:
+            settings = (n for n in distinct if distinct[n] == times and pairs(columns[n]) == len(target))
+            return name, next(settings, None)
     return None
 
 
@@ -130,11 +115,27 @@ def guess_missing_marks(columns: Columns) -> list[int]:
     return sorted(marks)
 
 
-def guess_models(dataset: Dataset) -> dict[str, dict[str, str]]:
+def guess_models(dataset: Dataset) -> dict[str, dict[str, Any]]:
     """A simple model and a strong one. Boosting is the quicker on many rows, but grows trees for every class."""
-    simple = (
-        {"linear": {"type": "ridge"}} if dataset.task == "regression" else {"logistic": {"type": "logistic_regression"}}
-    )
-    if len(dataset) >= 2_000 and (len(dataset.classes) <= 5 or len(dataset) >= 50_000):
-        return simple | {"boosting": {"type": "hist_gradient_boosting"}}
-    return simple | {"forest": {"type": "random_forest"}}
+    is_regression, is_large = dataset.task == "regression", len(dataset) >= 2_000
+    models: dict[str, dict[str, Any]] = {}
+    models["linear" if is_regression else "logistic"] = {"type": "ridge" if is_regression else "logistic_regression"}
+    if is_large and (len(dataset.classes) <= 5 or len(dataset) >= 50_000) and not dataset.text:
+        models["boosting"] = {"type": "hist_gradient_boosting"}
+    else:
+        models["forest"] = {"type": "random_forest"}
+    return models
+
+
+def has_long_tail(dataset: Dataset) -> bool:
+    """The target is positive and skewed, and its logarithm is much less so."""
+    if dataset.task != "regression" or dataset.target is None or dataset.target.min() <= 0 or not dataset.target.std():
+        return False
+    plain, logged = (float(pl.Series(values).skew() or 0) for values in (dataset.target, np.log(dataset.target)))
+    return plain > 1 and abs(logged) < plain / 2
+
+
+def is_prose(column: pl.Series) -> bool:
+    """Most rows have some words."""
+    words = column.head(2_000).cast(pl.String).str.count_matches(r"\pL{2,}").fill_null(0)
+    return 2 * int((words >= 4).sum()) > len(words)

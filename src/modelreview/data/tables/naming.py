@@ -14,7 +14,8 @@ from modelreview.data.words import NUMBER_LIKE, fold, is_numbered_name
 from modelreview.spec.root import Spec
 
 _QUICKLY_READ_BYTES = 2_000_000
-_READ_WHOLE = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+_READ_WHOLE = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".zip"}
+_READ_WHOLE |= {".sas7bdat", ".xpt", ".dta", ".sav", ".zsav", ".por"}
 
 
 def match_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
@@ -66,9 +67,9 @@ def unknown_columns(spec: Spec, source: Source, in_reference: Sequence[str]) -> 
 def column_problems(spec: Spec, frame: Any = None) -> list[Problem]:
     """The columns that the spec names and the data lacks, where that can be told quickly. Never raises."""
     with suppress(ReviewError, OSError):
-        request = data_request(spec)
+        request = data_request(spec, date.min)
         if frame is not None:
-            source = open_sources(spec.data, request, date.min, frame)[0]
+            source = open_sources(spec.data, request, frame)[0]
         elif spec.data.path:
             path = find_files(spec.data.path, request)[0]
             if _READ_WHOLE.intersection(path.suffixes) and path.stat().st_size > _QUICKLY_READ_BYTES:

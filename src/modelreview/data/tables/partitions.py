@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from modelreview.core.errors import InputError
-from modelreview.core.wording import listing
-from modelreview.data.readers.frames import is_plain
+from modelreview.core.wording import counted, listing
+from modelreview.data.readers.frames import is_plain, levels_of
 from modelreview.data.readers.source import ReadRequest, Rows, Selection, Source
 from modelreview.data.tables.naming import match_names
+from modelreview.data.words import fold
 
 
 @dataclass
@@ -21,7 +23,7 @@ class Partition:
     rows: Rows
     columns: dict[str, pl.Series]  # as they were read, under the review's names
     clashes: dict[str, list[int]]  # names that head several columns which differ, to their positions
-    column_remarks: set[tuple[Literal["joined", "codes"], str]] = field(default_factory=set)
+    column_remarks: set[tuple[Literal["joined", "codes", "recoded"], str]] = field(default_factory=set)
 
     def __len__(self) -> int:
         return self.rows.count
@@ -69,9 +71,40 @@ def read_partition(
     # Without any column the rows could not be counted.
     selection = Selection(sorted(where(matched)) or [0], where([*as_text, *repeated]), where(hashed))
     rows = source.read(selection) if source.names else Rows({}, 0, range(0), ())
+    rows = _without_headers(source, rows)
     copies = {name: [rows.columns.pop(at) for at in positions[own]] for name, own in matched.items()}
     clashes = {name: positions[matched[name]] for name in repeated if not _equal(copies[name])}
     return Partition(source, rows, {name: columns[0] for name, columns in copies.items()}, clashes)
+
+
+def _without_headers(source: Source, rows: Rows) -> Rows:
+    """Appending one export to another repeats its header."""
+    named = {
+        at: column for at, column in rows.columns.items() if at not in source.unnamed and column.dtype != pl.UInt64
+    }
+    if len(named) < 2 or not all(isinstance(column.dtype, pl.Categorical) for column in named.values()):
+        return rows
+    position = {fold(name): at for at, name in reversed(list(enumerate(source.names)))}
+    named = dict(sorted(named.items(), key=lambda item: item[1].head(100).n_unique()))  # the cheap ones first
+    own = [position[fold(source.names[at])] for at in named]
+    headings = []  # for each cell, the position of the column that it names
+    for column in named.values():
+        found = [position.get(fold(text.lstrip("\ufeff").strip('"'))) for text in levels_of(column)]
+        if all(at is None for at in found):
+            return rows
+        headings.append(pl.Series([*found, None], dtype=pl.Int16).gather(column.to_physical()).fill_null(-1).to_numpy())
+    cells = np.column_stack(headings)
+    repeats = (cells == own).all(axis=1)
+    if (shuffled := (np.sort(cells, axis=1) == sorted(own)).all(axis=1) & ~repeats).any():
+        raise source.request.error(
+            f"{source.name}, {source.unit} {rows.lines[int(np.argmax(shuffled))]}: the header is repeated here, with "
+            "its columns in another order. Keep the exports apart, and name them with a pattern such as 'part-*.csv'."
+        )
+    if not repeats.any():
+        return rows
+    source.remarks.add(f"{counted(int(repeats.sum()), 'repeat')} of the header left out")
+    kept = np.flatnonzero(~repeats)
+    return Rows({at: cut[kept] for at, cut in rows.columns.items()}, len(kept), np.asarray(rows.lines)[kept], rows.last)
 
 
 def _equal(copies: Sequence[pl.Series]) -> bool:

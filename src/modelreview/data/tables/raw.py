@@ -35,30 +35,26 @@ class RawData:
 
 
 def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[ColumnUsage, list[Source]]:
-    request = data_request(spec)
-    opened = open_sources(spec.data, request, as_of, frame)
+    request = data_request(spec, as_of)
+    opened = open_sources(spec.data, request, frame)
     sources = [source for source in opened if source.names]
     if not sources:
         raise empty_error(opened[0])
-    expected = tuple(dict.fromkeys([*request.expected, *sources[0].names]))
+    request = replace(request, expected=tuple(dict.fromkeys([*request.expected, *sources[0].names])))
     if spec.split and spec.split.test_path:
-        test = replace(request, role="test", key=("split", "test_path"), expected=expected)
-        sources += open_files(spec.split.test_path, test)
+        sources += open_files(spec.split.test_path, replace(request, role="test", key=("split", "test_path")))
     reference = []
     if spec.reference:
-        side = side_request(spec, spec.reference, "reference", ("reference",), expected)
-        reference = open_sources(spec.reference, side, as_of)
+        reference = open_sources(spec.reference, side_request(request, spec.reference, "reference", ("reference",)))
     usage = column_usage(spec, sources[0], next(iter(reference), None))
     sources += reference
     for name, model in spec.models.items():
         if model.trained_on:
-            training = side_request(spec, SideFile(), training_role(name), ("data",), expected)
+            training = side_request(request, SideFile(), training_role(name), ("data",))
             sources += open_files(model.trained_on, replace(training, key=("models", name, "trained_on")))
-    if spec.data.labels and usage.target:
-        labels = side_request(
-            spec, spec.data.labels, "labels", ("data", "labels"), (spec.data.labels.key, usage.target)
-        )
-        sources += open_sources(spec.data.labels, labels, as_of)
+    if (labels := spec.data.labels) and usage.target:
+        side = side_request(request, labels, "labels", ("data", "labels"))
+        sources += open_sources(labels, replace(side, expected=(labels.key, usage.target)))
     return usage, sources
 
 
@@ -100,10 +96,10 @@ def require_columns(tables: Tables, names: Collection[str]) -> None:
 
 def _bulky(spec: Spec, usage: ColumnUsage, source: Source) -> set[str]:
     """Columns of a large table that start like ids or free text, whose spellings could fill the memory."""
-    if not source.is_large or len(source.sample) < 100:
+    if not source.is_large or len(source.sample) < 100 or spec.data.count or usage.spare:
         return set()
-    in_table = {*usage.carried, *usage.wanted, *usage.as_text, *(spec.data.features or ())}
-    free = set(usage.read) - in_table - set(usage.spare).difference([usage.roles.get("id")])
+    in_table = {usage.target, *usage.carried, *usage.wanted, *usage.as_text, *(spec.data.features or ())}
+    free = [name for name in usage.read if name not in in_table]
     bulky = set()
     for name, own in match_names(free, source.names).items():
         at = source.names.index(own)

@@ -12,6 +12,7 @@ from modelreview.data.readers.source import Source
 from modelreview.data.tables.naming import match_names, unknown_columns
 from modelreview.data.words import names_an_id
 from modelreview.spec.root import Spec
+from modelreview.spec.stated import needless
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class ColumnUsage:
     names: list[str]  # every column, once, as the spec spells it or else as the first file does
     unnamed: set[str]
     target: str | None
-    roles: dict[str, str]  # id, group, time, weight or split, to its column
+    target_type: Wanted
+    roles: dict[str, str]  # id, group, time, weight, count or split, to its column
     predictions: dict[str, str]  # a column, to the first model that reads it
     predicted_classes: set[str]  # those of them that hold labels
     candidates: list[str]  # for features
@@ -28,6 +30,7 @@ class ColumnUsage:
     spare: list[str]  # in the table, if they can be read, since a saved model may ask for any
     ids: list[str]  # these may repeat, whether or not they are features
     wanted: dict[str, Wanted]
+    shown_id: str | None  # the id column, where the report shows single records
     key: str | None  # that joins late labels
 
     @property
@@ -38,8 +41,10 @@ class ColumnUsage:
 
     @property
     def as_text(self) -> set[str]:
-        keys = {name for name in (self.key, self.roles.get("group")) if name is not None}
-        return keys | self.predicted_classes | {name for name, wanted in self.wanted.items() if wanted == "category"}
+        target = self.target if self.target_type == "category" else None
+        keys = {name for name in (target, self.key, self.roles.get("group"), self.shown_id) if name is not None}
+        words = {name for name, wanted in self.wanted.items() if wanted in ("category", "text")}
+        return keys | self.predicted_classes | words
 
 
 def column_usage(spec: Spec, source: Source, reference: Source | None) -> ColumnUsage:
@@ -51,7 +56,7 @@ def column_usage(spec: Spec, source: Source, reference: Source | None) -> Column
         if name in found and spelling.setdefault(found[name], name) != name:
             problems.append(Problem(f"this column is also spelt '{spelling[found[name]]}'. Keep to one spelling.", key))
     names = list(dict.fromkeys(spelling.get(name, name) for name in source.names))
-    stated = {role: getattr(data, role) for role in ("id", "group", "time", "weight")}
+    stated = {role: getattr(data, role) for role in ("id", "group", "time", "weight", "count")}
     stated["split"] = spec.split and spec.split.column
     roles = {role: name for role, name in stated.items() if name is not None}
     if problems := [*problems, *_conflicts(spec, target, roles)]:
@@ -60,27 +65,38 @@ def column_usage(spec: Spec, source: Source, reference: Source | None) -> Column
     predictions = {column: name for name, model in reversed(spec.models.items()) for column in columns_of(model)}
     join_key = data.labels.key if data.labels else None
     taken = {target, join_key, *roles.values(), *predictions, *data.exclude}
-    candidates = (
-        list(dict.fromkeys(data.features)) if data.features is not None else [n for n in names if n not in taken]
-    )
+    listed = data.features if data.features is not None else [name for name in names if name not in taken]
+    candidates = list(dict.fromkeys([*listed, *data.text]))
     carried = [name for columns in spec.slicings.values() for name in columns]
-    carried += [name for metric in spec.custom_metrics for name in metric.columns] + ([data.time] if data.time else [])
-    has_saved = any(model.file for model in spec.models.values())
+    carried += [name for metric in spec.custom_metrics for name in metric.columns]
+    carried += [roles[role] for role in ("time", "split") if role in roles]
     return ColumnUsage(
         names=names,
         unnamed={source.names[position] for position in source.unnamed} - set(spelling),
         target=target,
+        target_type="number" if spec.task == "regression" else "category",
         roles=roles,
         predictions=predictions,
         predicted_classes={m.prediction for m in spec.models.values() if m.prediction and spec.task != "regression"},
         candidates=candidates,
         carried=list(dict.fromkeys(carried)),
         vanished=_vanished(spec, names, reference) if reference else [],
-        spare=[name for name in names if name != target] if has_saved else [],
+        spare=[name for name in names if name != target] if has_users_model(spec) else [],
         ids=[n for n in names if (n == data.id or names_an_id(n)) and n not in (target, data.group, join_key)],
-        wanted=_wanted(spec, target, roles),
+        wanted=_wanted(spec, roles),
+        shown_id=data.id if spec.report.worst_errors or spec.report.sample_rows else None,
         key=join_key,
     )
+
+
+def has_users_model(spec: Spec) -> bool:
+    """It may ask for any column, and gets each as it came."""
+    return any(model.file for model in spec.models.values())
+
+
+def trains_own_model(spec: Spec) -> bool:
+    """One that takes the features as they are typed here."""
+    return any(model.type for model in spec.models.values())
 
 
 def _vanished(spec: Spec, names: list[str], reference: Source) -> list[str]:
@@ -91,16 +107,16 @@ def _vanished(spec: Spec, names: list[str], reference: Source) -> list[str]:
     return [name for name in dict.fromkeys(own) if name not in known]
 
 
-def _wanted(spec: Spec, target: str | None, roles: dict[str, str]) -> dict[str, Wanted]:
+def _wanted(spec: Spec, roles: dict[str, str]) -> dict[str, Wanted]:
     """Where a column has several uses, the later one decides."""
     models, is_regression = spec.models.values(), spec.task == "regression"
     uses: list[tuple[Wanted, Iterable[str | None]]] = [
         ("category", [*spec.data.categorical, roles.get("split"), *(model.prediction for model in models)]),
         ("number", spec.data.numeric),
+        ("text", spec.data.text),
         ("time", [roles.get("time")]),
-        ("number", [roles.get("weight")]),
+        ("number", [roles.get("weight"), roles.get("count")]),
         ("number", [name for m in models if is_regression or m.prediction is None for name in columns_of(m)]),
-        ("number" if is_regression else "category", [target]),
     ]
     return {name: wanted for wanted, names in uses for name in names if name is not None}
 
@@ -108,17 +124,30 @@ def _wanted(spec: Spec, target: str | None, roles: dict[str, str]) -> dict[str, 
 def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterator[Problem]:
     data = spec.data
     role_of = {name: role for role, name in roles.items()} | {target: "target"}
-    for index, name in enumerate(data.features or ()):
-        if name in role_of:
-            message = f"'{name}' is the {role_of[name]} column, which is never a feature. Remove it from this list."
-            yield Problem(message, ("data", "features", index))
+    for listed in ("features", "text"):
+        for index, name in enumerate(getattr(data, listed) or ()):
+            if name in role_of:
+                message = f"'{name}' is the {role_of[name]} column, which is never a feature. Remove it from this list."
+                yield Problem(message, ("data", listed, index))
     for role, name in roles.items():
         if name == target and (role != "weight" or spec.task != "regression"):
             key: Key = ("split", "column") if role == "split" else ("data", role)
             yield Problem(f"'{name}' is the target. Name another column.", key)
-    for index, name in enumerate(data.numeric):
-        if name in data.categorical:
-            yield Problem(f"'{name}' is also in 'categorical'. Keep it in one list.", ("data", "numeric", index))
+    for one, other in (("numeric", "categorical"), *(("text", key) for key in ("categorical", "numeric", "exclude"))):
+        for index, name in enumerate(getattr(data, one)):
+            if name in getattr(data, other):
+                yield Problem(f"'{name}' is also in '{other}'. Keep it in one list.", ("data", one, index))
+    for index, name in enumerate(data.text):
+        if any(name in columns for columns in spec.slicings.values()):
+            yield Problem(f"'{name}' divides the rows into slices, so it is no free text.", ("data", "text", index))
+    if data.count and data.count == data.weight:
+        yield Problem("'count' weighs the rows already. Remove this key.", ("data", "weight"))
+    if spec.task == "regression":
+        yield from needless(data, ("data",), ["recode"], "the target of a regression has no labels")
+    if spec.task == "clustering":
+        yield from needless(data, ("data",), ["outcome_days"], "a clustering waits for no outcome")
+    elif data.time is None:
+        yield from needless(data, ("data",), ["outcome_days"], "a row's age needs a column in 'time'")
     if spec.task == "regression" and target in data.categorical:
         yield Problem("the target of a regression is a number. Remove it, or change the task.", ("data", "categorical"))
     if data.classes and spec.task != "classification":
@@ -126,6 +155,5 @@ def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterato
     for name, model in spec.models.items():
         if model.probability == {}:
             yield Problem("name a column, or one for each class.", ("models", name, "probability"))
-        is_label = spec.task == "classification" and model.prediction is None
-        if is_label and target in columns_of(model):
+        if target in columns_of(model) and not data.labels:
             yield Problem(f"'{target}' is the target. Name the column with the model's output.", ("models", name))

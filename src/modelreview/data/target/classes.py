@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from modelreview.core.errors import InputError, Key, quoted
-from modelreview.core.labels import find_label, label_key, sorted_labels
+from modelreview.core.errors import InputError, Key, closest, quoted
+from modelreview.core.labels import find_label, label_key, match_labels, sorted_labels, spelling_key
 from modelreview.core.limits import MAX_CLASSES
 from modelreview.data.parsing.categories import levels
 from modelreview.data.parsing.cells import mask, shown
-from modelreview.data.readers.source import Ambiguity
+from modelreview.data.readers.source import Ambiguity, Source
+from modelreview.data.tables.naming import match_names
 from modelreview.data.words import GAPS_AMONG_NUMBERS
 from modelreview.spec.root import Spec
 
@@ -51,19 +52,21 @@ def usual_positive(labels: Iterable[str]) -> str | None:
 
 
 def unknown(labels: Iterable[str], classes: Iterable[str]) -> list[str]:
-    known = set(map(label_key, classes))
-    return list({key: label for label in labels if (key := label_key(label)) not in known}.values())
+    listed = list(labels)
+    found = zip(listed, match_labels(listed, classes), strict=True)
+    return list({spelling_key(label): label for label, at in found if at is None}.values())
+
+
+def recode_advice(strangers: Sequence[str], classes: Sequence[str]) -> str:
+    example = f'{{"{strangers[0]}": "{closest(strangers[0], classes) or classes[0]}"}}'
+    return f"If it is another spelling of one, say which in data.recode, as in {example}."
 
 
 def too_many_classes(spec: Spec, name: str) -> InputError:
     message = f"'{name}' has too many different values: the limit is {MAX_CLASSES:,} classes."
     if name != spec.data.target:
         return InputError.at(("models",), f"{message} Numbers that rank the rows go under 'probability' or 'score'.")
-    advice = (
-        "Name another column"
-        if spec.task == "clustering"
-        else "If it is an amount, set task (in init, --task) to regression"
-    )
+    advice = "Name another column" if spec.task == "clustering" else _AS_AMOUNT
     return InputError.at(("data", "target"), f"{message} {advice}.")
 
 
@@ -96,7 +99,8 @@ def find_classes(
             raise InputError.at(
                 _CLASSES,
                 f"{truth.point_to(strangers)} is none of {quoted(data.classes)}. Mend it, add it here or, if it means "
-                "that there is no label, list it in data.missing.",
+                "that there is no label, list it in data.missing. "
+                f"{recode_advice(strangers, data.classes)}",
             )
         classes += unknown(data.classes, classes)
     else:
@@ -133,8 +137,8 @@ def _refuse_new_in_test(training: LabelColumn, test: LabelColumn) -> None:
     if known and (strangers := unknown(test.counts(), known)):
         raise InputError.at(
             ("split", "test_path"),
-            f"{test.point_to(strangers)} matches no label of the training rows: {quoted(known)}. Spell the labels "
-            "alike in both files or, if it is a class of its own, list all the classes in data.classes.",
+            f"{test.point_to(strangers)} matches no label of the training rows: {quoted(known)}. "
+            f"{recode_advice(strangers, known)} If it is a class of its own, list all the classes in data.classes.",
         )
 
 
@@ -184,8 +188,8 @@ def _check_reference(reference: LabelColumn, classes: Sequence[str]) -> None:
     if strangers and (len(classes) == 2 or len(strangers) == len(labels)):
         raise InputError.at(
             ("reference",),
-            f"{reference.point_to(strangers)} is none of the classes {quoted(classes)}. Spell the labels alike in both "
-            "tables, or list it in data.classes or reference.missing.",
+            f"{reference.point_to(strangers)} is none of the classes {quoted(classes)}. "
+            f"{recode_advice(strangers, classes)} Otherwise list it in data.classes or reference.missing.",
         )
 
 
@@ -193,6 +197,12 @@ def _positive(
     spec: Spec, name: str, truth: LabelColumn, counts: Mapping[str, int], classes: Sequence[str]
 ) -> int | None:
     stated = spec.data.positive
+    if (
+        stated is not None
+        and find_label(stated, classes) is None
+        and (at := find_label(stated, spec.data.recode)) is not None
+    ):
+        stated = list(spec.data.recode.values())[at]
     if len(classes) > 2:
         if stated is None:
             return None
@@ -200,7 +210,8 @@ def _positive(
         raise InputError.at(
             _POSITIVE,
             f"a positive class needs two classes, and '{name}' has {len(classes)}: {quoted(classes)}.{rarest} Mend the "
-            "labels, list those that mean no label in data.missing, or remove this key.",
+            "labels, list those that mean no label in data.missing and other spellings in data.recode, or remove this "
+            "key.",
         )
     if stated is None:
         stated = usual_positive(classes) or _BUILTIN_POSITIVE.get(spec.data.builtin or "")
@@ -214,3 +225,17 @@ def _positive(
         message = f"'{stated}' is neither of the classes of '{name}'. Choose '{classes[0]}' or '{classes[1]}'."
         raise InputError.at(_POSITIVE, message)
     return position
+
+
+def with_value_labels(spec: Spec, sources: Iterable[Source]) -> Spec:
+    """Where a file has words for the target's codes, predictions and `positive` may still use the codes."""
+    data = spec.data
+    words: dict[str, str] = {}
+    for source in sources:
+        if data.target and (own := match_names([data.target], source.names).get(data.target)):
+            words |= source.value_labels.get(own, {})
+    if not words or spec.task == "regression":
+        return spec
+    positive = data.positive or (usual_positive(words) if spec.task == "classification" else None)
+    recode = {code: data.recode.get(word, word) for code, word in words.items()} | data.recode
+    return spec.model_copy(update={"data": data.model_copy(update={"recode": recode, "positive": positive})})

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from modelreview.core.errors import InputError
-from modelreview.data.parsing.categories import read_keys
+from modelreview.data.parsing.categories import read_keys, read_text
 from modelreview.data.parsing.cells import cells_of, mask, shown
 from modelreview.data.tables.partitions import Tables
 
@@ -50,10 +50,7 @@ def _spelling(tables: Tables, key: str, row: int) -> str:
 
 def _refuse_lost_zeros(data: Tables, labels: Tables, key: str, label_row: pl.Series) -> None:
     """A spreadsheet turns 007 into 7, and the rows with such keys would seem to have no label yet."""
-    texts = []
-    for tables in (data, labels):
-        columns = (cells_of(part, key) for part in tables.parts)
-        texts.append(pl.concat([cells.for_rows(cells.text) for cells in columns]))
+    texts = [read_text(tables, key) for tables in (data, labels)]
     padded = [bool(text.str.contains(r"^0[0-9]+$").any()) for text in texts]
     if padded[0] == padded[1]:
         return
