@@ -72,8 +72,8 @@ def agreed_decimals(figures: Sequence[tuple[Estimate, MetricInfo, int]]) -> list
     """
     mixed = len({info.label for _, info, _ in figures}) > 1
     kinds: dict[object, list[int]] = {}
-    for at, (figure, info, _) in enumerate(figures):
-        small = info.highest == 1 or 0.01 <= abs(figure.value or 0) < 10
+    for at, (_, info, decimals) in enumerate(figures):
+        small = info.highest == 1 or decimals in (2, 3)
         kinds.setdefault("%" if info.percent else (mixed and small) or info.label, []).append(at)
     agreed = [decimals for _, _, decimals in figures]
     for members in kinds.values():
@@ -86,8 +86,8 @@ def agreed_decimals(figures: Sequence[tuple[Estimate, MetricInfo, int]]) -> list
 
 def _fewest(figure: Estimate, info: MetricInfo, own: int, decimals: int) -> int:
     """From `decimals` up to its own, the fewest at which a figure keeps its size and its interval two ends."""
-    if not info.percent and info.highest != 1:
-        decimals = max(decimals, own - 1)
+    if not info.percent:
+        decimals = max(decimals, min(own, 2) if info.highest == 1 else own - 1)
     ends = [end * (100 if info.percent else 1) for end in (figure.low, figure.high) if end is not None]
     while decimals < own and len({round(end, decimals) for end in ends}) < len(set(ends)):
         decimals += 1

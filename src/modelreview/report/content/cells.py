@@ -88,8 +88,10 @@ def with_decimals(cell: Cell, decimals: int) -> Cell:
     if form == "interval":
         return replace(cell, text=interval)
     text = (difference_text if form == "difference" else value_text)(value, info, decimals)
-    under = form != "value" and figure.low != figure.high
-    return replace(cell, text=text, note=interval if under else cell.note)
+    if form == "value":
+        return replace(cell, text=text)
+    two_ends = value_text(figure.low, info, decimals) != value_text(figure.high, info, decimals)
+    return replace(cell, text=text, note=interval * two_ends)
 
 
 def ends_of(figures: Sequence[Estimate], *others: float | None) -> tuple[float, float]:

@@ -10,12 +10,23 @@ from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import Light
 from modelreview.core.resources import bundled
-from modelreview.core.wording import PLAIN, date_text, figure_text, interval_text, point_text
+from modelreview.core.wording import (
+    PLAIN,
+    agreed_decimals,
+    count_text,
+    counted,
+    date_text,
+    decimals_for,
+    figure_text,
+    interval_text,
+    value_text,
+)
 from modelreview.report.charts.axes import frame_of
-from modelreview.report.charts.plot import Plot, Scale, span, unit
+from modelreview.report.charts.plot import FULL, Plot, Scale, span, unit
+from modelreview.report.content.words import printable
+from modelreview.report.typeface import text_width
 
-# The plot's area within a drawing of 760 by 230.
-_LEFT, _RIGHT, _TOP, _BOTTOM = 84, 740, 14, 196
+_TOP, _BOTTOM = 30, 222  # of the plot, in pixels
 _RUNS_DRAWN = 60
 
 
@@ -37,16 +48,20 @@ class HistoryRow:
 
 def index_page(rows: Sequence[HistoryRow]) -> str:
     """`rows` is oldest first, and has a run that is whole."""
-    from jinja2 import Environment, StrictUndefined  # the `history` command needs only the rows
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # the `history` command needs only the rows
 
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.globals.update(
-        date_text=date_text, figure_text=figure_text, point_text=point_text, interval_text=interval_text
+    loader = FileSystemLoader(bundled("templates"))
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = environment.from_string((bundled("templates") / "index.html.j2").read_text(encoding="utf-8"))
+    words = (count_text, counted, date_text, figure_text, interval_text, value_text)
+    environment.globals.update({function.__name__: function for function in words})
     latest = next(row for row in reversed(rows) if row.metric)
-    dated = [row for row in rows if row.as_of][-_RUNS_DRAWN:]
-    return template.render(rows=rows, latest=latest, trend=_trend(dated, latest.metric or PLAIN))
+    metric, dated = latest.metric or PLAIN, [row for row in rows if row.as_of][-_RUNS_DRAWN:]
+    figures = [(row.figure, metric, decimals_for(row.figure, metric)) for row in rows if row.figure]
+    decimals = max(agreed_decimals(figures), default=0)
+    template = environment.get_template("index.html.j2")
+    return printable(template.render(rows=rows, latest=latest, decimals=decimals, trend=_trend(dated, metric)))
 
 
 def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | None:
@@ -55,14 +70,14 @@ def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | N
     if len(spans) < 2:
         return None
     low, high = span(end for ends in spans.values() for end in ends)
-    levels = frame_of(Plot(unit(""), Scale("", (low, high), metric.percent), _BOTTOM), _RIGHT).y
+    levels = frame_of(Plot(unit(""), Scale("", (low, high), metric.percent), _BOTTOM), FULL).y
 
     def y(value: float) -> float:
         return round(_BOTTOM - (value - low) / (high - low) * (_BOTTOM - _TOP), 1)
 
-    step = (_RIGHT - _LEFT) / len(rows)
+    step = round(100 / len(rows), 3)
     points = {
-        place: {"x": round(_LEFT + (place + 0.5) * step, 1), "y": [y(end) for end in ends], "row": rows[place]}
+        place: {"x": round((place + 0.5) * step, 2), "y": [y(end) for end in ends], "row": rows[place]}
         for place, ends in spans.items()
     }
     return {
@@ -70,6 +85,8 @@ def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | N
         # A run that cannot be compared, or has no figure, breaks the line.
         "links": [(points[a], points[b]) for a, b in pairwise(points) if b == a + 1],
         "levels": zip(map(y, levels.ticks), levels.labels, strict=True),
+        "step": step,
+        "margin": round(max(text_width(label, 13) for label in levels.labels)) + 8,
         "first": rows[0].as_of,
         "last": rows[-1].as_of,
     }

@@ -1,15 +1,13 @@
 """A section's blocks, in Word."""
 
-import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
-from PIL import Image, ImageDraw
 
 from modelreview.report.charts.plot import FULL
-from modelreview.report.charts.theme import GREY, MUTED, tint
+from modelreview.report.charts.theme import GREY, MUTED
 from modelreview.report.content.blocks import (
     Block,
     Cell,
@@ -17,7 +15,6 @@ from modelreview.report.content.blocks import (
     Column,
     Diagram,
     Facts,
-    Gauge,
     Heading,
     Notice,
     Pair,
@@ -27,7 +24,8 @@ from modelreview.report.content.blocks import (
     Text,
 )
 from modelreview.report.content.rich import bold, sentences, styled
-from modelreview.report.formats.docx.writer import RULE, TONES, Writer, add_field, add_image, add_text, style_cell
+from modelreview.report.formats.docx.images import gauge_image
+from modelreview.report.formats.docx.writer import TONES, Writer, add_field, add_image, add_text, style_cell
 
 Images = Mapping[int, tuple[bytes, float]]  # by the figure's number: the PNG, and its width in pixels
 _MARKS = {"fail": "#fbefed", "warning": "#fdf6e4"}
@@ -127,25 +125,6 @@ def _table(writer: Writer, table: Table) -> None:
         writer.paragraph(note, "Note")
     else:
         _gap(writer)
-
-
-def gauge_image(gauge: Gauge, accent: str) -> bytes:
-    """A value over its interval, as a small PNG."""
-
-    def x(share: float) -> float:
-        return 16 + 336 * share
-
-    image = Image.new("RGBA", (368, 56), "#ffffff00")
-    pen = ImageDraw.Draw(image)
-    pen.line((x(0), 28, x(1), 28), RULE, 4)
-    if gauge.low is not None and gauge.high is not None:
-        pen.rounded_rectangle((x(gauge.low) - 12, 16, x(gauge.high) + 12, 40), 12, tint(accent, 0.38))
-    if gauge.tick is not None:
-        pen.line((x(gauge.tick), 4, x(gauge.tick), 52), MUTED, 5)
-    pen.circle((x(gauge.value), 28), 11, accent)
-    saved = io.BytesIO()
-    image.save(saved, "png")
-    return saved.getvalue()
 
 
 def _figure(writer: Writer, figure: Chart | Diagram, images: Images, lines: list[Any], room: float) -> None:

@@ -12,9 +12,11 @@ from modelreview.report.charts.theme import MUTED
 from modelreview.report.content.blocks import Cell, Column, Section
 from modelreview.report.content.links import Link
 from modelreview.report.content.page_one.parts import PageOne
+from modelreview.report.content.page_one.picture import Picture
 from modelreview.report.content.rich import bold, sentences
 from modelreview.report.engines import submit
-from modelreview.report.formats.docx.body import add_rows, gauge_image
+from modelreview.report.formats.docx.body import add_rows
+from modelreview.report.formats.docx.images import bar_image, gauge_image
 from modelreview.report.formats.docx.writer import TONES, Writer, add_image, add_link, add_text, field_mark, style_cell
 
 # The colour of the words and of the ground.
@@ -47,6 +49,8 @@ def add_front(writer: Writer, front: PageOne, logo: str | None) -> None:
     for label, text in (*labelled, ("What to do next.", front.next_step), ("Reviewer’s conclusion.", front.conclusion)):
         if text:
             writer.paragraph(sentences(bold(label), text))
+    if front.picture:
+        _picture(writer, front.picture)
     if front.requirements:
         writer.paragraph("Requirements", "Heading 2")
         columns = [Column("Result", 13), Column("Rule"), Column("Observed", 24, numeric=True)]
@@ -111,6 +115,15 @@ def _headlines(writer: Writer, front: PageOne) -> None:
         for text in filter(None, (figure.interval, figure.beside)):
             add_text(cell.add_paragraph(style="Table Text"), text, MUTED)
     writer.paragraph(front.headline_note, "Note")
+
+
+def _picture(writer: Writer, picture: Picture) -> None:
+    writer.paragraph(picture.title, "Heading 2")
+    rows = [[Cell(bar.label), Cell(""), Cell(bar.note)] for bar in picture.bars]
+    for bar, cells in zip(
+        picture.bars, add_rows(writer, [Column("", 23), Column(""), Column("", 37)], rows), strict=True
+    ):
+        add_image(cells[1].paragraphs[0], bar_image(bar, writer.accent), bar.note, 240)
 
 
 def _linked_rows(writer: Writer, columns: list[Column], rows: list[list[Cell]], links: list[Link | None]) -> None:
