@@ -12,6 +12,8 @@ class PartSummary(Record):
     target_mean: float | None = None
     first: str | None = None  # with data.time
     last: str | None = None
+    weight: float | None = None  # with data.weight: its sum
+    class_weights: dict[str, float] | None = None  # and its sum in each class
 
 
 class FoldSize(Record):
@@ -39,6 +41,8 @@ class Candidate(Record):
     step: int = 0  # the round of expanding, refining or halving that tried it
     rows: int | None = None  # halving: the training rows that it was given
     error: str | None = None
+    stopped_after: int | None = None  # race: the folds that `value` is from, where it did not run on all
+    adjusted: float | None = None  # then: the winner's figure, moved by the gap between the two on those folds
 
 
 class Axis(Record):
@@ -47,7 +51,7 @@ class Axis(Record):
 
 
 class Tuning(Record):
-    method: Literal["grid", "random", "halving", "bayes"]
+    method: Literal["grid", "random", "halving", "bayes", "race"]
     part: Literal["cv", "validation", "all"]  # the rows that scored the candidates
     axes: dict[str, Axis]  # each tuned parameter
     best: int  # a position in `candidates`
@@ -55,7 +59,7 @@ class Tuning(Record):
 
 
 class ThresholdChoice(Record):
-    rule: Literal["default", "fixed", "maximize", "costs", "min_recall", "min_precision"]
+    rule: Literal["default", "fixed", "maximize", "costs", "min_recall", "min_precision", "top"]
     metric: str | None = None  # for maximize
     floor: float | None = None  # for min_recall and min_precision
     costs: dict[str, float] | None = None  # by outcome, such as false_negative
@@ -84,6 +88,13 @@ class LearningPoint(Record):
     held_out: float | None
 
 
+class UnknownCategories(Record):
+    """Rows with a category that a model from elsewhere does not know."""
+
+    rows: int
+    columns: list[str]
+
+
 class Origin(Record):
     source: Literal["trained", "file", "column", "baseline"]
     type: str | None = None  # as in the spec
@@ -94,3 +105,4 @@ class Origin(Record):
     score: Literal["probability", "score"] | None = None
     higher_is: Literal["positive", "negative"] = "positive"  # negative: Predictions.score is minus the column
     notes: list[str] = []  # such as that fits did not converge
+    unknown_categories: UnknownCategories | None = None  # None where the model does not tell its categories
