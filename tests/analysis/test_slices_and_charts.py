@@ -58,10 +58,9 @@ def test_a_number_is_cut_where_its_labels_say(model, table):
     assert sum(figures["rows"] for figures in bins.values()) == 3000
 
 
-def test_gaps_and_the_selection_ratio(model):
+def test_gaps(model):
     slices, summary = model["slices"]["region"].values(), model["slice_summary"]["region"]
-    rates, errors = [s["selection_rate"]["value"] for s in slices], [s["metrics"]["fpr"]["value"] for s in slices]
-    assert summary["selection_ratio"]["figure"]["value"] == pytest.approx(min(rates) / max(rates))
+    errors = [s["metrics"]["fpr"]["value"] for s in slices]
     assert summary["gaps"]["fpr"]["figure"]["value"] == pytest.approx(max(errors) - min(errors))
 
 

@@ -46,8 +46,8 @@ class Review:
 
     @cached_property
     def slicings(self) -> dict[str, Slicing]:
-        stated = self.spec.slicings
-        return dict(zip(stated, self.map(partial(by_columns, self.dataset.table), stated.values()), strict=True))
+        stated, sliced = self.spec.slicings, partial(by_columns, self.dataset.table, cut_points=self.spec.cut_points)
+        return dict(zip(stated, self.map(sliced, stated.values()), strict=True))
 
     @cached_property
     def periods(self) -> Slicing | None:

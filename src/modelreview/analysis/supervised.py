@@ -10,6 +10,7 @@ from modelreview.analysis.comparisons import Difference, across_folds, adjusted,
 from modelreview.analysis.context import HeldOutModel, Review
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample, standard_order
+from modelreview.analysis.samples import figures_of, reference_figures, reference_sample, sample_of
 from modelreview.analysis.slices.figures import class_figures, period_figures, sliced_figures
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.names import BASELINE
@@ -53,11 +54,18 @@ def _result(review: Review, name: str, fit: FitResult, held_out: HeldOutModel | 
     predictions, model = review.predictions[name], None if name == BASELINE else held_out
     slices, slice_summary = sliced_figures(model) if model else ({}, {})
     periods, periods_skipped = period_figures(model) if model else ({}, 0)
+    part, judged = (held_out.part, held_out.sample) if held_out else (None, None)
+    in_full = name == review.selected or fit.origin.source not in ("trained", "baseline")
+    sample_of(review, predictions.train) if in_full else None
     return ModelResult(
         **fit.fit_fields(),
         test=_test_figures(review, held_out),
-        train=_values(review, predictions.train),
-        validation=_values(review, predictions.validation),
+        train=figures_of(review, sample_of(review, predictions.train))
+        if in_full
+        else _values(review, predictions.train),
+        validation=figures_of(review, judged) if part == "validation" else _values(review, predictions.validation),
+        out_of_fold=figures_of(review, judged) if part == "cv" else {},
+        reference=reference_figures(review, reference_sample(review, name, fit)),
         cv=_cv_scores(review, predictions.cv),
         confusion=_confusion(held_out.sample.tally) if held_out else None,
         classes=class_figures(model.sample) if model else {},

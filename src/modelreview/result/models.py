@@ -24,7 +24,7 @@ class Slice(Record):
 
 
 class Gap(Record):
-    """The slices with the largest and the smallest value, and their difference or ratio."""
+    """The slices with the largest and the smallest value, and their difference."""
 
     highest: str
     lowest: str
@@ -34,8 +34,8 @@ class Gap(Record):
 class SliceSummary(Record):
     skipped: int = 0  # slices with too few rows to show; they are not in `slices`
     skipped_rows: int = 0
+    pooled: Slice | None = None  # those slices as one, if together they have enough rows
     gaps: dict[str, Gap] = {}  # by metric: highest minus lowest
-    selection_ratio: Gap | None = None  # the lowest selection rate over the highest
 
 
 class FitResult(Record):
@@ -62,6 +62,8 @@ class ModelResult(FitResult):
     train: dict[str, Figure] = {}
     validation: dict[str, Figure] = {}
     cv: dict[str, CvScore] = {}
+    out_of_fold: dict[str, Figure] = {}  # only where no rows were held out: all the folds' predictions together
+    reference: dict[str, Figure] = {}  # on the reference's labelled rows
     confusion: Confusion | None = None  # on the rows of `charts.part`
     classes: dict[str, Slice] = {}  # each class against the rest: precision, recall, specificity, f1, roc_auc
     slices: dict[str, dict[str, Slice]] = {}
@@ -83,5 +85,6 @@ class Comparison(Record):
     p_value: float
     p_adjusted: float  # Holm, over the comparisons of this metric and part
     method: str
+    rival_value: float | None = None  # against the baseline: the best that ignoring the inputs gives on these rows
     # By the adjusted p-value and the metric's direction. None: they cannot be told apart.
     winner: str | None = None

@@ -4,6 +4,7 @@ from typing import Literal
 
 from modelreview.core.documents import Section
 from modelreview.result.base import Record
+from modelreview.spec.presentation import Decision, Issue
 
 
 class AboutText(Record):
@@ -16,6 +17,10 @@ class AboutText(Record):
     owner: str | None = None
     rows_are: str = "rows"
     reviewers: list[str] = []
+    model_id: str | None = None
+    version: str | None = None
+    decision: Decision | None = None
+    issues: list[Issue] = []
 
 
 class Look(Record):

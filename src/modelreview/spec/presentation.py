@@ -1,11 +1,30 @@
 """The keys that change the report's words and look, and no figure."""
 
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from modelreview.core.documents import Section
 from modelreview.spec.base import Count, Keys, SpecPath, Text
+
+Decision = Literal["approved", "conditional", "rejected"]
+
+
+class Issue(Keys):
+    """Something that the reviewer wants done."""
+
+    text: Text
+    """What is wrong, or is to be done."""
+    severity: Literal["high", "medium", "low"] | None = None
+    """How much it matters."""
+    owner: Text | None = None
+    """Who is to do it."""
+    due: date | None = None
+    """By when. After this date, as of the review's, it is marked as overdue."""
+
+    def is_overdue(self, as_of: date) -> bool:
+        return self.due is not None and self.due < as_of
 
 
 class About(Keys):
@@ -29,6 +48,14 @@ class About(Keys):
     """The plural noun that the report's sentences use."""
     reviewers: list[Text] = []
     """One sign-off line each."""
+    model_id: Text | None = None
+    """The model's name or number in your inventory."""
+    version: Text | None = None
+    """The version that is reviewed."""
+    decision: Decision | None = None
+    """The reviewer's decision. It replaces the report's advice, and changes neither the verdict nor the light."""
+    issues: list[Issue] = []
+    """Open issues, such as the conditions of an approval."""
 
 
 class Report(Keys):

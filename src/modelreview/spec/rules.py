@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from modelreview.core.errors import Problem, did_you_mean
+from modelreview.spec.grouping_rules import grouping_problems
 from modelreview.spec.metric_rules import metric_problems
 from modelreview.spec.model_rules import model_problems
 from modelreview.spec.root import Spec
@@ -10,7 +11,14 @@ from modelreview.spec.stated import needless, one_of, stated
 
 
 def rule_problems(spec: Spec, *, has_source: bool = False) -> list[Problem]:
-    rules = (_data(spec, has_source), _split(spec), _clustering(spec), model_problems(spec), metric_problems(spec))
+    rules = (
+        _data(spec, has_source),
+        _split(spec),
+        _clustering(spec),
+        grouping_problems(spec),
+        model_problems(spec),
+        metric_problems(spec),
+    )
     problems = [problem for rule in rules for problem in rule]
     if spec.select is not None and spec.select not in spec.models:
         problems.append(
@@ -43,11 +51,14 @@ def _data(spec: Spec, has_source: bool) -> Iterator[Problem]:
 
 def _split(spec: Spec) -> Iterator[Problem]:
     if split := spec.split:
-        yield from one_of(split, ("split",), "test", "test_path", "column", optional=True)
-        left = round(1 - (split.validation or 0) - (0 if split.test_path else split.test), 9)
-        if split.column:
+        ways = ("test", "test_path", "column")["test" in split.samples :]
+        yield from one_of(split, ("split",), *ways, optional=True)
+        left = round(1 - split.validation_share - (0 if split.test_path else split.test_share), 9)
+        if split.samples and not split.column:
+            yield Problem("a list names values of a column. Add split.column.", ("split", next(iter(split.samples))))
+        if split.column and split.validation_share:
             yield from needless(split, ("split",), ["validation"], "'column' says which rows validate")
-        elif split.validation and (left < 0 or (left == 0 and spec.trains)):
+        elif split.validation_share and (left < 0 or (left == 0 and spec.trains)):
             yield Problem("the shares leave no rows to train on. Make them add up to less than 1.", ("split",))
         if split.test == 1 and spec.trains:
             yield Problem("this leaves no rows to train on. Use a share such as 0.2.", ("split", "test"))
@@ -67,7 +78,7 @@ def _clustering(spec: Spec) -> Iterator[Problem]:
     if spec.task != "clustering":
         return
     yield from needless(spec, (), ["split", "cv"], "clustering uses every row")
-    yield from needless(spec, (), ["slices"], "a clustering is measured as a whole")
+    yield from needless(spec, (), ["slices", "grades", "fairness"], "a clustering is measured as a whole")
     yield from needless(spec.data, ("data",), ["period"], "a clustering is measured as a whole")
     yield from needless(spec.data, ("data",), ["weight"], "the clustering metrics take no weights")
     yield from needless(spec.report, ("report",), ["worst_errors"], "a clustering has no errors")

@@ -1,29 +1,27 @@
 """Figures for each slice, period and class, and the gaps between slices."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from modelreview.analysis.context import HeldOutModel
-from modelreview.analysis.distributions import ALPHA, Z, critical
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
+from modelreview.analysis.slices.gaps import widest_gap
 from modelreview.analysis.slices.slicing import Slicing
-from modelreview.core.arrays import Floats, Ints
-from modelreview.core.estimate import Estimate
+from modelreview.core.arrays import Ints
 from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.core.names import POOLED
 from modelreview.metrics.counts import total_by
 from modelreview.metrics.definition import Metric, OfConfusion, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
 from modelreview.metrics.table import METRICS
-from modelreview.result.models import Gap, Slice, SliceSummary
+from modelreview.result.models import Slice, SliceSummary
 
 _BY_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
-_GAP_METHOD = "from the two slices' intervals, widened for the number of pairs"
 
 
 class Members:
@@ -36,6 +34,9 @@ class Members:
         self._order = np.argsort(code, kind="stable").astype(np.int32)
         small = self._sizes[(self._sizes > 0) & (self._sizes < SMALLEST_SHOWN)]
         self.skipped, self.skipped_rows = len(small), int(small.sum())
+        self.pooled = (
+            np.flatnonzero(self._sizes[code] < SMALLEST_SHOWN) if self.skipped_rows >= SMALLEST_SHOWN else None
+        )
 
     def __iter__(self) -> Iterator[tuple[str, Ints]]:
         ends = np.cumsum(self._sizes)
@@ -44,14 +45,14 @@ class Members:
 
 
 def sliced_figures(model: HeldOutModel) -> tuple[dict[str, dict[str, Slice]], dict[str, SliceSummary]]:
-    slicings = model.review.slicings if model.part == "test" else {}
+    slicings = model.review.slicings
     found = dict(zip(slicings, model.review.map(partial(_by_slice, model), slicings.values()), strict=True))
     return {name: both[0] for name, both in found.items()}, {name: both[1] for name, both in found.items()}
 
 
 def period_figures(model: HeldOutModel) -> tuple[dict[str, Slice], int]:
     """Also how many periods have too few rows to show."""
-    if model.part != "test" or not model.review.periods:
+    if not model.review.periods:
         return {}, 0
     periods, summary = _by_slice(model, model.review.periods)
     return periods, summary.skipped
@@ -59,13 +60,24 @@ def period_figures(model: HeldOutModel) -> tuple[dict[str, Slice], int]:
 
 def _by_slice(model: HeldOutModel, slicing: Slicing) -> tuple[dict[str, Slice], SliceSummary]:
     review, p = model.review, model.sample.predictions
-    members, slices = Members(slicing, p.rows), {}
-    for label, positions in members:
+    members = Members(slicing, p.rows)
+
+    def figures(positions: Ints) -> Slice:
         part = p.subset(positions)
         # A period lies inside a few of the whole test's blocks of time, so it gets blocks of its own.
         dependence = review.dependence(part) if slicing is review.periods else model.dependence
-        slices[label] = slice_figures(Sample(part, dependence, review.spec.seed, LIGHT), review.metrics)
-    return slices, summarise(slices, members)
+        return slice_figures(Sample(part, dependence, review.spec.seed, LIGHT), review.metrics)
+
+    slices = {label: figures(positions) for label, positions in members}
+    pooled = None if members.pooled is None else figures(members.pooled)
+    compared = slices | ({POOLED: pooled} if pooled else {})
+    gaps = {name: widest_gap({label: s.metrics[name] for label, s in compared.items()}) for name in review.metrics}
+    return slices, SliceSummary(
+        skipped=members.skipped,
+        skipped_rows=members.skipped_rows,
+        pooled=pooled,
+        gaps={name: gap for name, gap in gaps.items() if gap},
+    )
 
 
 def slice_figures(sample: Sample, metrics: Mapping[str, Metric]) -> Slice:
@@ -103,45 +115,3 @@ def class_figures(sample: Sample) -> dict[str, Slice]:
         own = {name: estimate(sample, _for_class(METRICS[name], label)) for name in _BY_CLASS if name not in shared}
         figures[p.classes[label]] = Slice(rows=int(rows), metrics=own | shared)
     return figures
-
-
-def summarise(slices: Mapping[str, Slice], members: Members) -> SliceSummary:
-    names = next(iter(slices.values())).metrics if slices else {}
-    gaps = {name: _gap({label: s.metrics[name] for label, s in slices.items()}, _difference) for name in names}
-    rates = {label: s.selection_rate for label, s in slices.items() if s.selection_rate}
-    return SliceSummary(
-        skipped=members.skipped,
-        skipped_rows=members.skipped_rows,
-        gaps={name: gap for name, gap in gaps.items() if gap},
-        selection_ratio=_gap(rates, _ratio),
-    )
-
-
-def _gap(figures: Mapping[str, Estimate], compare: Callable[[Floats, float], Estimate | None]) -> Gap | None:
-    """The highest and the lowest figure were picked from many, so their intervals are widened as Bonferroni's."""
-    known = {label: np.array([f.value, f.low, f.high], float) for label, f in figures.items() if f.value is not None}
-    ranked = sorted(known, key=lambda label: known[label][0])
-    if len(ranked) < 2:
-        return None
-    widening = critical(alpha=ALPHA / math.comb(len(ranked), 2)) / Z
-    figure = compare(np.append(known[ranked[0]], known[ranked[-1]]), widening)
-    return Gap(highest=ranked[-1], lowest=ranked[0], figure=figure) if figure else None
-
-
-def _difference(extremes: Floats, widening: float) -> Estimate:
-    bottom, bottom_low, bottom_high, top, top_low, top_high = extremes.tolist()
-    if np.isnan(extremes).any():
-        return Estimate(top - bottom, reason="one of the two slices has no interval")
-    low = top - bottom - widening * math.hypot(top - top_low, bottom_high - bottom)
-    high = top - bottom + widening * math.hypot(top_high - top, bottom - bottom_low)
-    return Estimate(top - bottom, max(low, 0), high, method=_GAP_METHOD)
-
-
-def _ratio(extremes: Floats, widening: float) -> Estimate | None:
-    bottom, bottom_low, bottom_high, top, top_low, top_high = extremes.tolist()
-    if bottom == 0:
-        return Estimate(0, 0, min(1, bottom_high / top_low), method=_GAP_METHOD) if top else None
-    down = widening * math.hypot(math.log(bottom / bottom_low), math.log(top_high / top))
-    up = widening * math.hypot(math.log(bottom_high / bottom), math.log(top / top_low))
-    ratio = bottom / top
-    return Estimate(ratio, ratio * math.exp(-down), min(1, ratio * math.exp(up)), method=_GAP_METHOD)

@@ -1,5 +1,6 @@
 """Which slice, or period, each row falls in."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import pairwise, product
@@ -12,6 +13,7 @@ from modelreview.core.dataset import Dataset
 from modelreview.core.errors import Key, Problem
 from modelreview.core.limits import MAX_SLICES, SMALLEST_SHOWN
 from modelreview.core.names import CROSSED, MISSING
+from modelreview.spec.grouping import CutColumn
 from modelreview.spec.root import Spec
 
 _MOST_NUMBERS = 12  # a column with more is binned
@@ -64,10 +66,12 @@ def bin_labels(edges: list[str]) -> list[str]:
     return [f"under {edges[0]}", *(f"{low} to under {high}" for low, high in pairwise(edges)), f"{edges[-1]} and over"]
 
 
-def _of_numbers(column: pl.Series) -> tuple[list[str], Ints]:
+def _of_numbers(column: pl.Series, cut_points: Sequence[float]) -> tuple[list[str], Ints]:
     values = column.to_numpy()
     known = column.drop_nulls()
-    if known.head(1000).n_unique() <= _MOST_NUMBERS and len(distinct := known.unique().sort()) <= _MOST_NUMBERS:
+    if cut_points:
+        edges, labels = np.array(cut_points), bin_labels([number_text(edge) for edge in cut_points])
+    elif known.head(1000).n_unique() <= _MOST_NUMBERS and len(distinct := known.unique().sort()) <= _MOST_NUMBERS:
         edges, labels = distinct.to_numpy()[1:], _distinct_labels(distinct.to_list())
     else:
         edges = rounded_edges(np.sort(known.to_numpy()), _BINS)
@@ -93,7 +97,7 @@ def by_period(column: pl.Series, period: str) -> Slicing:
     return Slicing([*(_period_label(start, period) for start in distinct), MISSING], code)
 
 
-def by_column(column: pl.Series) -> Slicing:
+def by_column(column: pl.Series, cut_points: Sequence[float] = ()) -> Slicing:
     """The last label is for gaps."""
     if column.dtype.is_temporal():
         periods = (by_period(column, period) for period in ("day", "month", "quarter"))
@@ -102,13 +106,17 @@ def by_column(column: pl.Series) -> Slicing:
         labels = column.dtype.categories.to_list()
         code = column.to_physical().cast(pl.UInt8 if len(labels) < 256 else pl.UInt32).fill_null(len(labels)).to_numpy()
     else:
-        labels, code = _of_numbers(column)
+        labels, code = _of_numbers(column, cut_points)
     return Slicing([*labels, MISSING if MISSING not in labels else "(no value)"], code)
 
 
-def by_columns(table: pl.DataFrame, columns: list[str]) -> Slicing:
-    slicing = by_column(table[columns[0]])
-    for other in (by_column(table[column]) for column in columns[1:]):
+def by_columns(table: pl.DataFrame, columns: list[str], cut_points: Mapping[str, Sequence[float]] = {}) -> Slicing:
+    return crossed([by_column(table[column], cut_points.get(column, ())) for column in columns])
+
+
+def crossed(slicings: Sequence[Slicing]) -> Slicing:
+    slicing = slicings[0]
+    for other in slicings[1:]:
         width = len(other.labels)
         pair = slicing.code.astype(np.int64) * width + other.code
         if len(slicing.labels) * width <= MAX_SLICES:
@@ -127,12 +135,16 @@ def slice_problems(spec: Spec, dataset: Dataset) -> list[Problem]:
         problems.append(Problem(message, ("data", "period")))
     elif spec.data.period and spec.data.time:
         problems += _too_many(by_period(dataset.table[spec.data.time], spec.data.period), ("data", "period"), "this")
+    for index, item in enumerate(spec.slices):
+        if isinstance(item, CutColumn) and dataset.kind(item.column) != "number":
+            message = f"only numbers can be cut, and '{item.column}' holds none. Remove 'at', or use data.numeric."
+            problems.append(Problem(message, ("slices", index, "at")))
     if len(dataset) > MAX_SLICES * SMALLEST_SHOWN:
         for name, columns in spec.slicings.items():
             dtypes = [dataset.table[column].dtype for column in columns]
             most = np.prod([len(d.categories) + 1.0 if isinstance(d, pl.Enum) else _MOST_NUMBERS + 1 for d in dtypes])
             if most > MAX_SLICES:
-                problems += _too_many(by_columns(dataset.table, columns), ("slices",), f"'{name}'")
+                problems += _too_many(by_columns(dataset.table, columns, spec.cut_points), ("slices",), f"'{name}'")
     return problems
 
 

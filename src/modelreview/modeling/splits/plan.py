@@ -19,7 +19,7 @@ from modelreview.core.predictions import take
 from modelreview.modeling.splits.splitters import LeaveOneOut, Splitter
 from modelreview.result.method import FoldSize, Method, PartSummary
 from modelreview.spec.metric_rules import thresholds
-from modelreview.spec.protocol import CrossValidation, Split, ThresholdRule
+from modelreview.spec.protocol import CrossValidation, Split, is_tuned
 from modelreview.spec.root import Spec
 
 _NONE: Ints = np.empty(0, dtype=np.int64)
@@ -71,15 +71,15 @@ def _parts(spec: Spec, dataset: Dataset, splitter: Splitter) -> tuple[Any, Ints,
     if dataset.stated_part is not None:
         holdout = "column" if split.column else "file"
         train, validation, test = (rows[dataset.stated_part == part] for part in (TRAIN, VALIDATION, TEST))
-    elif split.test:
-        holdout, (train, test) = splitter.kind, splitter.hold_out(rows, count(split.test), "test")
-    if split.validation and not spec.trains and count(split.validation) >= len(train):
+    elif split.test_share:
+        holdout, (train, test) = splitter.kind, splitter.hold_out(rows, count(split.test_share), "test")
+    if split.validation_share and not spec.trains and count(split.validation_share) >= len(train):
         train, validation = _NONE, train
-    elif split.validation:
-        if count(split.validation) >= len(train):
+    elif split.validation_share:
+        if count(split.validation_share) >= len(train):
             message = f"this share of all rows leaves none of the {len(train):,} training rows. Lower it."
             raise InputError.at(("split", "validation"), message)
-        train, validation = splitter.hold_out(train, count(split.validation), "validation")
+        train, validation = splitter.hold_out(train, count(split.validation_share), "validation")
     return holdout, train, validation, test
 
 
@@ -91,7 +91,7 @@ def _folds(
         raise InputError.at(("cv",), message)
     if spec.cv and len(dataset) and not len(train) and not spec.trains:
         raise InputError.at(("cv",), "no model is trained here, so every row is a test row. Remove it.")
-    tunes_threshold = any(isinstance(rule, ThresholdRule) for _, rule in thresholds(spec))
+    tunes_threshold = any(is_tuned(rule) for _, rule in thresholds(spec))
     if len(validation) or not len(train) or not (spec.trains or spec.cv or tunes_threshold or not len(test)):
         return ()
     cv = spec.cv or CrossValidation()

@@ -13,9 +13,10 @@ from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import without_weightless
 from modelreview.metrics.sweep import ThresholdSweep
 from modelreview.metrics.table import METRICS
+from modelreview.modeling.tuning.budget import budget_threshold, within_budget
 from modelreview.result.method import ThresholdChoice
 from modelreview.spec.metric_rules import COST
-from modelreview.spec.protocol import Threshold, ThresholdRule
+from modelreview.spec.protocol import Threshold, ThresholdRule, is_tuned
 from modelreview.spec.root import Spec
 
 _ROUNDING = 1e-12
@@ -27,9 +28,23 @@ class Cutoff:
     shortfall: str | None = None  # why the rule could not be met, and `value` is only the nearest
     shown: float | None = None  # on the user's scale
     choice: ThresholdChoice | None = None
+    top: float | None = None  # a budget, by which any rows are cut where their own scores use it up
+    sign: int = 1  # from `value` to `shown`
+    is_off: bool = False  # no labels, even where the model gives its own
 
     def apply(self, predictions: Predictions) -> Predictions:
+        if self.is_off and predictions.score is not None:
+            return replace(predictions, predicted=None)
+        if self.top and len(predictions):
+            return within_budget(predictions, self.top)
         return predictions if self.value is None else predictions.at_threshold(self.value)
+
+    def on(self, tested: Predictions | None) -> Self:
+        """A budget's threshold is where the test rows used it up."""
+        if not self.top or not tested or self.value is None:
+            return self
+        value = budget_threshold(tested, self.top)
+        return replace(self, value=value, shown=self.sign * value + 0.0)
 
 
 @dataclass(frozen=True)
@@ -54,9 +69,15 @@ class ThresholdPolicy:
 
     @property
     def is_tuned(self) -> bool:
-        return isinstance(self.stated, ThresholdRule)
+        return is_tuned(self.stated)
+
+    @property
+    def top(self) -> float | None:
+        return self.stated.top if isinstance(self.stated, ThresholdRule) else None
 
     def fixed(self, *, is_probability: bool) -> Cutoff:
+        if self.stated == "none" or self.top:
+            return Cutoff(top=self.top, is_off=not self.top)
         if self.stated is None or isinstance(self.stated, ThresholdRule):
             return Cutoff((0.5 if is_probability else 0.0) if self.has_default else None)
         if is_probability and not 0 <= self.stated <= 1:
@@ -72,7 +93,9 @@ class ThresholdPolicy:
                 )
             return Cutoff()
         rule = self.stated
-        if not isinstance(rule, ThresholdRule):
+        if self.top and len(held_out):
+            return Cutoff(budget_threshold(held_out, self.top), top=self.top)
+        if not isinstance(rule, ThresholdRule) or self.top:
             return self.fixed(is_probability=held_out.is_probability)
         held_out = without_weightless(held_out)
         if not len(held_out) or np.ptp(held_out.actual) == 0:
@@ -96,7 +119,7 @@ class ThresholdPolicy:
     def notes(self, cutoff: Cutoff, answers: Predictions | Output) -> list[str]:
         if cutoff.shortfall:
             return [f"Its threshold is the nearest to the rule, as {cutoff.shortfall}."]
-        shared = self.key == ("threshold",) and self.stated is not None and not self.is_tuned
+        shared = self.key == ("threshold",) and isinstance(self.stated, float)
         if shared and self.has_default and cutoff.value and not answers.is_probability:
             return [f"It gives no probabilities, so the threshold {cutoff.value:g} cuts its decision function."]
         return []
@@ -105,12 +128,14 @@ class ThresholdPolicy:
         """With what the result says of it."""
         if cutoff.value is None:
             return cutoff
-        return replace(cutoff, shown=self.sign * cutoff.value + 0.0, choice=self._choice(part))
+        return replace(cutoff, shown=self.sign * cutoff.value + 0.0, sign=self.sign, choice=self._choice(part))
 
     def _choice(self, part: Literal["cv", "validation"] | None) -> ThresholdChoice:
         rule = self.stated
         if not isinstance(rule, ThresholdRule):
             return ThresholdChoice(rule="default" if rule is None else "fixed")
+        if rule.top:
+            return ThresholdChoice(rule="top")
         if rule.costs:
             return ThresholdChoice(rule="costs", costs=rule.costs.model_dump(), part=part)
         if rule.maximize:
@@ -136,5 +161,8 @@ def _just_below(thresholds: Floats, index: int) -> float:
     at = float(thresholds[index])
     if index in (0, len(thresholds) - 1):
         return at
-    middle = float(thresholds[index - 1]) / 2 + at / 2
-    return middle if middle > thresholds[index - 1] else at
+    below = float(thresholds[index - 1])
+    middle, leeway = below / 2 + at / 2, (at - below) / 4
+    # As few digits as will do, since the report prints it in full.
+    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next((value for value in shortened if abs(value - middle) <= leeway and below < value <= at), at)

@@ -1,12 +1,11 @@
 """The figures for parts of the data, and the gaps between them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.metric_info import MetricInfo
-from modelreview.core.wording import PLAIN, SHARE, counted, listing
+from modelreview.core.wording import SHARE, counted, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Table, Text
 from modelreview.report.content.cells import count_cell, difference_cell, ends_of, figure_cells, gauge, numeric
 from modelreview.report.content.context import Context, merit
@@ -16,7 +15,6 @@ from modelreview.result.models import Gap, Slice, SliceSummary
 from modelreview.spec.gates import GapGate
 
 TITLE = "Slices"
-_RATIO = replace(PLAIN, label="Selection-rate ratio", highest=1.0)
 _ERROR_RATES = ("fpr", "fnr")
 _SLICES_SHOWN = 12
 _SLICINGS_SHOWN = 20
@@ -134,15 +132,8 @@ def _gaps(context: Context) -> Blocks:
         "A gap is the highest slice's figure minus the lowest's, with its 95% interval. An interval that starts at 0 "
         "means that the gap may be chance."
     )
-    if any(summary.selection_ratio for _, summary in summaries):
-        columns += numeric(_RATIO.label)
-        for row, (_, summary) in zip(rows, summaries, strict=True):
-            row.append(_gap(summary.selection_ratio, _RATIO))
-        caption += " The ratio is the lowest share flagged over the highest, so 1 is even."
-    yield Heading("Gaps and fairness", "gaps")
-    yield Table(
-        "The widest gaps between slices", columns, rows, f"{caption} Whether a gap is fair is for people to judge.", 20
-    )
+    yield Heading("Gaps between slices", "gaps")
+    yield Table("The widest gaps between slices", columns, rows, caption, 20)
 
 
 def _gap(gap: Gap | None, info: MetricInfo) -> Cell:
