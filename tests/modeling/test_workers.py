@@ -21,7 +21,7 @@ RUN = [*COMMAND, "run", "spec.yaml", "--trust", "--format", "json", "--json", "-
 def test_figures_are_the_same_in_one_thread_two_threads_and_processes(fitted, synthetic, same_answers, monkeypatch):
     keys = {"table": synthetic()[0], "models": MODELS, "diagnostics": {"importance": True}}
     started, worker = [], local.Worker
-    monkeypatch.setattr(local, "Worker", lambda workload: started.append(worker(workload)) or started[-1])
+    monkeypatch.setattr(local, "Worker", lambda *arguments: started.append(worker(*arguments)) or started[-1])
     before, alone = set(psutil.Process().children()), fitted(**keys)
     same_answers(alone, fitted(**keys, jobs=2))
     assert not started  # the work is small

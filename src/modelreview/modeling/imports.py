@@ -13,6 +13,7 @@ from typing import Any
 from modelreview.core.errors import InputError, Key, did_you_mean
 from modelreview.families.imported import KEYWORDS, TRUSTED_PACKAGES, family_of, package_of
 from modelreview.families.table import FAMILIES
+from modelreview.modeling.user_code import code_hashes, module_files
 
 
 def is_trusted(path: str) -> bool:
@@ -56,6 +57,26 @@ def estimator_class(path: str, key: Key = ()) -> Any:
     return found
 
 
+def class_path(estimator: Any) -> str:
+    """By the shortest way that imports it, such as sklearn.tree.DecisionTreeClassifier."""
+    kind = type(estimator)
+    steps = kind.__module__.split(".")
+    homes = (".".join(steps[:depth]) for depth in range(1, len(steps) + 1))
+    home = next(
+        (name for name in homes if vars(sys.modules.get(name, sys)).get(kind.__name__) is kind), ".".join(steps)
+    )
+    return f"{home}.{kind.__name__}"
+
+
+def import_library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError.at(
+            (), f"this is a model of {name}, which is not installed. Run: pip install {name}"
+        ) from error
+
+
 def _not_found(module: str) -> str:
     parent, _, name = module.rpartition(".")
     if not parent:
@@ -74,15 +95,17 @@ def default_parameters(estimator: Any) -> dict[str, Any]:
     return found
 
 
-def code_version(path: str) -> str:
-    """A trusted package's version. For any other, a hash of its Python files and of those that lie beside it."""
+def code_version(path: str, folder: str | None = None) -> str:
+    """A trusted package's version. For any other, a hash of its Python files, those beside it and those it imports."""
     package = sys.modules[package_of(path)]
     digest = hashlib.sha256(str(getattr(package, "__version__", "")).encode())
     if is_trusted(path):
         return digest.hexdigest()
-    folders = [Path(folder) for folder in getattr(package, "__path__", [])]
+    imported = code_hashes(module_files([path.rpartition(".")[0]]), Path(folder or "."))
+    digest.update(repr(sorted(imported.values())).encode())
+    folders = [Path(place) for place in getattr(package, "__path__", [])]
     own = [Path(file)] if (file := getattr(package, "__file__", None)) else []
-    files = {*own, *(file for folder in folders for file in folder.rglob("*.py"))}
+    files = {*own, *(file for place in folders for file in place.rglob("*.py"))}
     installed = Path(sysconfig.get_path("purelib"))
     for root in {place.parent for place in folders or own} - {installed}:
         files.update(root.glob("*.py"))

@@ -37,13 +37,19 @@ def score_kind(output: Output) -> Literal["probability", "score"] | None:
 
 def estimator_output(estimator: Any, rows: Any, known: Ints, classes: int, positive: int | None) -> Output:
     """From an estimator that predicts labels of its own. The other arguments are those of `aligned`."""
-    output = answer(estimator, rows, classifies=classes > 0)
-    if classes and not output.is_probability and output.predicted is not None:
-        output = replace(output, predicted=positions_of(output.predicted, estimator.classes_))
-    return aligned(output, known, classes, positive)
+    return aligned(own_answer(estimator, rows, classifies=classes > 0), known, classes, positive)
+
+
+def own_answer(estimator: Any, rows: Any, *, classifies: bool) -> Output:
+    """As `answer`, with each label turned into its position among the estimator's classes."""
+    output = answer(estimator, rows, classifies=classifies)
+    if classifies and not output.is_probability and output.predicted is not None:
+        return replace(output, predicted=positions_of(output.predicted, estimator.classes_))
+    return output
 
 
 def positions_of(labels: Array, classes: Array) -> Ints:
+    classes = np.asarray(classes)
     order = np.argsort(classes)
     return order[np.searchsorted(classes, labels, sorter=order)]
 

@@ -27,6 +27,7 @@ from modelreview.families.imported import package_of
 from modelreview.metrics.counts import weighted_quantile
 from modelreview.modeling.predictors.interface import Frame
 from modelreview.modeling.recipe import Steps
+from modelreview.modeling.templates import last_step
 
 MOST_LEVELS = 100  # columns for one category; the rarest values share the last
 _MOST_TERMS = 100_000
@@ -192,9 +193,9 @@ def takes_labels(path: str) -> bool:
 def with_labels(estimator: Any, labels: Array | None, width: int) -> Any:
     """A step that predicts `labels`, from an estimator that was fitted on their numbers."""
     numbered = labels is None or (labels.dtype.kind == "i" and np.array_equal(labels, np.arange(len(labels))))
-    if numbered and isinstance(estimator, BaseEstimator) and hasattr(estimator, "n_features_in_"):
+    if numbered and isinstance(estimator, BaseEstimator) and hasattr(last_step(estimator)[1], "n_features_in_"):
         return estimator
-    if labels is not None and package_of(type(estimator).__module__) == "xgboost":
+    if labels is not None and package_of(type(last_step(estimator)[1]).__module__) == "xgboost":
         # A vote of one is scikit-learn's own way to map labels.
         vote = VotingClassifier([("model", FrozenEstimator(estimator))], voting="soft")
         return vote.fit(np.zeros((len(labels), width)), labels)

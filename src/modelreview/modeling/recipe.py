@@ -1,12 +1,14 @@
 """All that decides one fit, apart from the rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from modelreview.families.imported import family_of, package_of
 from modelreview.families.table import Family
-from modelreview.modeling.imports import default_parameters, estimator_class
+from modelreview.modeling.imports import default_parameters, estimator_class, has_source, is_trusted
+from modelreview.modeling.templates import Template
+from modelreview.spec.models import is_nested_model, nested_models
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,32 @@ class Steps:
 class Recipe:
     path: str
     params: Mapping[str, Any]
-    steps: Steps
+    steps: Steps | None  # None where the user's estimator takes the rows as they came
+    template: Template | None = None  # the user's own estimator, whose last step `path` then names
 
     @property
     def family(self) -> Family:
-        return family_of(self.path)
+        return replace(family_of(self.path), sharing=None) if self.template else family_of(self.path)
+
+    @property
+    def paths(self) -> list[str]:
+        """The classes that are imported to make it."""
+        return [self.path] * (not self.template) + [model["type"] for model in nested_models(dict(self.params))]
+
+    @property
+    def trusted(self) -> bool:
+        """Whether it runs none of the user's code."""
+        return all(map(is_trusted, self.paths)) and (not self.template or self.template.trusted)
+
+    @property
+    def travels(self) -> bool:
+        """Whether another process can make it."""
+        return all(map(has_source, self.paths)) and (not self.template or self.template.travels)
+
+    def make(self, params: Mapping[str, Any], seed: int) -> Any:
+        if not self.template:
+            return make_estimator(self.path, params, seed)
+        return self.template.make({name: _built(value, seed) for name, value in params.items()}, seed)
 
     @property
     def draws_globally(self) -> bool:
@@ -40,6 +63,8 @@ class Recipe:
 
 def make_estimator(path: str, params: Mapping[str, Any], seed: int) -> Any:
     estimator = estimator_class(path)
+    inner = {name: _built(value, seed) for name, value in params.items() if "__" in name}
+    params = {name: _built(value, seed) for name, value in params.items() if name not in inner}
     accepted = default_parameters(estimator)
     quiet = {"verbose": -1} if package_of(path) == "lightgbm" and "verbosity" not in params else {}
     usual = {name: value for name, value in {"random_state": seed, **quiet}.items() if name in accepted}
@@ -47,4 +72,15 @@ def make_estimator(path: str, params: Mapping[str, Any], seed: int) -> Any:
     forced: dict[str, Any] = {"decision_function_shape": "ovr"} if "decision_function_shape" in accepted else {}
     if "n_jobs" in accepted and (package_of(path) != "sklearn" or "n_jobs" in params):
         forced["n_jobs"] = 1
-    return estimator(**{**usual, **params, **forced})
+    made = estimator(**{**usual, **params, **forced})
+    return made.set_params(**inner) if inner else made
+
+
+def _built(value: Any, seed: int) -> Any:
+    """A parameter with its estimators made. scikit-learn wants a named one, such as [tree, {type: ...}], as a tuple."""
+    if is_nested_model(value):
+        return make_estimator(value["type"], value.get("params") or {}, seed)
+    if not isinstance(value, list):
+        return value
+    items = [_built(item, seed) for item in value]
+    return tuple(items) if len(value) > 1 and isinstance(value[0], str) and is_nested_model(value[1]) else items

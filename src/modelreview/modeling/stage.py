@@ -4,7 +4,8 @@ What trains or loads a model is imported where it is needed, so that a review of
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from modelreview.core.dataset import Dataset
@@ -20,7 +21,9 @@ from modelreview.modeling.outputs import on_one_core
 from modelreview.modeling.predictors.baseline import baseline
 from modelreview.modeling.predictors.interface import Predictor
 from modelreview.modeling.predictors.supplied import column_model
-from modelreview.modeling.tuning.thresholds import ThresholdPolicy
+from modelreview.modeling.tuning.budget import budgets_as_shares
+from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
+from modelreview.modeling.user_code import code_hashes, module_files
 from modelreview.result.models import FitResult
 from modelreview.spec.root import Spec
 
@@ -34,6 +37,8 @@ class Fitted:
     selected: str
     selected_by: SelectedBy
     predictor: Predictor | None  # the selected model, unless it is a column. It never enters the Result.
+    cutoff: Cutoff  # the selected model's
+    code: dict[str, str]  # the user's Python files that the models rest on, to their SHA-256
 
 
 def count_fits(spec: Spec, dataset: Dataset, plan: SplitPlan) -> dict[str, int]:
@@ -54,16 +59,27 @@ def fit_models(
     settings: Settings,
     progress: Progress,
 ) -> Fitted:
-    context = Context(spec, dataset, plan, metrics, metric)
+    with ExitStack() as stack:
+        return _fitted(
+            Context(budgets_as_shares(spec, plan), dataset, plan, metrics, metric), settings, progress, stack
+        )
+
+
+def _fitted(context: Context, settings: Settings, progress: Progress, stack: ExitStack) -> Fitted:
+    spec, modules = context.spec, {}
     selected = spec.select or next(iter(spec.models))
     done: dict[str, ReviewedModel] = {}
     for name, model in spec.models.items():  # the quick ones first, so that their faults are told early
         if model.source == "column":
             done[name] = column_model(context, name)
         elif model.source == "file":
-            from modelreview.modeling.predictors.saved import saved_model
+            from modelreview.modeling.predictors.saved import SavedPredictor, opened, saved_model
 
-            done[name] = saved_model(context, name, trust=settings.trust)
+            estimator = opened(name, model, trust=settings.trust)
+            if model.python:
+                stack.callback(estimator.close)
+            predictor = SavedPredictor(spec, name, context.dataset, estimator)
+            done[name], modules[name] = saved_model(context, name, predictor), predictor.profile.modules
     if spec.trains:
         from modelreview.modeling.training.selection import train_models
 
@@ -73,7 +89,7 @@ def fit_models(
         progress.warn("No model is trained here, so the cluster has nothing to do.")
     if shortfall := done[selected].cutoff.shortfall:
         raise InputError.at(ThresholdPolicy.of(spec, selected).key, f"for '{selected}', {shortfall}. Lower the floor.")
-    ordered = {name: done[name] for name in spec.models}
+    ordered = {n: replace(done[n], cutoff=done[n].cutoff.on(done[n].predictions.test)) for n in spec.models}
     if spec.task != "clustering":
         ordered[BASELINE] = baseline(context, selected)
     return Fitted(
@@ -82,7 +98,17 @@ def fit_models(
         selected,
         _selected_by(context),
         done[selected].predictor,
+        ordered[selected].cutoff,
+        _code(spec, modules),
     )
+
+
+def _code(spec: Spec, modules: Mapping[str, list[str]]) -> dict[str, str]:
+    hashes: dict[str, str] = {}
+    for name, model in spec.models.items():
+        files = module_files([*modules.get(name, ()), *(path.rpartition(".")[0] for path in model.own_types)])
+        hashes |= code_hashes([*files, *filter(None, [model.factory_file])], model.folder)
+    return hashes
 
 
 def _result(context: Context, model: ReviewedModel, *, selected: bool) -> FitResult:

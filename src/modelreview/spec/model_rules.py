@@ -1,5 +1,6 @@
 """Rules for the models of a spec."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,18 +21,28 @@ def model_problems(spec: Spec) -> Iterator[Problem]:
         key = ("models", name)
         if name.strip().casefold() in (BASELINE, ""):
             yield Problem(f"a model needs a name, and '{BASELINE}' is taken by the built-in one. Rename it.", key)
-        yield from one_of(model, key, "type", "file", "probability", "score", "prediction")
+        kinds = ("type", "factory", "file", "probability", "score", "prediction")
+        yield from one_of(model, key, *kinds, *["estimator"] * bool(model.estimator))
         yield from _keys_of_other_kinds(spec, model, key)
         if model.type is not None:
             yield from _family(spec, model, key)
+        if model.source == "trained":
             yield from _search(model, key)
+            yield from _nested(spec, model, key)
+        if model.factory and not re.fullmatch(r".+\.py:\w+", model.factory):
+            yield Problem("expected a file and a function in it, such as models.py:make.", (*key, "factory"))
 
 
 def _keys_of_other_kinds(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
-    if model.type is None:
-        yield from needless(model, key, ["params", "preprocess", "tune", "search"], "only a 'type' is trained here")
+    if model.source != "trained":
+        why = "it is fitted already" if model.estimator else "only a 'type' or a 'factory' is trained here"
+        yield from needless(model, key, ["params", "preprocess", "tune", "search"], why)
+    if model.source != "file":
+        yield from needless(model, key, ["trained_on", "classes"], "it describes a model in a 'file'")
+    elif spec.task == "regression":
+        yield from needless(model, key, ["classes"], "regression has no classes")
     if model.file is None:
-        yield from needless(model, key, ["trained_on"], "it describes a model in a 'file'")
+        yield from needless(model, key, ["python"], "it describes a model in a 'file'")
     if model.score is None:
         yield from needless(model, key, ["higher_is"], "it describes a 'score' column")
     if model.prediction is not None:
@@ -57,9 +68,16 @@ def _family(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
     tuned = [name for name in model.tune if not name.startswith(_STEP)] if isinstance(model.tune, dict) else []
     for section, names in (("params", model.params), ("tune", tuned)):
         for name in names:
-            if name not in known:
+            if name.partition("__")[0] not in known:
                 message = f"{model.type} has no parameter '{name}'. {did_you_mean(name, known)}"
                 yield Problem(message, (*key, section, name))
+
+
+def _nested(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
+    suitable = [name for name, family in FAMILIES.items() if spec.task in family.tasks]
+    for kind in (nested["type"] for nested in model.nested):
+        if "." not in kind and kind not in suitable:
+            yield Problem(f"there is no type '{kind}' for {spec.task}. {did_you_mean(kind, suitable)}", key)
 
 
 def _search(model: Model, key: Key) -> Iterator[Problem]:

@@ -45,14 +45,16 @@ class FitCache:
 
     def key(self, job: Job, asked: str = "") -> str:
         """`asked` is a hash of other rows that the job's model answers."""
-        path = job.recipes[0].path
-        if path not in self._versions:
-            now = code_version(path) if has_source(path) else uuid.uuid4().hex
+        paths = job.recipes[0].paths
+        for path in set(paths) - self._versions.keys():
+            kind = estimator_class(path)
+            now = code_version(path, self._workload.folder) if has_source(path) else uuid.uuid4().hex
             # A file that was edited after its import is not the code that runs in this process.
-            self._versions[path] = now + _AS_IMPORTED.setdefault(estimator_class(path), now)
-        data = self._workload.digests if job.final else self._workload.digests["labelled"]
+            self._versions[path] = now + _AS_IMPORTED.setdefault(kind, now)
+        data: Any = self._workload.digests if job.final else self._workload.digests["labelled"]
+        data = data if job.recipes[0].steps else (data, self._workload.raw_digest)
         rows = [digest_of(fold.train, fold.held_out) for fold in job.folds]
-        content = (self._software, self._versions[path], data, rows, asked, replace(job, folds=()))
+        content = (self._software, [self._versions[path] for path in paths], data, rows, asked, replace(job, folds=()))
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
     def get(self, key: str) -> list[JobResult] | None:

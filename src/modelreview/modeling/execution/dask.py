@@ -39,7 +39,7 @@ def software(paths: Sequence[str], folder: str | None) -> dict[str, str]:
         if package_of(path) in KEYWORDS or not is_trusted(path):
             try:
                 module = __import__(estimator_class(path).__module__.partition(".")[0])
-                found[package_of(path)] = module.__version__ if is_trusted(path) else code_version(path)[:12]
+                found[package_of(path)] = module.__version__ if is_trusted(path) else code_version(path, folder)[:12]
             except InputError:
                 found[package_of(path)] = "none"
     return found
@@ -111,7 +111,7 @@ class DaskExecutor:
                 raise _refusal(f"versions differ: {who} has {there}, and this machine has {here}. {way_out}")
 
     def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[JobResult]]]:
-        alone = any(r.draws_globally or not is_trusted(r.path) for job in jobs for r in job.recipes)
+        alone = any(r.draws_globally or not r.trusted for job in jobs for r in job.recipes)
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
         numbers = {}
         for number, job in enumerate(jobs):

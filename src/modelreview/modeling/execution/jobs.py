@@ -19,12 +19,14 @@ from modelreview.families.effort import Effort, Params
 from modelreview.families.sharing import TrainingSet, answer, sharing_named
 from modelreview.modeling.execution.partitions import partition, partition_figures
 from modelreview.modeling.execution.workload import Workload
-from modelreview.modeling.imports import estimator_class, is_trusted, look_in
-from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, sampled
+from modelreview.modeling.imports import estimator_class, look_in
+from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, own_answer, sampled
 from modelreview.modeling.pipeline import takes_labels, with_labels
-from modelreview.modeling.predictors.interface import Frame
-from modelreview.modeling.recipe import Recipe, make_estimator
+from modelreview.modeling.predictors.inputs import as_form
+from modelreview.modeling.predictors.interface import Frame, take_rows
+from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.splits.splitters import spread_evenly
+from modelreview.modeling.templates import last_step
 
 HELD_OUT, TRAIN = "held_out", "train"
 _BATCH_CELLS = 20_000_000
@@ -67,7 +69,8 @@ def run_job(workload: Workload, job: Job, threads: int = 1) -> list[JobResult]:
     """`threads` are spare cores, which are used only where that cannot change a result."""
     if workload.folder:
         look_in(workload.folder)
-    estimator_class(job.recipes[0].path)
+    for path in job.recipes[0].paths:
+        estimator_class(path)
     # Sums in one order give the same figures on any number of cores. OpenMP's limit holds for one thread only.
     _thread_pools(job.recipes[0].path).limit(limits=1)
     try:
@@ -87,7 +90,7 @@ def run_job(workload: Workload, job: Job, threads: int = 1) -> list[JobResult]:
 def run_remotely(workload: Workload, job: Job) -> list[JobResult]:
     """A user's estimator that cannot be pickled stays behind, and is fitted again if it is needed."""
     fits = run_job(workload, job)
-    if job.final and not is_trusted(job.recipes[0].path):
+    if job.final and not job.recipes[0].trusted:
         try:
             pickle.dumps(fits[0].pipeline)
         except Exception:
@@ -125,8 +128,10 @@ def _thinned(fold: Fold, share: float, workload: Workload) -> Fold:
 def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[JobResult]:
     """No fitted estimator outlives this call, but for a final job's."""
     fold, recipe = _thinned(fold, job.share, workload), job.recipes[0]
+    if recipe.steps is None:
+        return [_fit_template(workload, job, fold)]
     prepared = workload.prepared(recipe.steps, fold, final=job.final)
-    labelled = job.final and takes_labels(recipe.path)
+    labelled = takes_labels(recipe.path) and (job.final or recipe.template is not None)
     training, known = _training_set(workload, recipe, prepared.train, fold.train, threads, labelled=labelled)
     own = sampled(np.arange(len(fold.train)), job.train_rows, workload.seed)
     fit = JobResult(empty=prepared.empty, train_rows=fold.train[own].tolist())
@@ -136,7 +141,7 @@ def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[Jo
         fit.unconverged = _ran_out(estimator, recipe)
         if not labelled:
             estimator = with_labels(estimator, workload.labels[known] if len(known) else None, prepared.train.shape[1])
-        return [_final(workload, fold, Pipeline([*prepared.preprocessor.steps, ("model", estimator)]), fit)]
+        return [_answered(workload, job, fold, Pipeline([*prepared.preprocessor.steps, ("model", estimator)]), fit)]
     rows = np.concatenate([prepared.held_out, prepared.train[own]])
     if sharing and (len(job.recipes) > 1 or (sharing.helps_one and sharing.varies(recipe.params, len(fold.train)))):
         outputs = sharing.outputs([each.params for each in job.recipes], training, rows)
@@ -145,7 +150,7 @@ def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[Jo
     else:
         estimator = training.fit(recipe.params)
         fit.unconverged = _ran_out(estimator, recipe)
-        outputs = [answer(estimator, rows, classifies=workload.classifies)]
+        outputs = [(own_answer if labelled else answer)(estimator, rows, classifies=workload.classifies)]
     if workload.task == "clustering":
         judged = (partition_figures(output, prepared.train, workload, job.figures) for output in outputs)
         return [replace(fit, outputs={HELD_OUT: Output(labels)}, figures=figures) for labels, figures in judged]
@@ -172,9 +177,9 @@ def _training_set(
             weights = {_class_at(str(label), workload.classes): weight for label, weight in stated.items()}
             by_value = {value: weights.get(at, 1) for at, value in zip(known.tolist(), values.tolist(), strict=True)}
             params = {**params, "class_weight": by_value}
-        return make_estimator(recipe.path, params, workload.seed)
+        return recipe.make(params, workload.seed)
 
-    matrix = matrix if is_trusted(recipe.path) else matrix.copy()  # it may write to its input
+    matrix = matrix if recipe.trusted else matrix.copy()  # it may write to its input
     return TrainingSet(matrix, target, take(workload.weight, rows), len(known), make, threads), known
 
 
@@ -184,21 +189,42 @@ def _class_at(label: str, classes: tuple[str, ...]) -> int:
     return position
 
 
-def _final(workload: Workload, fold: Fold, pipeline: Pipeline, fit: JobResult) -> JobResult:
-    rows = workload.frames["labelled"]
-    asked = {HELD_OUT: rows.take(fold.held_out), TRAIN: rows.take(fit.train_rows), **workload.frames, "labelled": ()}
-    asked = {} if workload.task == "clustering" else asked
-    outputs = {name: pipeline_output(pipeline, frame, workload) for name, frame in asked.items() if len(frame)}
-    return replace(fit, outputs=outputs, pipeline=pipeline)
+def _fit_template(workload: Workload, job: Job, fold: Fold) -> JobResult:
+    """A user's estimator, on the rows as they came and with the user's own labels."""
+    recipe, target, labels = job.recipes[0], take(workload.target, fold.train), None
+    assert recipe.template is not None and target is not None
+    if workload.classifies and recipe.path.startswith("xgboost."):
+        known, target = np.unique(target, return_inverse=True)
+        labels = workload.labels[known]
+    elif workload.classifies:
+        target = workload.labels[target]
+    rows, weight = take_rows(workload.raw["labelled"], fold.train), take(workload.weight, fold.train)
+    estimator = recipe.template.fit(recipe.make(recipe.params, workload.seed), rows, target, weight)
+    own = sampled(fold.train, job.train_rows, workload.seed).tolist()
+    fit = JobResult(train_rows=own, unconverged=_ran_out(last_step(estimator)[1], recipe))
+    return _answered(workload, job, fold, estimator if labels is None else with_labels(estimator, labels, 1), fit)
 
 
-def pipeline_output(pipeline: Any, rows: Frame, workload: Workload) -> Output:
+def _answered(workload: Workload, job: Job, fold: Fold, pipeline: Any, fit: JobResult) -> JobResult:
+    recipe = job.recipes[0]
+    sides = dict(workload.frames_for(recipe))
+    rows = sides.pop("labelled")
+    asked = {HELD_OUT: take_rows(rows, fold.held_out), TRAIN: take_rows(rows, np.array(fit.train_rows, dtype=int))}
+    asked = {} if workload.task == "clustering" else asked | sides if job.final else asked
+    outputs = {name: pipeline_output(pipeline, recipe, frame, workload) for name, frame in asked.items() if len(frame)}
+    return replace(fit, outputs=outputs, pipeline=pipeline if job.final else None)
+
+
+def pipeline_output(pipeline: Any, recipe: Recipe, rows: Frame, workload: Workload) -> Output:
     labels = workload.labels.tolist()
     known = np.array([labels.index(label) for label in pipeline.classes_] if workload.classifies else [], dtype=int)
+    form = recipe.template.form if recipe.template and not recipe.steps else "frame"
     return in_batches(
-        lambda at: estimator_output(pipeline, rows.iloc[at], known, len(labels), workload.positive),
+        lambda at: estimator_output(
+            pipeline, as_form(take_rows(rows, at), form), known, len(labels), workload.positive
+        ),
         len(rows),
-        max(_BATCH_CELLS // max(getattr(pipeline[-1], "n_features_in_", 0), workload.width), 1),
+        max(_BATCH_CELLS // max(getattr(last_step(pipeline)[1], "n_features_in_", 0), workload.width), 1),
     )
 
 

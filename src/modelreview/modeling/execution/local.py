@@ -11,7 +11,6 @@ from modelreview.core.errors import ReviewError
 from modelreview.core.worker import Worker, WorkerDiedError
 from modelreview.modeling.execution.jobs import Job, JobResult, run_job
 from modelreview.modeling.execution.workload import Workload
-from modelreview.modeling.imports import has_source, is_trusted
 
 _WORTH_A_PROCESS = 1.0  # seconds that threads would lose by taking turns, which is about what a process takes to start
 _MUCH_WAITING = 0.1  # of a job's time
@@ -41,7 +40,7 @@ class LocalExecutor:
             yield from finished
 
     def _places(self, jobs: Sequence[Job]) -> list[Where]:
-        if self._cores == 1 or not all(has_source(job.recipes[0].path) for job in jobs):
+        if self._cores == 1 or not all(job.recipes[0].travels for job in jobs):
             return ["alone"] * len(jobs)
         efforts = [job.effort(self._workload.width) for job in jobs]
         unsafe = [any(recipe.draws_globally for recipe in job.recipes) for job in jobs]
@@ -55,7 +54,7 @@ class LocalExecutor:
         pays = others > 0 and self._lost_seconds > _WORTH_A_PROCESS
 
         def place(job: Job, wait: float, seconds: float, alone: bool) -> Where:
-            if not is_trusted(job.recipes[0].path):  # it may not be safe in threads, and its crash is not the review's
+            if not job.recipes[0].trusted:  # it may not be safe in threads, and its crash is not the review's
                 return "process"
             if any(unsafe) and not pays:
                 return "alone"

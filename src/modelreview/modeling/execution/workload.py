@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.dataset import Dataset
@@ -17,7 +18,7 @@ from modelreview.core.plan import Fold
 from modelreview.core.predictions import take
 from modelreview.modeling.pipeline import encoded_width, feature_frame, preprocessor, typed_labels
 from modelreview.modeling.predictors.interface import SIDES, Frame
-from modelreview.modeling.recipe import Steps
+from modelreview.modeling.recipe import Recipe, Steps
 
 _KEPT_BYTES = 512 * 1024**2
 _KEPT_FOLDS = 256
@@ -33,10 +34,19 @@ def digest_of(*arrays: Array | None) -> str:
 
 
 def frame_digest(frame: Frame) -> str:
+    if isinstance(frame, pl.DataFrame):
+        return hashlib.sha256(frame.serialize()).hexdigest()
     others = frame.select_dtypes(exclude="float")
-    hashed = [pd.util.hash_pandas_object(column, index=False).to_numpy() for _, column in others.items()]
+    hashed = [_hashed(column) for _, column in others.items()]
     codes = [column.array.codes for _, column in others.select_dtypes("category").items()]  # they hold the order
-    return repr((list(frame), list(others))) + digest_of(frame.select_dtypes("float").to_numpy(), *hashed, *codes)
+    return repr((list(frame), [str(dtype) for dtype in frame.dtypes])) + digest_of(
+        frame.select_dtypes("float").to_numpy(float, na_value=np.nan), *hashed, *codes
+    )
+
+
+def _hashed(column: Any) -> Array:
+    """pandas would take 1 and "1" for the same, and refuse a list."""
+    return pd.util.hash_pandas_object(column.map(repr) if column.dtype == object else column, index=False).to_numpy()
 
 
 class Prepared(NamedTuple):
@@ -90,10 +100,11 @@ class Workload:
     seed: int
     width: int  # about how many columns an estimator gets
     folder: str | None  # where a user's own modules may lie
+    raw: dict[str, Frame]  # the same tables as they came, where a user's own estimator takes them so
     _recent: _RecentFolds = field(default_factory=_RecentFolds, init=False)
 
     @classmethod
-    def of(cls, dataset: Dataset, seed: int, folder: str | None) -> Self:
+    def of(cls, dataset: Dataset, seed: int, folder: str | None, raw: dict[str, Frame]) -> Self:
         tables = {"labelled": dataset.table} | {name: side.table for name in SIDES if (side := getattr(dataset, name))}
         return cls(
             task=dataset.task,
@@ -110,6 +121,7 @@ class Workload:
             seed=seed,
             width=encoded_width(dataset),
             folder=folder,
+            raw=raw,
         )
 
     @property
@@ -121,6 +133,13 @@ class Workload:
         """For each frame, a hash of all that answers for it depend on."""
         about = repr((self.task, self.classes, self.positive, self.seed, digest_of(self.target, self.weight)))
         return {name: about + frame_digest(frame) for name, frame in self.frames.items()}
+
+    @cached_property
+    def raw_digest(self) -> list[str]:
+        return [name + frame_digest(frame) for name, frame in self.raw.items()]
+
+    def frames_for(self, recipe: Recipe) -> dict[str, Frame]:
+        return self.frames if recipe.steps else self.raw
 
     @cached_property
     def _gappy(self) -> list[str]:

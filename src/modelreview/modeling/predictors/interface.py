@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any, Literal
 
 import numpy as np
+import polars as pl
 
 from modelreview.core.arrays import Ints
 from modelreview.core.predictions import Output
 
-Frame = Any  # a pandas frame
+Frame = Any  # a pandas frame or, where the user's data is one, a Polars frame
 Table = Literal["labelled", "unlabelled", "reference"]
 SIDES: tuple[Table, ...] = ("unlabelled", "reference")
 
@@ -31,8 +32,15 @@ class Predictor(ABC):
         """For rows like those of `frame`, with the review's classes and no threshold applied."""
 
 
+def take_rows(frame: Frame, rows: Ints | slice) -> Frame:
+    return frame[rows] if isinstance(frame, pl.DataFrame) else frame.iloc[rows]
+
+
 def mixed_rows(frame: Frame, rows: Ints, columns: Ints, donors: Ints) -> Frame:
     """Each of `rows`, with its value in one column (a position, or -1 for none) taken from a donor row."""
+    if isinstance(frame, pl.DataFrame):
+        swapped = np.unique(columns[columns >= 0]).tolist()
+        return frame[rows].with_columns(frame.to_series(at)[np.where(columns == at, donors, rows)] for at in swapped)
     mixed = frame.take(rows).reset_index(drop=True)
     for at in np.unique(columns[columns >= 0]).tolist():
         mixed.isetitem(at, frame.iloc[:, at].take(np.where(columns == at, donors, rows)).reset_index(drop=True))

@@ -1,171 +1,210 @@
-"""A saved model, asked about the review's rows."""
+"""A model that was fitted elsewhere: in a file, in another environment, or handed over in memory."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from modelreview.core.arrays import Ints
 from modelreview.core.dataset import Dataset
-from modelreview.core.errors import InputError, Problem, closest, quoted
-from modelreview.core.hashing import file_sha256
-from modelreview.core.labels import find_label
+from modelreview.core.errors import InputError, Problem, closest
 from modelreview.core.predictions import Output
+from modelreview.core.wording import count_text, counted, listing
 from modelreview.modeling.context import Context, ReviewedModel, SearchSummary
-from modelreview.modeling.imports import default_parameters, look_in
-from modelreview.modeling.outputs import error_text, estimator_output, in_batches, on_one_core, positions_of, score_kind
-from modelreview.modeling.predictors import loaders
-from modelreview.modeling.predictors.inputs import Inputs
-from modelreview.modeling.predictors.interface import SIDES, Frame, Predictor, Table
+from modelreview.modeling.imports import look_in
+from modelreview.modeling.outputs import error_text, in_batches, on_one_core, score_kind
+from modelreview.modeling.predictors import inputs, loaders
+from modelreview.modeling.predictors.classes import ClassMatch
+from modelreview.modeling.predictors.interface import SIDES, Frame, Predictor, Table, take_rows
+from modelreview.modeling.predictors.introspection import profile
+from modelreview.modeling.predictors.loaders.boosters import as_estimator
+from modelreview.modeling.predictors.remote import RemoteModel
 from modelreview.modeling.predictors.supplied import supplied_parts
-from modelreview.result.method import Origin
+from modelreview.result.method import Origin, UnknownCategories
+from modelreview.spec.models import Form, Model
 from modelreview.spec.root import Spec
 
 _BATCH_CELLS = 5_000_000
 _ROWS_COMPARED = 1_000
 _OWN_THRESHOLD = "Its own predict method does not cut at 0.5. State its threshold to review it as it runs."
+_NO_CODES = (
+    "knows the categories of '{}' only by their numbers, as XGBoost keeps them before 3.1 or outside ASCII, and these "
+    "rows cannot tell which is which. Write its predictions to a column, or call modelreview.evaluate with a frame "
+    "that has the category types that it was fitted on."
+)
+
+
+def opened(name: str, model: Model, *, trust: bool) -> Any:
+    """The model that the spec names, with the methods of a scikit-learn estimator."""
+    if model.estimator:
+        return as_estimator(model.estimator.value)
+    assert model.file is not None
+    if trust:
+        look_in(model.folder)
+    if not model.python:
+        return loaders.load(model.file, ("models", name, "file"), trust=trust)
+    if not trust:
+        raise InputError.at(("models", name, "python"), "this would run that program. If you trust it, add --trust.")
+    return RemoteModel(model.python, model.file, model.folder, ("models", name))
 
 
 class SavedPredictor(Predictor):
-    def __init__(self, spec: Spec, name: str, dataset: Dataset, *, trust: bool) -> None:
-        path = spec.models[name].file
-        assert path is not None
-        self.name, self.key, self.file, self._dataset = name, ("models", name, "file"), path.name, dataset
-        if trust:
-            look_in(spec.folder)
-        self._estimator = loaders.load(path, self.key, trust=trust)
-        self.sha256 = file_sha256(path)
+    def __init__(self, spec: Spec, name: str, dataset: Dataset, fitted: Any, columns: list[str] | None = None) -> None:
+        """`columns` are its inputs, where those are known from an earlier review."""
+        model, self._dataset, self._fitted = spec.models[name], dataset, fitted
+        self._key = ("models", name, "file") if model.file else ("models", name)
+        self._title = f"'{model.file.name}'" if model.file else "the model"
+        self.profile = fitted.profile if isinstance(fitted, RemoteModel) else profile(fitted)
+        self.form: Form = model.estimator.form if model.estimator else "frame"
         self.notes: list[str] = []
-        self._classifies = spec.task == "classification"
-        self._refuse_other_kind(spec)
-        self._known = self._classes() if self._classifies else np.empty(0, dtype=int)
-        self.columns = tuple(self._columns(spec))
-        self._inputs = Inputs(self.estimator)
-        self.last_step = self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
-        consulted = getattr(self.last_step, "n_samples_fit_", 0) or len(getattr(self.last_step, "support_", ()))
-        self.cost = consulted * (len(self.columns) + 100)
+        if "predict" not in self.profile.methods:
+            raise self._refusal(f"holds a {self.profile.label}, which cannot predict. Save the model itself.")
+        try:
+            self._classes = ClassMatch.of(fitted, self.profile, model.classes, dataset)
+        except ValueError as error:
+            raise self._refusal(str(error)) from error
+        self.notes += self._classes.notes
+        self._names = self._matched(spec, columns, ordered=bool(model.estimator or columns))
+        self.columns = tuple(self._names)
+        self.cost = self.profile.rows_consulted * (len(self.columns) + 100)
+        by_name = self.profile.levels
+        found = {name: by_name.get(own or name, by_name.get(at)) for at, (name, own) in enumerate(self._names.items())}
+        self._levels = {name: levels for name, levels in found.items() if levels}
+        # Where the spec says how to read the file, that comes first.
+        self._typed = bool({"missing", "decimal", "percent", "units", "date_format"} & spec.data.model_fields_set)
+        self._frames: dict[Table, Frame] = {}
 
     @property
     def estimator(self) -> Any:
-        return self._estimator
+        return self._fitted
 
     def _refusal(self, message: str) -> InputError:
-        return InputError.at(self.key, f"'{self.file}' {message}")
+        return InputError.at(self._key, f"{self._title} {message}")
 
-    def _refuse_other_kind(self, spec: Spec) -> None:
-        if not hasattr(self.estimator, "predict"):
-            raise self._refusal(
-                f"holds a {type(self.estimator).__name__}, which cannot predict. Save the model itself."
-            )
-        if self._classifies and not hasattr(self.estimator, "classes_"):
-            raise self._refusal("is not a fitted classifier, as it has no classes_. Check the file and the task.")
-        if not self._classifies and hasattr(self.estimator, "classes_"):
-            raise self._refusal(f"is a classifier, and the task is {spec.task}. Check the file and the task.")
-
-    def _classes(self) -> Ints:
-        labels, classes = [str(label) for label in self.estimator.classes_], self._dataset.classes
-        found = [find_label(label, classes) for label in labels]
-        if len(classes) == len(found) == 2 and found.count(None) == 1:
-            # Where no row has the other class, the data cannot say what it is called.
-            other = 1 - next(at for at in found if at is not None)
-            if other != self._dataset.positive and not np.any(self._dataset.target == other):
-                found[found.index(None)] = other
-        if None in found or len(set(found)) < len(found):
-            raise self._refusal(
-                f"predicts the classes {quoted(labels)}, and the target has {quoted(classes)}. They are matched by "
-                "name: write the target as the model knows it, and list any class with no rows under data.classes."
-            )
-        return np.array(found)
-
-    def _columns(self, spec: Spec) -> list[str]:
-        table, features = self._dataset.table, list(self._dataset.features)
-        names = getattr(self.estimator, "feature_names_in_", None)
-        self._by_name = names is not None and list(names) != [f"Column_{at}" for at in range(len(names))]  # LightGBM's
-        if names is None or not self._by_name:
-            count = getattr(self.estimator, "n_features_in_", len(features))
-            if count != len(features) or (count > 1 and spec.data.features is None):
+    def _matched(self, spec: Spec, stated: list[str] | None, *, ordered: bool) -> dict[str, Any]:
+        """Each of its inputs as the dataset names it, to the model's own name for it."""
+        names, width = self.profile.names, self.profile.width
+        if names is None:
+            columns = stated or inputs.offered_columns(spec, self._dataset)
+            if width and (width != len(columns) or not (ordered or width == 1 or spec.data.features is not None)):
                 raise self._refusal(
-                    f"was fitted on {count} columns without names, so they cannot be matched. List them under "
-                    "data.features in the order that it was fitted on, or fit it on a data frame."
+                    f"was fitted on {counted(width, 'column')} without names, so they cannot be matched. List them "
+                    "under data.features in the order that it was fitted on, or fit it on a data frame."
                 )
-            self.notes.append("It knows no column names, so it was given the features in the spec's order.")
-            return features
-        self._names = [str(name) for name in names]
-        spelt = {column.strip().replace(" ", "_"): column for column in table.columns}  # as LightGBM writes them
-        columns = [name if name in table.columns else spelt.get(name.strip(), name) for name in self._names]
-        if spec.data.target in columns:
-            raise self._refusal(f"takes the target '{spec.data.target}' as an input. Fit it again without it.")
+            if width and not ordered:
+                self.notes.append("It knows no column names, so it was given the features in the spec's order.")
+            if width and self.form == "frame" and not self.profile.levels:
+                self.form = "array"
+            return dict.fromkeys(columns)
+        present = inputs.original_of(self._dataset).names
+        found = {own: own if own in present else inputs.label_among(own, present) for own in names}
+        target = spec.data.target
+        if target and (target in found.values() or target in names):
+            raise self._refusal(f"takes the target '{target}' as an input. Fit it again without it.")
         problems = []
-        for name in [column for column in columns if column not in table.columns][:20]:
-            near = closest(name, set(table.columns) - set(columns))
+        for own in [own for own, name in found.items() if name is None][:20]:
+            near = closest(own, present.keys() - found.values() - {target})
             way_out = f"Is it '{near}'? Rename it in the data." if near else "Add it to the data."
-            problems.append(Problem(f"'{self.file}' needs the column '{name}', which is missing. {way_out}", self.key))
+            problems.append(Problem(f"{self._title} needs the column '{own}', which is missing. {way_out}", self._key))
         if problems:
             raise InputError(*problems)
-        return columns
+        return {name: own for own, name in found.items() if name}
 
     def frame(self, table: Table = "labelled") -> Frame | None:
         side = self._dataset if table == "labelled" else getattr(self._dataset, table)
-        if side is None or not set(self.columns) <= set(side.table.columns):
-            return None
-        return self._inputs.frame([side.table[n] for n in self.columns], self._names if self._by_name else self.columns)
-
-    def _input(self, rows: Frame) -> Any:
-        return rows if self._by_name else rows.to_numpy()
+        if table not in self._frames and side is not None:
+            try:
+                self._frames[table] = inputs.user_frame(side, self._names, self._levels, typed=self._typed)
+            except inputs.UnknownCodesError as error:
+                raise self._refusal(_NO_CODES.format(error)) from error
+        return self._frames.get(table)
 
     def answer(self, rows: Frame) -> Output:
-        classes = len(self._dataset.classes) if self._classifies else 0
-
         def batch(at: slice) -> Output:
-            asked = self._input(rows.iloc[at])
-            return estimator_output(self.estimator, asked, self._known, classes, self._dataset.positive)
+            return self._classes.output(self._fitted, inputs.as_form(take_rows(rows, at), self.form))
 
         if not len(rows):
-            has_score = any(hasattr(self.estimator, name) for name in ("predict_proba", "decision_function"))
-            return Output(None, np.empty(0) if has_score else None, hasattr(self.estimator, "predict_proba"))
+            methods = self.profile.methods
+            return Output(None, np.empty(0) if len(methods) > 1 else None, "predict_proba" in methods)
         try:
             return in_batches(batch, len(rows), max(_BATCH_CELLS // len(self.columns), 1))
         except Exception as error:
             raise self._refusal(
-                f"could not predict these rows: {error_text(error)}. A saved model gets the columns as they are, so it "
-                "must hold its own preprocessing, as a Pipeline does."
+                f"could not predict these rows: {error_text(error)}. Your own model gets the columns as they are, so "
+                "it must hold its own preprocessing, as a Pipeline does."
             ) from error
 
-    def has_own_threshold(self, rows: Frame, output: Output) -> bool:
+    @cached_property
+    def outputs(self) -> dict[str, Output]:
+        """For each table. A file's numbers and dates can be read in two ways, and the model gets one that it takes."""
+        self._refuse_lost_codes()
+        try:
+            return self._for_each_table()
+        except InputError as first:
+            self._typed, self._frames = not self._typed, {}
+            try:
+                return self._for_each_table()
+            except InputError:
+                raise first from None
+
+    def _for_each_table(self) -> dict[str, Output]:
+        sides = {table: rows for table in SIDES if (rows := self.frame(table)) is not None and len(rows)}
+        return {table: self.answer(rows) for table, rows in {"labelled": self.frame(), **sides}.items()}
+
+    def _refuse_lost_codes(self) -> None:
+        """A frame's own category types are passed on, unless they are fewer than the model has numbers for."""
+        rows: Any = self.frame()
+        for name, levels in self._levels.items():
+            if levels.as_category and levels.known is None:
+                dtype = rows[self._names[name] or name].dtype
+                if len(getattr(dtype, "categories", ())) < levels.fewest:
+                    raise self._refusal(_NO_CODES.format(name))
+                self.notes.append(
+                    f"It knows the categories of '{name}' by number, and took the frame's order for them."
+                )
+
+    def unknown_categories(self) -> UnknownCategories | None:
+        original, unknown = inputs.original_of(self._dataset), {}
+        for name, levels in self._levels.items():
+            if levels.known is not None and levels.direct:
+                rows: Any = self.frame() if original.from_user else original.frame
+                column = rows[original.names[name] if original.names[name] in rows.columns else self._names[name]]
+                unknown[name] = inputs.unknown_values(column, levels.known, from_user=original.from_user)
+        if not unknown:
+            return None
+        count = self._dataset.records(np.flatnonzero(np.logical_or.reduce(list(unknown.values()))))
+        return UnknownCategories(rows=count, columns=[name for name, new in unknown.items() if new.any()])
+
+    def has_own_threshold(self) -> bool:
         """Such a model would be judged at a threshold that it does not use."""
-        if self._dataset.positive is None or output.score is None or not output.is_probability or not len(rows):
+        output = self.outputs["labelled"]
+        if self._dataset.positive is None or output.score is None or not output.is_probability or not len(output.score):
             return False
-        labels, score = self.estimator.predict(self._input(rows.head(_ROWS_COMPARED))), output.score[:_ROWS_COMPARED]
-        flagged = self._known[positions_of(labels, self.estimator.classes_)] == self._dataset.positive
-        return bool((flagged != (score > 0.5))[score != 0.5].any())
+        rows = inputs.as_form(take_rows(self.frame(), slice(_ROWS_COMPARED)), self.form)
+        flagged, score = self._classes.flags(self._fitted, rows), output.score[:_ROWS_COMPARED]
+        return flagged is not None and bool((flagged != (score > 0.5))[np.abs(score - 0.5) > 1e-6].any())
 
 
-def saved_model(context: Context, name: str, *, trust: bool) -> ReviewedModel:
-    dataset, spec = context.dataset, context.spec
-    model = SavedPredictor(spec, name, dataset, trust=trust)
+def saved_model(context: Context, name: str, predictor: SavedPredictor) -> ReviewedModel:
+    dataset, spec, model = context.dataset, context.spec, context.spec.models[name]
     with on_one_core():
-        output = model.answer(rows := model.frame())
-        if spec.threshold is None and spec.models[name].threshold is None and model.has_own_threshold(rows, output):
-            model.notes.append(_OWN_THRESHOLD)
-        sides: dict[str, Output] = {t: model.answer(f) for t in SIDES if (f := model.frame(t)) is not None and len(f)}
-    predictions, cutoff, notes = supplied_parts(context, name, output, sides)
+        output = predictor.outputs["labelled"]
+        notes = list(predictor.notes)
+        if spec.threshold is None and model.threshold is None and predictor.has_own_threshold():
+            notes.append(_OWN_THRESHOLD)
+    if (unknown := predictor.unknown_categories()) and unknown.rows:
+        rows, columns = f"{count_text(unknown.rows)} of the {counted(dataset.records(), 'row')}", unknown.columns
+        notes.append(f"In {rows}, {listing(columns, 5)} held a category that it does not know.")
+    predictions, cutoff, more = supplied_parts(context, name, output, predictor.outputs)
+    where = f" from the file '{model.file.name}'" if model.file else ", handed over already fitted"
+    if isinstance(remote := predictor.estimator, RemoteModel):
+        where += f", asked under {remote.versions}"
     origin = Origin(
         source="file",
-        description=f"{type(model.last_step).__name__} from the file '{model.file}'",
-        sha256=model.sha256,
+        description=predictor.profile.label + where,
+        sha256=model.estimator.sha256 if model.estimator else model.file and loaders.sha256(model.file),
         training_overlap="checked" if name in dataset.trained_on else "unknown",
         score=score_kind(output),
-        notes=model.notes + notes,
+        unknown_categories=unknown,
+        notes=notes + more,
     )
-    return ReviewedModel(origin, predictions, cutoff, SearchSummary(_plain_parameters(model.last_step)), model)
-
-
-def _plain_parameters(estimator: Any) -> dict[str, Any]:
-    """Those that are plain values and differ from the defaults."""
-    if not hasattr(estimator, "get_params"):
-        return {}
-    defaults = default_parameters(estimator.__class__)
-    return {
-        name: value
-        for name, value in estimator.get_params(deep=False).items()
-        if type(value) in (bool, int, float, str) and value == value and value != defaults.get(name)
-    }
+    return ReviewedModel(origin, predictions, cutoff, SearchSummary(predictor.profile.params), predictor)

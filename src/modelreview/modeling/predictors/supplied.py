@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Bools, Ints
 from modelreview.core.errors import InputError, quoted
 from modelreview.core.predictions import ModelPredictions, Output, Predictions, part_of
 from modelreview.modeling.context import Context, ReviewedModel, model_predictions
@@ -27,8 +27,11 @@ def supplied_parts(
 
     parts = {"test": answers(context.plan.test)} if len(context.plan.test) else {}
     notes = []
+    if dataset.stated_part is not None:  # only then are these the rows that it was trained on
+        rows = context.plan.train[~_gaps(part_of(output, context.plan.train), classes=bool(dataset.classes))]
+        parts |= {"train": answers(rows)} if len(rows) else {}
     held_out = context.choosing
-    if held_out and _has_gaps(part_of(output, held_out.rows), classes=bool(dataset.classes)):
+    if held_out and _gaps(part_of(output, held_out.rows), classes=bool(dataset.classes)).any():
         if policy.is_tuned and output.score is not None:
             message = f"'{name}' has gaps in the training rows, on which its threshold would be chosen."
             raise InputError.at(policy.key, f"{message} Fill them, mark some validation rows, or give a number.")
@@ -39,7 +42,7 @@ def supplied_parts(
         notes.append(_UNSEEN.format("cross-validation" if context.part == "cv" else "validation"))
     cutoff = Cutoff()
     if parts and (held_out or not policy.is_tuned):
-        chooser = parts.get(context.part) or parts["test"]  # a threshold that is not tuned reads no row
+        chooser = parts.get(context.part) or next(iter(parts.values()))  # a threshold that is not tuned reads no row
         cutoff = policy.choose(chooser, context.metrics)
         notes += policy.notes(cutoff, chooser)
     elif dataset.task == "binary" and output.score is not None and not policy.is_tuned:
@@ -47,11 +50,11 @@ def supplied_parts(
     return model_predictions(cutoff, parts, sides), policy.described(cutoff, context.part), notes
 
 
-def _has_gaps(output: Output, *, classes: bool) -> bool:
+def _gaps(output: Output, *, classes: bool) -> Bools:
     if output.score is not None:
-        return bool(np.isnan(output.score).any())
+        return np.isnan(output.score) if output.score.ndim == 1 else np.isnan(output.score.sum(1))
     assert output.predicted is not None
-    return bool((output.predicted < 0 if classes else np.isnan(output.predicted)).any())
+    return output.predicted < 0 if classes else np.isnan(output.predicted)
 
 
 def column_model(context: Context, name: str) -> ReviewedModel:

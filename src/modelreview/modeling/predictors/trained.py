@@ -20,7 +20,8 @@ class TrainedPredictor(Predictor):
 
     def __init__(self, workload: Workload, job: Job, fit: JobResult, cache: FitCache | None) -> None:
         self._workload, self._job, self._fit, self._cache = workload, job, fit, cache
-        self.columns = tuple(workload.frames["labelled"].columns)
+        self.recipe = job.recipes[0]
+        self.columns = tuple(map(str, workload.frames_for(self.recipe)["labelled"].columns))
         if job.recipes[0].family.consults_rows:
             self.cost = len(job.folds[0].train) * (workload.width + 100)
 
@@ -38,13 +39,13 @@ class TrainedPredictor(Predictor):
         return again.pipeline
 
     def frame(self, table: Table = "labelled") -> Frame | None:
-        return self._workload.frames.get(table)
+        return self._workload.frames_for(self.recipe).get(table)
 
     def answer(self, rows: Frame) -> Output:
         key = self._cache.key(self._job, frame_digest(rows)) if self._cache else ""
         if kept := self._cache and self._cache.get(key):
             return kept[0].outputs["asked"]
-        output = pipeline_output(self.estimator, rows, self._workload)
+        output = pipeline_output(self.estimator, self.recipe, rows, self._workload)
         if self._cache:
             self._cache.put(key, [JobResult({"asked": output})])
         return output

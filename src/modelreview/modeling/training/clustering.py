@@ -35,7 +35,7 @@ def clustered(context: Context, config: ModelConfig, engine: Engine) -> Procedur
     trials = _ClusteringTrials(context, config, [Fold(rows, rows[:0])])
     searched = yield from search(trials)
     recipe, labels = config.recipe(searched.best.point), trials.best_fits[0].outputs[HELD_OUT].predicted
-    assert labels is not None
+    assert labels is not None and recipe.steps is not None
     matrix = engine.workload.prepared(recipe.steps, trials.folds[0]).train
     return ReviewedModel(
         origin(context.dataset, config, recipe.steps, fit_notes(trials.best_fits), Output()),

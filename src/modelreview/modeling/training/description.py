@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from modelreview.core.dataset import Dataset
 from modelreview.core.predictions import Output
@@ -24,12 +25,15 @@ _ENCODINGS = {
 }
 
 
-def origin(dataset: Dataset, config: ModelConfig, steps: Steps, notes: list[str], output: Output) -> Origin:
+def origin(dataset: Dataset, config: ModelConfig, steps: Steps | None, notes: list[str], output: Output) -> Origin:
+    held, factory = config.model.estimator, config.model.factory
+    made = f", from {Path(factory).name}" if factory else ", handed over unfitted" if held else ""
     return Origin(
         source="trained",
         type=config.model.type,
-        description=config.family.label,
-        preprocessing=_in_words(steps, dataset),
+        description=config.family.label + made,
+        sha256=held.sha256 if held else None,
+        preprocessing=_in_words(steps, dataset) if steps else ["It takes the columns as they are"],
         score=score_kind(output),
         notes=notes,
     )

@@ -15,6 +15,7 @@ from modelreview.families.table import FAMILIES
 from modelreview.modeling.context import choosing_folds
 from modelreview.modeling.imports import default_parameters, estimator_class, is_trusted, look_in
 from modelreview.modeling.pipeline import encoded_width, is_too_wide
+from modelreview.modeling.templates import template_of
 from modelreview.modeling.training.supervised import LEARNING_FOLDS, LEARNING_SHARES
 from modelreview.modeling.tuning.config import STEP, ModelConfig, estimator_path, model_config
 from modelreview.modeling.tuning.search import first_candidates, halving_rounds
@@ -26,26 +27,42 @@ _SET_BY_THE_REVIEW = {"decision_function_shape": "ovr"}
 
 
 def model_configs(spec: Spec, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> list[ModelConfig]:
-    return [_configured(spec, name, dataset, plan, trust=trust)[0] for name, m in spec.models.items() if m.type]
+    return [
+        _configured(spec, name, dataset, plan, trust=trust)[0]
+        for name, m in spec.models.items()
+        if m.source == "trained"
+    ]
 
 
 def _configured(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> tuple[ModelConfig, Any]:
     """The config, and the estimator's class where it may be imported."""
     model = spec.models[name]
-    path, estimator = estimator_path(spec, model), None
-    if trust or is_trusted(path):
-        if not is_trusted(path):
-            look_in(spec.folder)
-        estimator = estimator_class(path, ("models", name, "type"))
-    defaults = default_parameters(estimator) if estimator and model.type not in FAMILIES else None
-    return model_config(spec, name, dataset, plan, defaults), estimator
+    key, template = ("models", name), None
+    estimator: Any = None
+    if trust and model.own_types:
+        look_in(model.folder)
+    for nested in model.nested:
+        if "." in nested["type"] and (trust or is_trusted(nested["type"])):
+            estimator_class(nested["type"], key)
+    if model.estimator or (model.factory and trust):
+        template = template_of(model, key)
+        estimator = type(template.last_step[1])
+    elif model.type and (trust or is_trusted(estimator_path(spec, model))):
+        estimator = estimator_class(estimator_path(spec, model), (*key, "type"))
+    defaults = None
+    if estimator and model.type not in FAMILIES:
+        defaults = template.estimator.get_params() if template else default_parameters(estimator)
+    return model_config(spec, name, dataset, plan, defaults, template), estimator
 
 
 def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, *, trust: bool) -> list[Problem]:
-    if not dataset.features:
+    if not dataset.features and spec.models[name].type:
         return [Problem("no column is left to learn from. Name the inputs under data.features.", ("data",))]
     model, estimator = _configured(spec, name, dataset, plan, trust=trust)
     problems = [*_search(spec, model, plan), *_step_ranges(model), *_size(spec, model, dataset, plan)]
+    if model.raw and spec.task == "clustering":
+        message = "a clustering is measured on the matrix that we prepare. State 'preprocess', or use a 'type'."
+        problems.append(Problem(message, model.key))
     if estimator is not None:
         problems += [*_parameters(model, estimator), *_abilities(spec, model, estimator, dataset)]
     return problems
@@ -91,10 +108,12 @@ def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> 
     if (most := model.family.most_rows) and rows > most:
         other = "kmeans or gaussian_mixture" if spec.task == "clustering" else "hist_gradient_boosting"
         yield Problem(
-            f"{model.model.type} compares every row with every other, so it takes at most {most:,} rows, and there "
-            f"are {rows:,}. Use {other}, or a sample of the data.",
+            f"{model.model.type or model.family.label} compares every row with every other, so it takes at most "
+            f"{most:,} rows, and there are {rows:,}. Use {other}, or a sample of the data.",
             (*model.key, "type"),
         )
+    if model.raw:
+        return
     degrees = model.space.get(f"{STEP}polynomial")
     degree = max(degrees.numbers, default=1) if degrees else model.model.preprocess.polynomial or 1
     numbers = sum(dataset.kind(column) != "category" for column in dataset.features)
@@ -106,33 +125,35 @@ def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> 
 
 
 def _parameters(model: ModelConfig, estimator: Any) -> Iterator[Problem]:
-    known = default_parameters(estimator)
+    known = model.template.estimator.get_params() if model.template else default_parameters(estimator)
     signature = inspect.signature(estimator).parameters.values()
     if not is_trusted(model.path) and any(p.kind == p.VAR_KEYWORD for p in signature):
         return
     tuned = [name for name in model.space if not name.startswith(STEP)]
     for section, names in (("params", model.model.params), ("tune", tuned)):
         for name in names:
-            if name not in known:
+            if (name if model.template else name.partition("__")[0]) not in known:
                 hint = did_you_mean(name, known) if known else "It takes none."
-                message = f"the installed {estimator.__name__} has no parameter '{name}'. {hint}"
+                whose = "it" if model.template else f"the installed {estimator.__name__}"
+                message = f"{whose} has no parameter '{name}'. {hint}"
                 yield Problem(message, (*model.key, section, name))
     for name, default in known.items():
         if default is inspect.Parameter.empty and name not in model.model.params and name not in tuned:
-            message = f"{estimator.__name__} needs the parameter '{name}'. State it under 'params' or, if it is another"
-            yield Problem(f"{message} estimator, train the model yourself and name its 'file'.", (*model.key, "type"))
+            message = f"{estimator.__name__} needs the parameter '{name}'. State it under 'params'; an estimator is"
+            yield Problem(f"{message} written {{type: ..., params: ...}}.", (*model.key, "type"))
 
 
 def _abilities(spec: Spec, model: ModelConfig, estimator: Any, dataset: Dataset) -> Iterator[Problem]:
-    key = (*model.key, "type")
+    key = model.key if model.template else (*model.key, "type")
     bases = {base.__name__.removesuffix("Mixin").casefold() for base in estimator.__mro__}
     tasks = [task for kind, task in _TASKS.items() if kind in bases or (kind == "clusterer" and "cluster" in bases)]
     if tasks and spec.task not in tasks:
         yield Problem(f"{estimator.__name__} does {tasks[0]}, and the task is {spec.task}. Choose another.", key)
     elif not hasattr(estimator, method := "fit_predict" if spec.task == "clustering" else "predict"):
         yield Problem(f"{estimator.__name__} has no {method} method, so it does no {spec.task}. Choose another.", key)
-    if dataset.weight is not None and "sample_weight" not in inspect.signature(estimator.fit).parameters:
-        message = f"{model.model.type} takes no row weights, and data.weight gives some."
+    takes = inspect.signature(estimator.fit).parameters
+    if dataset.weight is not None and not {"sample_weight", "fit_params"} & takes.keys():
+        message = f"{model.model.type or estimator.__name__} takes no row weights, and data.weight gives some."
         yield Problem(f"{message} Choose another model, or remove the weights.", key)
     elif dataset.weight is not None and dataset.task == "multiclass" and "baselibsvm" in bases:
         assert dataset.target is not None
@@ -156,7 +177,7 @@ def fits_of(spec: Spec, config: ModelConfig, plan: SplitPlan) -> int:
     if (inner := folds[0].inner) and (config.space or ThresholdPolicy.of(spec, config.name).is_tuned):
         fits += len(folds) * (searched(len(inner[0].train)) * len(inner) + 1)
     # Which model the curve is for may not be known yet, so it is counted with the first.
-    first = next(name for name, model in spec.models.items() if model.type)
+    first = next(name for name, model in spec.models.items() if model.source == "trained")
     if spec.diagnostics.learning_curve and config.name == (spec.select or first):
         one_row_each = len(folds) == len(plan.train)
         fits += len(LEARNING_SHARES) * (len(folds) if one_row_each else min(len(folds), LEARNING_FOLDS))

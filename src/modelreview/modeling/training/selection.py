@@ -8,7 +8,7 @@ from modelreview.core.progress import Progress
 from modelreview.modeling.context import Context, ReviewedModel, Settings
 from modelreview.modeling.execution.engine import Engine, Procedure, results_of, started, together
 from modelreview.modeling.execution.workload import Workload
-from modelreview.modeling.imports import is_trusted
+from modelreview.modeling.predictors.inputs import offered_frames
 from modelreview.modeling.training.clustering import clustered
 from modelreview.modeling.training.requirements import fits_of, model_configs
 from modelreview.modeling.training.supervised import Trainer
@@ -20,9 +20,11 @@ Selection = tuple[dict[str, ReviewedModel], str]  # the models, and the name of 
 def train_models(context: Context, settings: Settings, progress: Progress) -> Selection:
     spec = context.spec
     configs = model_configs(spec, context.dataset, context.plan, trust=settings.trust)
-    paths = sorted({config.path for config in configs})
+    paths = sorted({path for config in configs for path in config.recipe({}).paths})
     progress.stage("Fitting the models", sum(fits_of(spec, config, context.plan) for config in configs))
-    workload = Workload.of(context.dataset, spec.seed, None if all(map(is_trusted, paths)) else str(spec.folder))
+    folder = next((str(c.model.folder) for c in configs if c.model.own_types or c.model.factory), None)
+    raw = offered_frames(spec, context.dataset) if any(config.raw for config in configs) else {}
+    workload = Workload.of(context.dataset, spec.seed, folder, raw)
     with started(workload, paths, settings, progress) as engine:
         procedure = _clusterings if spec.task == "clustering" else _supervised
         return engine.complete(procedure(context, configs, engine))

@@ -11,18 +11,22 @@ from modelreview.core.plan import SplitPlan
 from modelreview.families.bounds import REAL, UNORDERED, bounds_of
 from modelreview.families.imported import family_of
 from modelreview.families.table import FAMILIES, Family
+from modelreview.modeling.imports import class_path
 from modelreview.modeling.pipeline import encoded_width
+from modelreview.modeling.predictors.inputs import offered_frames
 from modelreview.modeling.recipe import Recipe, Steps
+from modelreview.modeling.templates import Template
 from modelreview.modeling.tuning.space import Dimension, Point, Space, is_number, scale_of
-from modelreview.spec.models import Model, Preprocess, Range
+from modelreview.spec.models import Model, Preprocess, Range, is_nested_model
 from modelreview.spec.root import Spec
 
 STEP = "preprocess."
 _GRID_STEPS = 5
 
 
-def estimator_path(spec: Spec, model: Model) -> str:
-    assert model.type is not None
+def estimator_path(spec: Spec, model: Model, template: Template | None = None) -> str:
+    if model.type is None:  # without trust, a factory has not been called
+        return class_path(template.last_step[1]) if template else str(model.factory)
     return FAMILIES[model.type].estimators[spec.task].path if model.type in FAMILIES else model.type
 
 
@@ -32,6 +36,9 @@ class ModelConfig:
     model: Model
     path: str
     space: Space  # empty when nothing is tuned
+    task: str
+    template: Template | None = None
+    raw: bool = False  # the template takes the rows as they came
 
     @property
     def key(self) -> Key:
@@ -39,17 +46,30 @@ class ModelConfig:
 
     @property
     def family(self) -> Family:
-        return family_of(self.path)
+        return self.recipe({}).family
 
     def params(self, point: Point) -> dict[str, Any]:
         """As the result shows them: the fixed ones, and the tuned ones with any steps among them."""
-        return {**(self.family.defaults if self.model.type in FAMILIES else {}), **self.model.params, **point}
+        return {**(family_of(self.path).defaults if self.model.type in FAMILIES else {}), **self.model.params, **point}
 
     def recipe(self, point: Point) -> Recipe:
         tuned = {name.removeprefix(STEP): value for name, value in point.items() if name.startswith(STEP)}
         stated = Preprocess.model_validate(self.model.preprocess.model_dump() | tuned)
-        params = {name: value for name, value in self.params(point).items() if not name.startswith(STEP)}
-        return Recipe(self.path, params, _steps(stated, self.family))
+        params = {name: self._resolved(v) for name, v in self.params(point).items() if not name.startswith(STEP)}
+        # A user's estimator gets only the steps that it cannot do without, or that the spec states.
+        family = replace(family_of(self.path), scale=False) if self.template else family_of(self.path)
+        return Recipe(self.path, params, None if self.raw else _steps(stated, family), self.template)
+
+    def _resolved(self, value: Any) -> Any:
+        """With an import path for each family that a parameter names."""
+        if isinstance(value, list):
+            return [self._resolved(item) for item in value]
+        if not is_nested_model(value):
+            return value
+        params = {name: self._resolved(item) for name, item in (value.get("params") or {}).items()}
+        if family := FAMILIES.get(value["type"]):
+            return {"type": family.estimators[self.task].path, "params": {**family.defaults, **params}}
+        return {"type": value["type"], "params": params}
 
 
 def _steps(stated: Preprocess, family: Family) -> Steps:
@@ -66,22 +86,30 @@ def _steps(stated: Preprocess, family: Family) -> Steps:
 
 
 def model_config(
-    spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, defaults: Mapping[str, Any] | None = None
+    spec: Spec,
+    name: str,
+    dataset: Dataset,
+    plan: SplitPlan,
+    defaults: Mapping[str, Any] | None = None,
+    template: Template | None = None,
 ) -> ModelConfig:
     """`defaults` are an imported estimator's, which tell whether a range from 1 to 100 means whole numbers."""
     model = spec.models[name]
-    path = estimator_path(spec, model)
+    path = estimator_path(spec, model, template)
     first = plan.folds[0] if plan.folds else None
     rows = len(((first.inner or [first])[0]).train) if first else len(plan.train) or len(dataset)
     tune = _auto(spec, model, family_of(path), rows) if model.tune == "auto" else model.tune or {}
+    if template and model.tune == "auto":
+        tune = {template.last_step[0] + name: values for name, values in tune.items() if not name.startswith(STEP)}
     width = encoded_width(dataset) if tune else 0
     space = {}
     for parameter, values in tune.items():
         stated = values if isinstance(values, list) else values.log or values.linear or []
         numbers = [value for value in stated if is_number(value)]
-        real = parameter in REAL or isinstance((defaults or {}).get(parameter), float)
-        whole = all(type(number) is int for number in numbers) and (not real or parameter == "max_features")
-        bounds = bounds_of(parameter, whole=whole, rows=rows, width=width, clustering=spec.task == "clustering")
+        own = parameter.rpartition("__")[2]
+        real = own in REAL or isinstance((defaults or {}).get(parameter), float)
+        whole = all(type(number) is int for number in numbers) and (not real or own == "max_features")
+        bounds = bounds_of(own, whole=whole, rows=rows, width=width, clustering=spec.task == "clustering")
         if isinstance(values, Range):
             ends = Dimension(tuple(numbers), "log" if values.log else "linear", whole, bounds, continuous=True)
             on_grid = model.search.method == "grid" or (model.search.method == "halving" and not model.search.trials)
@@ -89,13 +117,15 @@ def model_config(
             space[parameter] = ends.stepped(min(steps, MAX_CANDIDATES + 1)) if steps else ends
             continue
         distinct = tuple({repr(value): value for value in values}.values())
-        ordered = numbers and parameter not in UNORDERED and all(v is None or is_number(v) for v in distinct)
+        ordered = numbers and own not in UNORDERED and all(v is None or is_number(v) for v in distinct)
         # For these, 1 is a count and 1.0 a share, and a list with both has no order.
         if not real and not whole and any(type(number) is int for number in numbers) and bounds.high <= 1:
             ordered = False
         dimension = Dimension(distinct, "category", whole, bounds if ordered else None)
         space[parameter] = replace(dimension, scale=scale_of(numbers)) if ordered and None not in values else dimension
-    return ModelConfig(name, model, path, space)
+    stated_steps = "preprocess" in model.model_fields_set or any(name.startswith(STEP) for name in space)
+    raw = bool(template and not stated_steps and template.takes(offered_frames(spec, dataset)["labelled"]))
+    return ModelConfig(name, model, path, space, spec.task, template, raw)
 
 
 def _auto(spec: Spec, model: Model, family: Family, rows: int) -> dict[str, list[Any] | Range]:

@@ -1,5 +1,6 @@
 """The formats of model files, one module each. Code that a file could run is refused unless it is trusted."""
 
+import hashlib
 import importlib
 import warnings
 from collections.abc import Iterator
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from modelreview.core.errors import InputError, Key
+from modelreview.core.hashing import file_sha256
 from modelreview.modeling.outputs import error_text
 
 # Asked in this order, and the last takes any file. Each imports its library only when it must.
-LOADERS = ("skops_file", "pickle_file")
+LOADERS = ("mlflow_folder", "onnx_file", "boosters", "catboost_file", "skops_file", "pickle_file")
 
 
 class Loader(Protocol):
@@ -46,6 +48,15 @@ def load(path: Path, key: Key, *, trust: bool) -> Any:
         return _loader(path).load(path)
 
 
+def sha256(path: Path) -> str:
+    """For a folder, of the names and hashes of its files."""
+    if not path.is_dir():
+        return file_sha256(path)
+    files = sorted(file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+    listed = "".join(f"{file_sha256(file)}  {file.relative_to(path).as_posix()}\n" for file in files)
+    return hashlib.sha256(listed.encode()).hexdigest()
+
+
 @contextmanager
 def _explained(path: Path, key: Key) -> Iterator[None]:
     try:
@@ -58,6 +69,7 @@ def _explained(path: Path, key: Key) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         raise InputError.at(
             key,
-            f"'{path.name}' could not be loaded as a model: {error_text(error)}. Save it again with skops, joblib or "
-            "pickle, or write its predictions to a column and name that in the spec.",
+            f"'{path.name}' could not be loaded as a model: {error_text(error)}. Name a skops, joblib, pickle, ONNX, "
+            "XGBoost, LightGBM or CatBoost file or an MLflow folder; set 'python' to the environment where it was "
+            "made; or write its predictions to a column.",
         ) from error

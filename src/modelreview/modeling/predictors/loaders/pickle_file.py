@@ -10,6 +10,7 @@ import joblib
 from sklearn.exceptions import InconsistentVersionWarning
 
 from modelreview.core.errors import InputError, Problem
+from modelreview.modeling.predictors.loaders.boosters import as_estimator
 
 
 def recognises(path: Path) -> bool:
@@ -22,7 +23,7 @@ def why_untrusted(path: Path) -> str | None:
 
 def load(path: Path) -> Any:
     with same_scikit_learn(path):
-        return joblib.load(path)
+        return as_estimator(joblib.load(path))
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def same_scikit_learn(path: Path) -> Iterator[None]:
     except InconsistentVersionWarning as other:
         message = (
             f"'{path.name}' was saved under scikit-learn {other.original_sklearn_version}, and this is "
-            f"{other.current_sklearn_version}, where it may predict differently. Save it again under this version, or "
-            "write its predictions to a column where it was made and name that under 'probability' or 'prediction'."
+            f"{other.current_sklearn_version}, where it may predict differently. Ask it where it was made, with the "
+            "model's key 'python', such as python: old-env/bin/python; or write its predictions to a column there."
         )
         raise InputError(Problem(message)) from other
