@@ -53,7 +53,7 @@ def test_quick_answers_load_nothing_heavy(arguments, absent):
         (["run", "absent.yaml"], "absent.yaml"),
         (["run", "."], "cannot be read"),
         (["run", "scores.csv"], "modelreview init"),
-        ([*RUN, "--format", "docx"], "--format"),
+        ([*RUN, "--format", "pptx"], "--format"),
         ([*RUN, "--jobs", "0"], "--jobs"),
         ([*RUN, "--as-of", "31/01/2025"], "--as-of"),
         ([*RUN, "--as-of", "2025-02-30"], "--as-of"),

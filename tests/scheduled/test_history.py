@@ -14,7 +14,7 @@ from modelreview.store.reading import read_result
 
 @pytest.fixture
 def spec(tmp_path):
-    return write_review(tmp_path, "gates: [{metric: roc_auc, max_decline: 0.05}]\n")
+    return write_review(tmp_path, "gates: [{metric: roc_auc, max_decline: 0.05, since: last_pass}]\n")
 
 
 def month(spec, number, *options, noise=0.0):

@@ -9,6 +9,8 @@ import pytest
 from commands import call, contents, runs_in
 from helpers import command
 
+from modelreview.store.reading import read_result
+
 STORED = Path(__file__).parent / "format-1"
 
 
@@ -29,6 +31,13 @@ def test_history(runs):
         ("2025-02-28", "fail", None),
     ]
     assert "Not met: ROC AUC" in call("history", "stored").stdout
+
+
+def test_the_light_and_the_old_default_of_since_are_worked_out(runs):
+    first, second = map(read_result, runs)
+    assert [item["light"] for item in json.loads(call("history", "stored", "--json").stdout)] == ["amber", "red"]
+    assert (first.light, second.light, second.gates[1].rule.since) == ("amber", "red", "last_pass")
+    assert [gate.firm for gate in first.gates] == [True, False, True, True, True]
 
 
 def test_diff(runs):
@@ -75,6 +84,6 @@ def test_render_refuses(runs, text, options, told):
 
 def test_a_later_format_is_refused_by_name(runs):
     result = json.loads((runs[0] / "result.json").read_bytes())
-    (runs[0] / "result.json").write_text(json.dumps(result | {"format": 2}))
+    (runs[0] / "result.json").write_text(json.dumps(result | {"format": 3}))
     done = call("render", runs[0], "--format", "md")
-    assert (done.returncode, "format 2" in done.stderr) == (2, True)
+    assert (done.returncode, "format 3" in done.stderr) == (2, True)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,7 +23,7 @@ from modelreview.cli.arguments import (
     listed_formats,
 )
 from modelreview.cli.progress import reporting
-from modelreview.cli.terminal import say, say_json, table
+from modelreview.cli.terminal import ask_passphrase, say, say_json, table
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.version import VERSION
 
@@ -91,12 +92,12 @@ def run(
     with reporting(quiet=quiet) as progress:
         result = run_review(spec, options, progress)
 
-    from modelreview.cli.results import show_failure, show_result
+    from modelreview.cli.results import show_result, show_trouble
 
     if as_json:
         say_json(result.to_json())
     if as_json or quiet:
-        show_failure(result)
+        show_trouble(result)
     else:
         show_result(result)
     return int(result.verdict == "fail")
@@ -140,6 +141,16 @@ def init(
     task: Annotated[
         str | None, Option("--task", metavar="TASK", help="classification, regression or clustering.")
     ] = None,
+    probability: Annotated[
+        list[str] | None,
+        Option("--probability", metavar="[CLASS=]COLUMN", help="A column with a model's probability. Can be repeated."),
+    ] = None,
+    score: Annotated[
+        list[str] | None, Option("--score", metavar="COLUMN", help="A column with a number that ranks the rows.")
+    ] = None,
+    prediction: Annotated[
+        list[str] | None, Option("--prediction", metavar="COLUMN", help="A column with the predicted label or number.")
+    ] = None,
     no_header: Annotated[
         bool, Option("--no-header", help="The first row is data; columns are column_1, column_2, ...")
     ] = False,
@@ -153,7 +164,7 @@ def init(
     from modelreview.runner import init as starting
 
     if example is not None:
-        if data or target or positive or task or no_header or overrides:
+        if data or target or positive or task or no_header or overrides or probability or score or prediction:
             raise InputError(Problem("--example copies a finished spec, so only --output goes with it."))
         written = starting.copy_example(example, output)
     elif data is None:
@@ -161,7 +172,8 @@ def init(
         raise InputError(Problem(f"name a table or an example: {ways}"))
     else:
         reading = [*(["data.header=false"] if no_header else []), *(overrides or [])]
-        written = starting.draft(data, target, output, positive=positive, task=task, overrides=reading)
+        outputs = {"probability": probability or [], "score": score or [], "prediction": prediction or []}
+        written = starting.draft(data, target, output, positive=positive, task=task, overrides=reading, outputs=outputs)
     for path in written:
         say(f"Wrote {path}")
     say(f"modelreview run {shlex.quote(str(written[0]))}", label="Next:")
@@ -190,8 +202,26 @@ def render(
 
 
 @app.command()
+def sign(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a PDF that another person has signed.")],
+    key: Annotated[Path, Option("--key", metavar="FILE.p12", help="Your key and certificate, as PKCS#12.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE.pdf", help="The signed copy; a new file.")],
+    reason: Annotated[str | None, Option("--reason", metavar="TEXT", help="What you sign for.")] = None,
+    debug: Debug = False,
+) -> None:
+    """Write a signed copy of a run's PDF. The passphrase is in MODELREVIEW_PASSPHRASE, or is asked for."""
+    from modelreview.runner.sign import sign_report
+
+    sign_report(run, key, output, ask_passphrase, reason)
+    say(f"Wrote {output}")
+
+
+@app.command()
 def verify(
-    run: RunFolder,
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a signed PDF.")],
+    root: Annotated[
+        list[Path] | None, Option("--root", metavar="CERTIFICATE.pem", help="For a PDF: the authority that you trust.")
+    ] = None,
     rerun: Annotated[bool, Option("--rerun", help="Also compute the figures again, and compare them.")] = False,
     data: Data = None,
     trust: Trust = False,
@@ -199,11 +229,20 @@ def verify(
     quiet: Quiet = False,
     debug: Debug = False,
 ) -> int:
-    """Check that no file of a run was changed."""
-    from modelreview.cli.runs import show_verification
+    """Check that no file of a run was changed, or that a PDF's signatures hold."""
+    from modelreview.cli.runs import show_signatures, show_verification
     from modelreview.runner.options import checked_options
     from modelreview.runner.verify import verify_run
 
+    if root or run.suffix.lower() == ".pdf":
+        from modelreview.runner.sign import verify_signatures
+
+        if rerun or data:
+            raise InputError(Problem("only a run's folder can be computed again. Give that.", place="--rerun"))
+        signatures, faults = verify_signatures(run, root or [])
+        if faults or not quiet:
+            show_signatures(run, signatures, faults)
+        return int(bool(faults))
     if data and not rerun:
         raise InputError(Problem("the data is read only to compute the figures again. Add --rerun.", place="--data"))
     options = checked_options(data=data, trust=trust, jobs=jobs) if rerun else None
@@ -230,6 +269,33 @@ def history(
         warn_of_damage(runs)
     else:
         show_history(history_rows(runs), out)
+
+
+@app.command()
+def portfolio(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder with review folders under it, such as reports.")],
+    out: Annotated[Path | None, Option("--out", metavar="DIR", help="Where to write. [default: DIR]")] = None,
+    formats: Annotated[
+        list[str] | None, Option("--format", metavar="LIST", help="html, pdf or both. [default: html,pdf]")
+    ] = None,
+    as_json: AsJson = False,
+    as_of: AsOf = None,
+    every: Annotated[
+        int | None,
+        Option("--every", metavar="DAYS", min=1, help="A review is overdue after this. [default: by its own rhythm]"),
+    ] = None,
+    debug: Debug = False,
+) -> None:
+    """Write one page over many models' reviews, the worst first."""
+    from modelreview.runner.portfolio import make_portfolio, portfolio_records
+
+    # --json alone is a query, and writes nothing.
+    wanted = listed_formats(formats) if formats or out or not as_json else []
+    survey, written = make_portfolio(folder, out or folder, wanted, as_of or date.today(), every)
+    if as_json:
+        say_json(json.dumps(portfolio_records(survey), ensure_ascii=False))
+    for path in [] if as_json else written:
+        say(f"Wrote {path}")
 
 
 @app.command()

@@ -36,7 +36,7 @@ AsOf = Annotated[
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use; by default all.")]
 Trust = Annotated[bool, Option("--trust", help="Allow the spec to run Python files, pickles and other packages.")]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings, errors and a failed verdict.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings, errors and a red or amber verdict.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
 # `execute` reads this from the arguments, so that it also covers a fault before any command starts.
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]

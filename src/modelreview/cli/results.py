@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from modelreview.cli.terminal import Colour, note, say, table
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
-from modelreview.core.wording import decimals_for, interval_text, value_text
-from modelreview.report.content.gate_words import gate_text, verdict_text
+from modelreview.core.names import Light
+from modelreview.core.wording import counted, decimals_for, interval_text, value_text
+from modelreview.report.content.gate_words import gate_notes, history_notes, verdict_text
+from modelreview.result.findings import Finding
 from modelreview.result.root import Result
 from modelreview.store.files import MANIFEST, PREDICTIONS, SPEC
 
-_VERDICTS: dict[str, tuple[str, Colour]] = {
-    "pass": ("PASS", "green"),
-    "fail": ("FAIL", "red"),
-    "none": ("NO VERDICT", "bold"),
-}
+_VERDICTS = {"pass": "PASS", "fail": "FAIL", "none": "NO VERDICT"}
+_COLOURS: dict[Light, Colour] = {"red": "red", "amber": "yellow", "green": "green", "grey": "bold"}
 _SECOND_METRIC = {
     "binary": "average_precision",
     "multiclass": "accuracy",
@@ -30,12 +29,7 @@ def show_result(result: Result) -> None:
     _show_models(result)
     say()
     _show_verdict(result, say)
-    minor = [finding for finding in result.findings if finding.severity != "critical" or finding.waived]
-    for finding in minor[:_FINDINGS_SHOWN]:
-        kind = "Waived" if finding.waived else finding.severity.capitalize()
-        say(f"{finding.headline} [{finding.code}]", label=f"  {kind}:", colour="yellow")
-    if len(minor) > _FINDINGS_SHOWN:
-        say(f"  and {len(minor) - _FINDINGS_SHOWN} more findings")
+    _show_findings([item for item in result.findings if item.waived or item.severity == "info"], say)
     say()
     assert result.folder is not None
     say(str(result.folder), label="Run:")
@@ -44,24 +38,29 @@ def show_result(result: Result) -> None:
             say(f"  {path}")
 
 
-def show_failure(result: Result) -> None:
-    """For --quiet and --json: a scheduler's log should say why the status was 1."""
-    if result.verdict == "fail":
+def show_trouble(result: Result) -> None:
+    """For --quiet and --json: a scheduler's log should say why the light is red or amber."""
+    if result.light in ("red", "amber"):
         _show_verdict(result, note)
         note(str(result.folder), label="Run:")
 
 
 def _show_verdict(result: Result, write: Callable[..., None]) -> None:
-    label, colour = _VERDICTS[result.verdict]
-    write(verdict_text(result), label=f"{label}:", colour=colour)
-    for gate in result.gates:
-        if gate.status == "fail":
-            write(gate_text(gate, result.metrics), label="  Not met:", colour="red")
-        elif gate.status == "skipped":
-            write(gate_text(gate, result.metrics), label="  Skipped:", colour="yellow")
-    for finding in result.findings:
-        if finding.severity == "critical" and not finding.waived:
-            write(f"{finding.headline} [{finding.code}]", label="  Critical:", colour="red")
+    write(verdict_text(result), label=f"{_VERDICTS[result.verdict]} ({result.light}):", colour=_COLOURS[result.light])
+    for standing, text in gate_notes(result.gates, result.metrics):
+        write(text, label=f"  {standing}:", colour="red" if standing == "Not met" else "yellow")
+    _show_findings([item for item in result.findings if not item.waived and item.severity != "info"], write)
+    for text in history_notes(result):
+        write(text, label="  Note:", colour="yellow")
+
+
+def _show_findings(findings: Sequence[Finding], write: Callable[..., None]) -> None:
+    for finding in findings[:_FINDINGS_SHOWN]:
+        kind = "Waived" if finding.waived else finding.severity.capitalize()
+        colour = "red" if kind == "Critical" else "yellow"
+        write(f"{finding.headline} [{finding.code}]", label=f"  {kind}:", colour=colour)
+    if len(findings) > _FINDINGS_SHOWN:
+        write(f"  and {counted(len(findings) - _FINDINGS_SHOWN, 'more finding')}")
 
 
 def _show_models(result: Result) -> None:

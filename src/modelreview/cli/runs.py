@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from modelreview.runner.diff import Difference
     from modelreview.runner.verify import Verification
     from modelreview.store.runs import StoredRun
+    from modelreview.store.signatures import Signature
 
 _FAULTS_SHOWN = 25
 _WIDEST_VALUE = 70
@@ -36,9 +37,11 @@ def show_history(rows: Sequence[HistoryRow], out: Path) -> None:
         first, *further = row.notes or [""]
         count = "" if row.rows is None else f"{row.rows:,}"
         figure = figure_text(row.figure, metric) if row.metric else ""
-        cells.append([row.run, str(row.as_of or "unknown"), row.verdict, row.selected, count, figure, first])
-        cells += [[*[""] * 6, remark] for remark in further]
-    table(["Run", "As of", "Verdict", "Model", "Rows", metric.label, "Notes"], cells, numbers={4, 5})
+        cells.append(
+            [row.run, str(row.as_of or "unknown"), row.verdict, row.light or "", row.selected, count, figure, first]
+        )
+        cells += [[*[""] * 7, remark] for remark in further]
+    table(["Run", "As of", "Verdict", "Light", "Model", "Rows", metric.label, "Notes"], cells, numbers={5, 6})
 
 
 def warn_of_damage(runs: Sequence[StoredRun]) -> None:
@@ -93,3 +96,16 @@ def show_verification(verification: Verification) -> None:
         say(f"The manifest's own SHA-256 is {file_sha256(verification.folder / MANIFEST)}.")
         say("A manifest is not a signature: it does not show who made the run, and whoever changes a file can write")
         say("a new one. To rule that out, keep this hash in another place, and compare it.")
+
+
+def show_signatures(path: Path, signatures: Sequence[Signature], faults: Sequence[str]) -> None:
+    if faults:
+        say(str(path), label="NOT VERIFIED:", colour="red")
+        for fault in faults:
+            say(f"  {fault}")
+        return
+    say(f"{path}: {counted(len(signatures), 'signature')}, and no change since.", label="Verified:", colour="green")
+    for signature in signatures:
+        when = f", by their own clock at {time:%Y-%m-%d %H:%M %Z}" if (time := signature.claimed_time) else ""
+        say(f"  Signed by {signature.signer}{when}")
+    say("Whether a certificate has been revoked is not checked, as that needs the network.")

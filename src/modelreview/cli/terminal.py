@@ -7,6 +7,7 @@ import sys
 import textwrap
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from getpass import getpass
 from typing import Literal, TextIO
 
 Colour = Literal["red", "green", "yellow", "bold"]
@@ -38,6 +39,12 @@ def note(text: str, *, label: str = "", colour: Colour = "bold") -> None:
     with suppress(OSError):
         say(text, label=label, colour=colour, stream=sys.stderr)
         sys.stderr.flush()
+
+
+def ask_passphrase() -> str:
+    """Without a terminal there is nobody to ask, and a key may have no passphrase."""
+    stated = os.environ.pop("MODELREVIEW_PASSPHRASE", None)
+    return getpass("Passphrase: ") if stated is None and sys.stdin and sys.stdin.isatty() else stated or ""
 
 
 def say_json(text: str) -> None:

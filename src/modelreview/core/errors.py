@@ -44,7 +44,7 @@ class InputError(ReviewError):
 
 def closest(name: str, known: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in known}
-    matches = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    matches = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
     return by_folded[matches[0]] if matches else None
 
 

@@ -3,6 +3,7 @@
 # A slice or category with fewer rows could identify a record, so no output names it or gives its figures.
 SMALLEST_SHOWN = 10
 
+MAX_DAYS_AHEAD = 31  # of a review's date, which may be the end of this month
 MAX_SPEC_BYTES = 500_000
 MAX_SPEC_DEPTH = 30
 MAX_SPEC_VALUES = 200_000

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from modelreview.core.metric_info import MetricInfo
-from modelreview.core.names import Task, Verdict
+from modelreview.core.names import Light, Task, Verdict
 from modelreview.result.base import Record
 from modelreview.result.data import DataSummary
 from modelreview.result.drift import Drift, DriftBasis
@@ -38,11 +38,12 @@ class Records(Record):
 
 
 class Result(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     title: str
     task: Task
     as_of: date
     verdict: Verdict = "none"
+    light: Light = "grey"
     selected: str
     selected_by: Literal["spec", "cv", "validation", "all", "first", "only"]
     metric: str  # tunes and selects

@@ -6,12 +6,13 @@ from typing import Any
 
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.metric_info import MetricInfo
-from modelreview.report.content.gate_words import gate_text
+from modelreview.core.wording import listing
+from modelreview.report.content.gate_words import gate_notes
 from modelreview.report.formats.history import HistoryRow
 from modelreview.result.verdict import GateResult
 from modelreview.store.files import RESULT
 from modelreview.store.runs import StoredRun, is_run, list_runs
-from modelreview.store.summary import GateSummary, Summary
+from modelreview.store.summary import Summary
 
 
 def read_history(out: Path) -> list[StoredRun]:
@@ -39,25 +40,27 @@ def find_run(path: Path) -> Path:
 def history_rows(runs: Sequence[StoredRun]) -> list[HistoryRow]:
     """Every row gives the latest run's metric, so that a column is about one thing."""
     latest = next((run.summary for run in reversed(runs) if run.summary), None)
-    return [_row(run, latest) for run in runs]
+    standing = {run.identity.as_of: run.name for run in runs if run.identity}
+    return [_row(run, latest, superseded=run.name not in standing.values()) for run in runs]
 
 
-def _row(run: StoredRun, latest: Summary | None) -> HistoryRow:
+def _row(run: StoredRun, latest: Summary | None, *, superseded: bool) -> HistoryRow:
     summary = run.summary
     if summary is None or latest is None:
         as_of = run.identity.as_of if run.identity else None
         return HistoryRow(run.name, as_of, "damaged", notes=[f"Damaged: {run.damage}"])
-    notes = [f"Not met: {_gate_words(gate, summary)}" for gate in summary.gates if gate.status == "fail"]
-    critical = (finding for finding in summary.findings if finding.severity == "critical" and not finding.waived)
-    notes += [f"Critical: {finding.headline}" for finding in critical]
+    notes = reasons_for_light(summary)
     if apart := summary.identity.differs_from(latest.identity):
         notes.append(f"Not comparable with the latest run: {apart}")
     if run.lost:
-        notes.append(f"Damaged: it has lost {', '.join(run.lost)}")
+        notes.append(f"Damaged: it has lost {listing(run.lost)}")
+    if superseded:
+        notes.append("Superseded by a later run for the same date")
     return HistoryRow(
         run=run.name,
         as_of=summary.as_of,
         verdict=summary.verdict,
+        light=summary.light,
         title=summary.title,
         selected=summary.selected,
         rows=summary.data.rows,
@@ -69,9 +72,18 @@ def _row(run: StoredRun, latest: Summary | None) -> HistoryRow:
     )
 
 
-def _gate_words(gate: GateSummary, summary: Summary) -> str:
-    metrics = {name: MetricInfo(**info) for name, info in summary.metrics.items() if name == gate.rule.get("metric")}
-    return gate_text(GateResult.model_validate(gate, from_attributes=True), metrics)
+def reasons_for_light(summary: Summary) -> list[str]:
+    """The weightiest first."""
+    unsettled = [gate for gate in summary.gates if gate["status"] != "pass" or gate.get("warned") or not gate["firm"]]
+    gates = [GateResult.model_validate(gate) for gate in unsettled]
+    metrics = {name: MetricInfo(**summary.metrics[name]) for gate in gates if (name := gate.rule.metric)}
+    notes = [(standing == "Not met", f"{standing}: {text}") for standing, text in gate_notes(gates, metrics)]
+    notes += [
+        (finding.severity == "critical", f"{finding.severity.capitalize()}: {finding.headline}")
+        for finding in summary.findings
+        if finding.severity != "info" and not finding.waived
+    ]
+    return [text for _, text in sorted(notes, key=lambda note: not note[0])]
 
 
 def history_records(runs: Sequence[StoredRun], out: Path) -> list[dict[str, Any]]:
@@ -87,6 +99,7 @@ def history_records(runs: Sequence[StoredRun], out: Path) -> list[dict[str, Any]
                 "as_of": identity and identity.as_of.isoformat(),
                 "created": identity and identity.created.isoformat(),
                 "verdict": summary and summary.verdict,
+                "light": summary and summary.light,
                 "selected": summary and summary.selected,
                 "rows": summary and summary.data.rows,
                 "metric": summary and summary.metric,

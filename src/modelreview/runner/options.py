@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from modelreview.core.documents import checked_formats
 from modelreview.core.errors import InputError, Problem
+from modelreview.core.limits import MAX_DAYS_AHEAD
 
 
 @dataclass(frozen=True)
@@ -36,5 +37,8 @@ def checked_options(**arguments: Any) -> RunOptions:
         options = TypeAdapter(RunOptions).validate_python(stated)
     except ValidationError as error:
         raise InputError(*(Problem(f"{e['msg']}.", e["loc"][:1]) for e in error.errors())) from error
+    if (options.as_of - date.today()).days > MAX_DAYS_AHEAD:
+        message = f"{options.as_of} is over a month ahead, and would stay the latest review until then. Check the year."
+        raise InputError(Problem(message, place="--as-of"))
     checked_formats(options.formats, "formats")
     return options

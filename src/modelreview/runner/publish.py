@@ -54,16 +54,18 @@ def publish(
         with drafting(out) as draft, ThreadPoolExecutor(1) as background:
             try:
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
-                write_spec(spec, draft / SPEC, seen_from=out.resolve() / "run")
+                write_spec(spec, draft / SPEC, folder=out.resolve() / "run")
                 report.write_documents(result, draft, formats, progress)
                 known = {PREDICTIONS: saved.result()}
                 (draft / RESULT).write_bytes(result.to_json().encode())
                 write_manifest(draft, known)
             finally:
                 stop.set()
-            folder = commit(draft, out, lambda runs: index_page(history_rows(runs)))
+            folder, stale = commit(draft, out, lambda runs: index_page(history_rows(runs)))
     except OSError as error:
         raise ReviewError(
             f"cannot write the run in {out}: {error.strerror or error}. Earlier runs are intact."
         ) from error
+    for path in stale:
+        progress.warn(f"{path} is in use, so it still shows an earlier run. This run's files are in {folder}.")
     return result.model_copy(update={"folder": folder})

@@ -9,10 +9,12 @@ from typing import Any
 
 from modelreview.core.errors import InputError, Key, Problem
 from modelreview.core.hashing import file_sha256
+from modelreview.core.names import BASELINE
 from modelreview.core.progress import Progress
 from modelreview.gates import with_verdict_again
 from modelreview.result.data import SourceFile
 from modelreview.result.root import Result
+from modelreview.runner.judge import STALE_DATA
 from modelreview.runner.options import RunOptions
 from modelreview.runner.review import opened
 from modelreview.runner.stages import compute
@@ -48,18 +50,37 @@ def compare_with_rerun(
 
     with opened(spec_file, options):
         fresh, *_ = compute(spec, replace(options, as_of=stored.as_of), None, progress)
-    fresh = with_verdict_again(fresh, spec, stored.gates)
+    fresh = with_verdict_again(fresh, spec, stored)
     read_now = {(source.role, source.sha256) for source in fresh.data.sources}
     differences = [_changed(s.role, s.name) for s in sources if (s.role, s.sha256) not in read_now]
-    old, new = (result.model_dump(mode="json", include=_COMPARED) for result in (stored, fresh))
-    differences += _differences((), old, new)
+    # A run of an earlier format was made with other checks and intervals.
+    whole = stored.format == fresh.format
+    differences += _differences(
+        (), *(_everything(result) if whole else _values(result, stored) for result in (stored, fresh))
+    )
     if not differences:
-        return [], ["The figures were computed again from the spec and the data, and are the same."]
+        scope = "" if whole else f" The run has format {stored.format}, so its intervals and checks were not compared."
+        return [], [f"The figures were computed again from the spec and the data, and are the same.{scope}"]
     return differences, [
         f"The run used {name} {version}; this is {fresh.record.versions[name]}."
         for name, version in stored.record.versions.items()
         if fresh.record.versions.get(name, version) != version
     ]
+
+
+def _everything(result: Result) -> dict[str, Any]:
+    fields = result.model_dump(mode="json", include=_COMPARED)
+    return fields | {"findings": [finding for finding in fields["findings"] if finding["code"] != STALE_DATA]}
+
+
+def _values(result: Result, stored: Result) -> dict[str, Any]:
+    models = {
+        name: {"test": {metric: figure.value for metric, figure in model.test.items() if metric in stored.metrics}}
+        | {"cv": {metric: score.value for metric, score in model.cv.items() if metric in stored.metrics}}
+        for name, model in result.models.items()
+        if name != BASELINE
+    }
+    return {"selected": result.selected, "models": models}
 
 
 def _changed_files(stored: Result, sources: Sequence[SourceFile], spec: Spec) -> Iterator[str]:

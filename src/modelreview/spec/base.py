@@ -32,11 +32,6 @@ class Keys(BaseModel):
             return stated
         return {key: value for key, value in stated.items() if value is not None or key not in cls.model_fields}
 
-    @classmethod
-    def misplaced(cls, name: str) -> str | None:
-        """Why a key that is known elsewhere cannot stand here."""
-        return None
-
 
 class SourceInt(int):
     """A number from YAML that remembers its spelling, because `007` may be a label."""
@@ -81,7 +76,14 @@ def _beside_spec(path: Path, info: ValidationInfo) -> Path:
 def _written_path(path: Path, info: SerializationInfo) -> str:
     """Relative to the context's `folder`; without one the bare name, which is safe to pass on."""
     folder = (info.context or {}).get("folder")
-    return Path(os.path.relpath(path, folder)).as_posix() if folder else path.name
+    return seen_from(folder, path) if folder else path.name
+
+
+def seen_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.as_posix()
 
 
 Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=str | float | bool)]

@@ -1,12 +1,15 @@
 """Rules for the metrics, thresholds and gates of a spec."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from modelreview.core.errors import Key, Problem, did_you_mean
-from modelreview.core.names import BASELINE, Task
+from modelreview.core.metric_info import MetricInfo
+from modelreview.core.names import BASELINE, Better, Task
+from modelreview.core.wording import PLAIN
 from modelreview.metrics.custom import OUTCOMES
 from modelreview.metrics.table import METRICS
-from modelreview.spec.gates import Gate
+from modelreview.spec.gates import BacktestGate, DeclineGate, Gate
 from modelreview.spec.protocol import Threshold, ThresholdRule
 from modelreview.spec.requirements import CustomMetric
 from modelreview.spec.root import Spec
@@ -108,7 +111,7 @@ def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
     if spec.task != "classification":
         yield Problem(f"a threshold divides two classes, and this is {spec.task}. Remove it.", key)
     elif isinstance(threshold, ThresholdRule):
-        yield from one_of(threshold, key, "maximize", "costs", "min_recall", "min_precision")
+        yield from one_of(threshold, key, "maximize", "costs", "min_recall", "min_precision", "top")
         if (metric := METRICS.get(threshold.maximize or "")) and metric.needs != "labels":
             message = f"{metric.name} is the same at every threshold. Choose a metric of labels, such as f1."
             yield Problem(message, (*key, "maximize"))
@@ -116,8 +119,20 @@ def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
             yield Problem("state what false_negative and false_positive cost.", (*key, "costs"))
 
 
+def _described(spec: Spec, name: str | None) -> MetricInfo:
+    """As far as that is known before the data is read."""
+    stated = {metric.name: metric.better for metric in spec.custom_metrics}
+    # An unknown name is told elsewhere, so it gets a direction that suits every limit.
+    better: Better = stated.get(name or "") or ("lower" if name == COST else "one")
+    return METRICS.get(name or "") or replace(PLAIN, label=name or "", better=better)
+
+
 def _gate(spec: Spec, gate: Gate, key: Key) -> Iterator[Problem]:
-    yield from gate.problems(key)
+    yield from gate.problems(key, _described(spec, gate.metric))
+    if isinstance(gate, DeclineGate) and gate.since == "reference" and spec.reference is None:
+        yield Problem("there is no 'reference' to compare with. Add one that has the target.", (*key, "since"))
+    if isinstance(gate, BacktestGate) and spec.task != "classification":
+        yield Problem("a back-test counts events, so it needs two classes. Gate actual_to_expected instead.", key)
     if spec.task == "clustering" and (gate.slicing or gate.rival):
         yield Problem("a clustering has no slices and no paired test. Remove this gate.", key)
     elif gate.rival is not None and gate.rival not in (rivals := [*spec.models, BASELINE]):

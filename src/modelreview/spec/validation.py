@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from modelreview.core.errors import Key, Problem, closest, did_you_mean
 from modelreview.spec.base import as_text
+from modelreview.spec.gates import KINDS, misplaced
 from modelreview.spec.root import Spec
 
 _EXPECTED = {
@@ -125,7 +126,7 @@ def _trace(error: ErrorDetails, tree: Any) -> _Fault:
         if _is_keys(container):
             if step not in container.model_fields:
                 known = {name: None for branch in branches if _is_keys(branch) for name in branch.model_fields}
-                return _Fault(key, error, tuple(known), container.misplaced(step))
+                return _Fault(key, error, tuple(known), misplaced(str(step), container) if container in KINDS else None)
             annotation = container.model_fields[step].annotation
         elif steps == ["[key]"]:
             return _Fault(key, error, _literals(get_args(container)[0]))

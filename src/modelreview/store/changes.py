@@ -16,7 +16,7 @@ Area = Literal["spec", "data", "versions", "figures", "findings", "verdict"]
 def changes_between(before: Result, after: Result, *, every_model: bool = False) -> list[Change]:
     """Figures are the selected model's; with `every_model`, the others' follow as `<model>.<metric>`."""
     readers: dict[Area, Callable[[Result], Facts]] = {
-        "verdict": lambda result: {"verdict": result.verdict, "selected model": result.selected},
+        "verdict": lambda result: {"verdict": result.verdict, "light": result.light, "selected model": result.selected},
         "spec": _spec,
         "data": _data,
         "versions": lambda result: dict(result.record.versions),

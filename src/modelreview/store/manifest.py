@@ -1,5 +1,6 @@
 """manifest.json: the SHA-256 of each file of a run."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
@@ -24,9 +25,18 @@ class Manifest(msgspec.Struct):
         return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
 
 
+def files_in(folder: Path) -> set[str]:
+    """By their paths from the folder, as the manifest names them."""
+    names: set[str] = set()
+    for entry in os.scandir(folder):
+        inner = files_in(Path(entry)) if entry.is_dir(follow_symlinks=False) else ()
+        names.update([f"{entry.name}/{name}" for name in inner] or {entry.name} - _LITTER)
+    return names
+
+
 def write_manifest(folder: Path, known: Mapping[str, str]) -> None:
     """List every file of the folder. `known` has the hashes that are already computed."""
-    files = {path.name: known.get(path.name) or file_sha256(path) for path in sorted(folder.iterdir())}
+    files = {name: known.get(name) or file_sha256(folder / name) for name in sorted(files_in(folder))}
     identity = summarise((folder / RESULT).read_bytes()).identity
     (folder / MANIFEST).write_bytes(Manifest(1, "sha256", identity, files).encode())
 
@@ -49,7 +59,7 @@ def altered_files(folder: Path) -> dict[str, str]:
         manifest = read_manifest(folder)
     except (OSError, ValueError) as error:
         return {MANIFEST: fault_of(error)}
-    present = {path.name for path in folder.iterdir()} - {MANIFEST} - _LITTER
+    present = files_in(folder) - {MANIFEST}
     faults = {}
     for name in sorted({RESULT, *present, *manifest.files}):
         if name not in present:

@@ -3,18 +3,24 @@
 from pathlib import Path
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from modelreview.core.errors import InputError, Problem
 from modelreview.result.root import Result
 from modelreview.store.files import RESULT
 from modelreview.store.manifest import fault_of
+from modelreview.store.migration import gates_and_light
 from modelreview.store.summary import Identity
 
 
 def read_result(folder: Path) -> Result:
     path = folder / RESULT
     try:
-        result = Result.model_validate_json(path.read_bytes())
+        content = path.read_bytes()
+        fields = from_json(content)
+        if isinstance(fields, dict) and fields.get("format") == 1:
+            fields["gates"], fields["light"] = gates_and_light(content)
+        result = Result.model_validate(fields)
     except OSError as error:
         raise InputError(Problem(f"{path} {fault_of(error)}.")) from error
     except ValidationError as error:
@@ -24,6 +30,8 @@ def read_result(folder: Path) -> Result:
         else:
             cause = f"is damaged ({Problem(first['msg'], first['loc'])}). Restore it from a copy."
         raise InputError(Problem(f"{path} {cause}")) from error
+    except ValueError as error:
+        raise InputError(Problem(f"{path} is damaged ({error}). Restore it from a copy.")) from error
     return result.model_copy(update={"folder": folder})
 
 

@@ -1,6 +1,5 @@
 """spec.yaml: the spec as it ran, in a form that runs again from inside the run's folder."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +7,20 @@ from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from modelreview.spec.base import seen_from
 from modelreview.spec.root import Spec
 
 _HEADER = "# The spec as it ran, with --set and --data applied. Paths are relative to this file.\n"
 
 
-def write_spec(spec: Spec, path: Path, seen_from: Path) -> None:
+def write_spec(spec: Spec, path: Path, folder: Path) -> None:
     """Only stated keys are written, since stating a default (`split`, `cv`) can change what a spec means."""
-    stated = spec.model_dump(exclude_unset=True, context={"folder": seen_from}) | {"seed": spec.seed}
+    stated = spec.model_dump(exclude_unset=True, context={"folder": folder}) | {"seed": spec.seed}
     keys = to_jsonable_python(stated, inf_nan_mode="constants")  # a parameter may be .inf
     for metric in keys.get("metrics", []):
         if isinstance(metric, dict) and metric.get("python"):
             file, _, function = metric["python"].rpartition(":")
-            moved = Path(os.path.relpath(spec.folder / Path(file).expanduser(), seen_from))
-            metric["python"] = f"{moved.as_posix()}:{function}"
+            metric["python"] = f"{seen_from(folder, spec.folder / Path(file).expanduser())}:{function}"
     yaml = YAML()
     yaml.width = 1_000_000  # folding a quoted text can change its spaces
     yaml.indent(mapping=2, sequence=4, offset=2)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from modelreview.core.limits import MAX_DAYS_AHEAD
 from modelreview.store.files import MANIFEST, RESULT
-from modelreview.store.manifest import fault_of, read_manifest
+from modelreview.store.manifest import fault_of, files_in, read_manifest
 from modelreview.store.summary import Identity, Summary, summarise
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d{3}Z")
@@ -34,7 +35,9 @@ class StoredRun:
         """By `as_of`, then by when it ran. A run that cannot be placed comes first."""
         if self.identity is None:
             return date.min, datetime.min.replace(tzinfo=UTC), self.name
-        return self.identity.as_of, self.identity.created, self.name
+        as_of, created = self.identity.as_of, self.identity.created
+        # Format 1 took any date, and one that was mistyped would stay the latest for years.
+        return as_of if (as_of - created.date()).days <= MAX_DAYS_AHEAD + 1 else created.date(), created, self.name
 
 
 def is_run(folder: Path) -> bool:
@@ -53,7 +56,7 @@ def read_run(folder: Path) -> StoredRun:
         if hashlib.sha256(content).hexdigest() != manifest.files.get(RESULT):
             return StoredRun(folder.name, manifest.run, damage=f"{RESULT} was changed")
         summary = summarise(content)
-        present = {path.name for path in folder.iterdir()}
+        present = files_in(folder)
     except (OSError, ValueError) as error:
         return StoredRun(folder.name, manifest.run, damage=f"{RESULT} {fault_of(error)}")
     files = tuple(name for name in manifest.files if name in present)

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.labels import label_key
-from modelreview.core.names import Task, Verdict
+from modelreview.core.names import Light, Task, Verdict
+from modelreview.store.migration import gates_and_light
 
 
 class Identity(Struct, frozen=True):
@@ -33,8 +34,15 @@ class Identity(Struct, frozen=True):
         return None
 
 
+class _Source(Struct):
+    role: str
+    sha256: str
+
+
 class _Data(Struct):
     rows: int
+    unlabelled: int = 0
+    sources: list[_Source] = []
     target: str | None = None
     positive: str | None = None
 
@@ -47,12 +55,14 @@ class _Model(Struct):
     test: dict[str, Estimate] = {}
 
 
-class GateSummary(Struct):
-    status: str
-    rule: dict[str, Any]
-    observed: float | None
-    where: str | None = None
-    reason: str | None = None
+class IssueSummary(Struct):
+    due: date | None = None
+
+
+class _About(Struct):
+    owner: str | None = None
+    model_id: str | None = None
+    issues: list[IssueSummary] = []
 
 
 class FindingSummary(Struct):
@@ -63,7 +73,7 @@ class FindingSummary(Struct):
 
 
 class Summary(Struct):
-    format: Literal[1]
+    format: Literal[1, 2]
     title: str
     task: Task
     as_of: date
@@ -74,7 +84,9 @@ class Summary(Struct):
     data: _Data
     models: dict[str, _Model]
     record: _Record
-    gates: list[GateSummary] = []
+    light: Light = "grey"
+    about: _About = msgspec.field(default_factory=_About)
+    gates: list[dict[str, Any]] = []  # as GateResult, whose library is slow to load
     findings: list[FindingSummary] = []
 
     def __post_init__(self) -> None:
@@ -91,6 +103,9 @@ class Summary(Struct):
         return Identity(self.as_of, self.record.created, self.verdict, self.task, self.data.target, self.data.positive)
 
 
-def summarise(result_json: bytes | str) -> Summary:
+def summarise(result_json: bytes) -> Summary:
     """Raises ValueError if this is no result."""
-    return msgspec.json.decode(result_json, type=Summary)
+    summary = msgspec.json.decode(result_json, type=Summary)
+    if summary.format == 1:
+        summary.gates, summary.light = gates_and_light(result_json)
+    return summary

@@ -16,6 +16,7 @@ from modelreview.store.files import INDEX, LATEST, MANIFEST, RESULT
 from modelreview.store.runs import StoredRun, list_runs, read_run, stamp
 
 _WORK = ".work"
+_GIT_ATTRIBUTES = ".gitattributes"
 _LOCK_SECONDS = 300
 
 
@@ -54,13 +55,13 @@ def drafting(out: Path) -> Iterator[Path]:
         _remove_desk(desk)
 
 
-def commit(draft: Path, out: Path, index_page: Callable[[Sequence[StoredRun]], str]) -> Path:
-    """Give the draft its name, and bring latest.* and index.html up to date.
+def commit(draft: Path, out: Path, index_page: Callable[[Sequence[StoredRun]], str]) -> tuple[Path, list[Path]]:
+    """Give the draft its name, and bring latest.* and index.html up to date. Also returns those that would not yield.
 
     All that needs space is written first, so a full disk changes nothing; what follows is renames.
     """
     desk = draft.parent
-    for path in (*draft.iterdir(), draft):
+    for path in (*draft.rglob("*"), draft):
         flush(path)
     with _turn(out):
         folder = _free_name(out)
@@ -74,24 +75,32 @@ def commit(draft: Path, out: Path, index_page: Callable[[Sequence[StoredRun]], s
         for name in (*copies, INDEX):
             flush(desk / name)
 
-        moves = {draft: folder} | {desk / name: out / name for name in (*copies, INDEX)}
-        # A copy from an older run would pass for the latest verdict.
-        stale = [out / name for name in LATEST.keys() - copies]
+        if not (out / _GIT_ATTRIBUTES).exists():
+            (out / _GIT_ATTRIBUTES).write_bytes(b"# A changed line end would be a changed file.\n* -text\n")
+        # A copy from an older run would pass for the latest verdict, so one that has no successor goes.
+        fresh = {out / name: desk / name if name in (*copies, INDEX) else None for name in (INDEX, *LATEST)}
         try:
-            _move(moves, stale)
+            stale = _move(draft, folder, fresh)
         except KeyboardInterrupt:  # too late to turn back
-            _move(moves, stale)
+            _move(draft, folder, fresh)
             raise
         flush(out)
-    return folder
+    return folder, stale
 
 
-def _move(moves: Mapping[Path, Path], stale: Sequence[Path]) -> None:
-    for source, target in moves.items():
-        if source.exists():
-            source.replace(target)
-    for path in stale:
-        path.unlink(missing_ok=True)
+def _move(draft: Path, folder: Path, fresh: Mapping[Path, Path | None]) -> list[Path]:
+    if draft.exists():
+        draft.replace(folder)
+    stale = []
+    for target, source in fresh.items():
+        try:
+            if source is None:
+                target.unlink(missing_ok=True)
+            elif source.exists():
+                source.replace(target)
+        except PermissionError:  # on Windows, it is open in a viewer
+            stale.append(target)
+    return stale
 
 
 def flush(path: Path) -> None:

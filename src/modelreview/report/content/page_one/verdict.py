@@ -1,27 +1,32 @@
 """The banner, and what to do next."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from modelreview.core.estimate import Estimate
-from modelreview.core.names import BASELINE
+from modelreview.core.names import BASELINE, Light
 from modelreview.core.wording import date_text, difference_text, listing, stated_text, value_text
 from modelreview.report.content.context import Context, in_plain_words
-from modelreview.report.content.gate_words import decimals_of, gate_text, observed_text, verdict_text
+from modelreview.report.content.gate_words import decimals_of, gate_text, history_notes, observed_text, verdict_text
 from modelreview.report.content.page_one.story import separation
 from modelreview.report.content.sections.drift import cause_of_lean, shifted_far
 from modelreview.report.content.words import capital, sentence, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
-from modelreview.spec.gates import BeatsGate, DeclineGate, DriftGate, GapGate, LimitGate
+from modelreview.spec.gates import BacktestGate, BeatsGate, DeclineGate, DriftGate, GapGate, LimitGate, NotWorseGate
 
 
 @dataclass(frozen=True)
 class Banner:
-    tone: str  # pass, fail, warning or none
+    light: Light
     headline: str
     detail: str
     tells_shift: bool = False
+
+    @property
+    def tone(self) -> str:
+        """The name of its style, which house templates rely on."""
+        return {"red": "fail", "amber": "warning", "green": "pass", "grey": "none"}[self.light]
 
 
 def open_findings(context: Context, severity: str) -> list[Finding]:
@@ -30,25 +35,59 @@ def open_findings(context: Context, severity: str) -> list[Finding]:
 
 def banner(context: Context) -> Banner:
     result = context.result
+    headline, detail, tells_shift = _reasons(context)
+    return Banner(result.light, headline, " ".join([detail, *history_notes(result)[:1]]), tells_shift)
+
+
+def _reasons(context: Context) -> tuple[str, str, bool]:
+    result = context.result
     stated = verdict_text(result)
     failed = [gate for gate in result.gates if gate.status == "fail"]
     if critical := open_findings(context, "critical"):
-        doubt = f"The figures cannot be trusted as they stand. {critical[0].headline}"
         if result.verdict == "fail":
-            return Banner("fail", stated, doubt)
-        return Banner("fail", "These figures cannot be trusted yet", f"{critical[0].headline} {stated}.")
+            return stated, critical[0].headline, False
+        return "There is a critical finding", f"{critical[0].headline} {stated}.", False
     if failed:
         # The first fault in the figures, then the drift that may explain it; last what could not be measured.
         failed.sort(key=lambda gate: (gate.observed is None, isinstance(gate.rule, DriftGate)))
         failed[1:] = sorted(failed[1:], key=lambda gate: not isinstance(gate.rule, DriftGate))
         reasons = dict.fromkeys(_why(context, gate) for gate in failed)
         if failed[0].rule.metric and failed[0].observed is not None and (cause := cause_of_lean(context)):
-            return Banner("fail", stated, f"{_why(context, failed[0])} {cause}", tells_shift=True)
-        return Banner("fail", stated, " ".join(list(reasons)[:2]))
-    if result.verdict == "pass":
-        waived = any(finding.severity == "critical" for finding in result.findings)
-        return Banner("pass", stated, _how_firmly(context) + " This rests on a waived critical finding." * waived)
-    return Banner(*_standing(context), f"{stated}, so this review gives no pass or fail.")
+            return stated, f"{_why(context, failed[0])} {cause}", True
+        return stated, " ".join(list(reasons)[:2]), False
+    doubts = " ".join(list(dict.fromkeys(_doubts(context)))[:2])
+    if not result.gates:
+        return _standing(context)[1], f"{doubts} {stated}, so this review gives no pass or fail.".strip(), False
+    waived = " This rests on a waived critical finding." * any(item.severity == "critical" for item in result.findings)
+    return stated, (doubts or "Its figures stay within their limits even when chance is allowed for.") + waived, False
+
+
+def _doubts(context: Context) -> Iterator[str]:
+    """What keeps the light from green, the weightiest first."""
+    result, metrics = context.result, context.result.metrics
+    unsettled = [gate for gate in result.gates if gate.needs_attention]
+    if result.data.waiting and not context.measured:
+        yield f"The outcomes of {context.many(result.data.waiting)} take {result.data.outcome_days} days to be known."
+    yield from (finding.headline for finding in open_findings(context, "warning")[:1])
+    for gate in sorted(unsettled, key=lambda gate: not gate.warned):
+        topic = capital(_topic(context, gate))
+        if gate.status == "skipped":
+            yield sentence(f"A requirement on {_topic(context, gate)} was not tested: {gate.reason}")
+        elif gate.warned:
+            yield f"{topic} is past its warning limit ({observed_text(gate, metrics, most=48)})."
+        elif gate.untested and not gate.doubtful:
+            yield f"The test of {_topic(context, gate)} leaves out {listing(gate.untested)}."
+        else:
+            places = listing((shorten(name, 60) for name in gate.doubtful), 3)
+            place = f" in {shorten(gate.rule.slicing, 30)} {places}" if gate.rule.slicing else f" in {places}"
+            yield f"It is a close call on {_topic(context, gate)}{place * bool(places)}: chance could change it."
+
+
+def _topic(context: Context, gate: GateResult) -> str:
+    if gate.rule.metric is None:
+        return "drift" if isinstance(gate.rule, DriftGate) else "the back-test"
+    kind = "the change in " if isinstance(gate.rule, DeclineGate) else "the gap in " * isinstance(gate.rule, GapGate)
+    return kind + context.result.metrics[gate.rule.metric].phrase
 
 
 def _standing(context: Context) -> tuple[str, str]:
@@ -64,44 +103,6 @@ def _standing(context: Context) -> tuple[str, str]:
     return "warning", "Worse than guessing" if compared.winner else "Not shown to be better than guessing"
 
 
-def _how_firmly(context: Context) -> str:
-    gates = context.result.gates
-    if close := close_calls(context, "pass"):
-        return f"It is a close call on {listing(close, 3)}: with other {context.noun} the figure could miss its limit."
-    # Neither a decline nor a drift has an interval to bear this out.
-    if all(gate.rule.rival or _tested_figures(context, gate) for gate in gates if gate.status == "pass"):
-        return "Its figures stay within their limits even when chance is allowed for."
-    return "Every requirement that was tested holds on this data."
-
-
-def close_calls(context: Context, status: str) -> list[str]:
-    """The metrics whose gates have this status by less than chance could change."""
-    close = []
-    for gate in (gate for gate in context.result.gates if gate.status == status and gate.observed is not None):
-        if not (figures := _tested_figures(context, gate)):
-            continue
-        info, limits = context.result.metrics[gate.rule.metric or ""], gate.rule.limits
-        if info.better == "zero":
-            limits += [-limit for limit in limits]
-        unsure = [f.low is None or f.high is None or any(f.low < x < f.high for x in limits) for f in figures]
-        if any(unsure) if status == "pass" else all(unsure):
-            close.append(info.phrase)
-    return list(dict.fromkeys(close))
-
-
-def _tested_figures(context: Context, gate: GateResult) -> list[Estimate]:
-    """Those that a gate set against a fixed limit; of a failed gate's slices, the ones that missed it."""
-    rule, model = gate.rule, context.model
-    if gate.observed is None or not isinstance(rule, GapGate | LimitGate):
-        return []
-    if isinstance(rule, GapGate):
-        return [model.slice_summary[rule.slicing].gaps[rule.metric].figure]
-    if rule.each:
-        slices = model.slices[rule.slicing]
-        return [slices[name].metrics[rule.metric] for name in gate.failing or slices]
-    return [model.test[rule.metric]]
-
-
 def _why(context: Context, gate: GateResult) -> str:
     rule, metrics = gate.rule, context.result.metrics
     where = shorten(gate.where or "", 170 if isinstance(rule, GapGate) else 48)
@@ -109,26 +110,31 @@ def _why(context: Context, gate: GateResult) -> str:
         if rule.metric and not context.measured:
             return "Requirements on performance cannot pass until the outcomes are known."
         about = f" for {where}" if where and not gate.earlier_run else ""
-        tested = metrics[rule.metric].label if rule.metric else "Drift"
-        return sentence(f"{tested} cannot be tested{about}: {gate.reason}")
+        return sentence(f"{_topic(context, gate)} cannot be tested{about}: {gate.reason}")
     if isinstance(rule, DriftGate):
         moved = listing((shorten(name, 30) for name in gate.failing), 3)
         return f"The data has shifted further than is allowed in {moved}."
+    if isinstance(rule, BacktestGate):
+        grades = listing((shorten(name, 20) for name in gate.failing), 4)
+        return f"There were more events than the model expected{f' in {grades}' * bool(grades)}, beyond chance."
     info = metrics[rule.metric]
     measure = capital("the size of the " * (info.better == "zero") + in_plain_words(info))
-    if isinstance(rule, BeatsGate):
-        rival = "the baseline" if rule.beats == BASELINE else shorten(rule.beats, 40)
-        return f"The model is not shown to beat {rival} in {in_plain_words(info)}."
+    if isinstance(rule, BeatsGate | NotWorseGate):
+        claim = "beat" if isinstance(rule, BeatsGate) else "keep up with"
+        return f"The model is not shown to {claim} {shorten(rule.rival_text, 40)} in {in_plain_words(info)}."
     if isinstance(rule, DeclineGate):
-        since = date_text(date.fromisoformat(where))
-        return f"{measure} has become {observed_text(gate, metrics)} since the review of {since}."
+        mark = f"in the review of {date_text(date.fromisoformat(where))}" if gate.earlier_run else "on the reference"
+        if rule.confident:
+            return f"{measure} is not shown to have held up: it is {observed_text(gate, metrics)} against that {mark}."
+        return f"{measure} is {observed_text(gate, metrics)} than {mark}."
     if isinstance(rule, GapGate):
-        return f"{measure} differs too much between {where}, by {difference_text(gate.observed, info)}."
+        verb = "could differ" if rule.confident else "differs"
+        return f"{measure} {verb} too much between {where}, by {difference_text(gate.observed, info)}."
     if not isinstance(rule, LimitGate):
         return f"Not met: {gate_text(gate, metrics)}."
     seen = value_text(gate.observed, info, decimals_of(gate, info))
     too_low = rule.min is not None and gate.observed < rule.min
-    limit = stated_text(rule.limits[0 if too_low else -1], info)
+    limit = stated_text(rule.limits.low if too_low else rule.limits.high, info)
     if rule.metric == "bias" and not (where or rule.confident) and rule.min is None:
         side = "high" if (context.figure("bias").value or 0) > 0 else "low"
         return f"It predicts too {side} by {seen} on average, and at most {limit} is allowed."
@@ -138,7 +144,10 @@ def _why(context: Context, gate: GateResult) -> str:
 
 
 def next_step(context: Context) -> str:
+    """Empty where the signer has decided, since we never advise against that."""
     result, noun = context.result, context.noun
+    if result.about.decision:
+        return ""
     failed = [gate for gate in result.gates if gate.status == "fail"]
     missed = [gate for gate in failed if gate.observed is not None]
     drifted = any(isinstance(gate.rule, DriftGate) for gate in missed) or bool(missed and shifted_far(context))
@@ -161,14 +170,15 @@ def next_step(context: Context) -> str:
             failing = dict.fromkeys(shorten(name, 30) for gate in places for name in gate.failing)
             place = f"where {shorten(places[0].rule.slicing, 30)} is {listing(failing, 3, 'or')}"
             action = f"Do not rely on the model {place}. Have it improved there, then review it again."
-        if len(close_calls(context, "fail")) == len(missed):
+        if not any(gate.firm for gate in missed):
             action += f" The miss is within the reach of chance, so more test {noun} could also settle it."
         return action
     if failed:
         return "Supply what the untested requirements need, then review again. Until then the model is not approved."
+    if result.light == "green":
+        return "Put the model forward for sign-off."
     if result.verdict == "pass":
-        more = f" More test {noun} would make the close call firm." if close_calls(context, "pass") else ""
-        return capital(f"{warned}put the model forward for sign-off.{more}")
+        return _settling(context, warnings)
     if result.task == "clustering":
         return f"Have someone who knows the {noun} judge whether the groups make sense before they are used."
     if _standing(context)[0] == "warning":
@@ -181,3 +191,18 @@ def next_step(context: Context) -> str:
         f"{warned}decide whether these figures are good enough for the model's use, and state that as "
         "requirements so that the next review can pass or fail it."
     )
+
+
+def _settling(context: Context, warnings: int) -> str:
+    """For a pass in amber."""
+    gates = context.result.gates
+    close = [gate for gate in gates if gate.status == "pass" and not gate.firm]
+    rows = [gate.rows_to_settle or 0 for gate in close]
+    more = f"about {max(rows):,}" if rows and all(rows) else "more"
+    steps = [
+        f"look into the warning{'s' * (warnings > 1)}" * bool(warnings),
+        "find out why a figure is near its limit" * any(gate.warned for gate in gates),
+        f"test on {more} {context.noun}" * bool(close),
+        "review again once every requirement can be tested" * any(gate.status == "skipped" for gate in gates),
+    ]
+    return f"Before deciding on the model, {listing(filter(None, steps))}."
