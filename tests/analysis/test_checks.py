@@ -1,53 +1,17 @@
 """Each check finds its fault, and keeps quiet on sound data."""
 
-from datetime import date, timedelta
-
 import numpy as np
+import polars as pl
 import pytest
-from helpers import review
+from checked import critical, inputs, joined, named, outcome, run_checked, trained
 from synthetic import scored_spec, scored_table
 
 from modelreview.core.errors import InputError
 
-ROWS = 600
-
 
 @pytest.fixture
 def findings(tmp_path):
-    def found(spec, table=None):
-        result, _ = review(spec, table, out=tmp_path, cache=False)
-        statuses = {check["code"]: check["status"] for check in result["checks"]}
-        assert {code for code in statuses if statuses[code] == "found"} == {f["code"] for f in result["findings"]}
-        return result["findings"]
-
-    return found
-
-
-def trained(task="classification", model=None, **data):
-    model = model or {"type": "logistic_regression" if task == "classification" else "ridge"}
-    return {
-        "task": task,
-        "data": {"target": "y", **data},
-        "models": {"model": model},
-        "cv": {"folds": 2},
-        "diagnostics": {"importance": False},
-    }
-
-
-def inputs(rows=ROWS, seed=0):
-    return {name: values for name, values in scored_table(rows, seed).items() if name != "p"}
-
-
-def named(findings, code):
-    return [finding for finding in findings if finding["code"] == code]
-
-
-def leaking(findings):
-    return {column for finding in named(findings, "target-leak") for column in finding["columns"]}
-
-
-def critical(findings):
-    return [finding["message"] for finding in findings if finding["severity"] == "critical"]
+    return lambda spec, table=None: run_checked(spec, table, tmp_path)["findings"]
 
 
 def test_a_mistyped_waiver_is_told(findings):
@@ -59,100 +23,6 @@ def test_a_mistyped_waiver_is_told(findings):
 def test_sound_data_raises_nothing(findings, seed):
     assert findings(trained() | {"slices": ["region"]}, inputs(1500, seed)) == []
     assert findings(scored_spec(slices=["region", "other"]), scored_table(seed=seed)) == []
-
-
-LEAKS = {
-    "copy": lambda y, random: np.where(y == 1, "closed", "open"),
-    "copy with slips": lambda y, random: np.where(random.random(len(y)) < 0.02, 1 - y, y),
-    "copy with noise": lambda y, random: y + random.normal(0, 0.1, len(y)),
-    "amount that only positives have": lambda y, random: y * random.lognormal(5, 1, len(y)),
-    "gaps": lambda y, random: np.where(y == 1, random.normal(size=len(y)), np.nan),
-    "gaps for some positives": lambda y, random: np.where(
-        y * random.random(len(y)) > 0.6, random.normal(size=len(y)), np.nan
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", LEAKS)
-def test_target_leak(findings, kind):
-    table = inputs()
-    found = findings(trained(), table | {"after": LEAKS[kind](table["y"], np.random.default_rng(1))})
-    assert leaking(found) == {"after"}
-    assert found[0]["severity"] == "critical"
-
-
-@pytest.mark.parametrize("separation", [4, 8])
-def test_easy_data_is_not_a_leak(findings, separation):
-    random = np.random.default_rng(0)
-    y = np.arange(ROWS) * 2 // ROWS
-    assert not critical(
-        findings(trained(), {f"x{i}": separation * y + random.normal(size=ROWS) for i in range(3)} | {"y": y})
-    )
-
-
-def test_one_easy_species_is_not_a_leak(findings):
-    from sklearn.datasets import load_iris
-
-    iris = load_iris()
-    assert not critical(findings(trained(), dict(zip("abcd", iris.data.T, strict=True)) | {"y": iris.target == 0}))
-
-
-@pytest.mark.parametrize(
-    ("target", "expected"),
-    [
-        (lambda a, b, noise: a + b, {"a", "b"}),
-        (lambda a, b, noise: np.exp(a), {"a"}),
-        (lambda a, b, noise: 3 * a + 2 * b + 0.2 * noise, set()),
-    ],
-    ids=["sum", "transform", "strong but noisy"],
-)
-def test_target_leak_in_regression(findings, target, expected):
-    a, b, c, noise = np.random.default_rng(0).normal(size=(4, ROWS))
-    assert leaking(findings(trained("regression"), {"a": a, "b": b, "c": c, "y": target(a, b, noise)})) == expected
-
-
-def test_repeated_rows_that_flatter_the_model_are_critical(findings):
-    rows = np.concatenate([np.arange(ROWS), np.tile(np.arange(ROWS // 2), 2)])
-    table = {name: values[rows] for name, values in inputs().items()}
-    (found,) = named(findings(trained(model={"type": "decision_tree"}), table), "duplicate-leak")
-    assert found["severity"] == "critical"
-    assert found["figure"]["value"] < 0.8
-
-
-def test_repeated_rows_that_change_nothing_are_not_critical(findings):
-    rows = np.concatenate([np.arange(ROWS), np.arange(40)])
-    (found,) = named(findings(trained(), {name: values[rows] for name, values in inputs().items()}), "duplicate-leak")
-    assert found["severity"] == "warning"
-
-
-def test_rows_that_match_by_coincidence_are_not_repeats(findings):
-    table = inputs()
-    assert not named(
-        findings(trained(), {"region": table["region"], "high": table["x"] > 0, "y": table["y"]}), "duplicate-leak"
-    )
-
-
-def test_group_leak(findings):
-    random, person = np.random.default_rng(0), np.repeat(np.arange(60), 10)
-    table = {"customer_id": person + 1000, "x": random.normal(size=ROWS), "y": random.integers(2, size=60)[person]}
-    (found,) = named(findings(trained(), table), "group-leak")
-    assert (found["columns"], found["severity"]) == (["customer_id"], "critical")
-    assert not critical(findings(trained(group="customer_id"), table))
-
-
-def test_time_leak(findings):
-    random = np.random.default_rng(0)
-    days = [date(2024, 1, 1) + timedelta(day) for day in range(ROWS)]
-    table = {
-        "day": days,
-        "x": random.normal(size=ROWS),
-        "y": np.sin(np.arange(ROWS) / 40) + random.normal(0, 0.3, ROWS),
-    }
-    assert named(findings(trained("regression"), table), "time-leak")
-    assert not critical(findings(trained("regression", time="day"), table))
-    assert not critical(findings(trained("regression"), table | {"y": random.normal(size=ROWS)}))
-    backwards = table | {"part": ["test"] * 100 + ["train"] * 500}
-    assert named(findings(trained("regression", time="day") | {"split": {"column": "part"}}, backwards), "time-leak")
 
 
 @pytest.mark.parametrize("turn", [lambda p: 1 - p, lambda p: np.maximum(p, 1 - p)], ids=["other class", "confidence"])
@@ -236,32 +106,151 @@ def test_many_equal_slices_are_not_weak(findings):
     assert not named(findings(scored_spec(slices=["branch"]), table), "weak-slice")
 
 
-@pytest.mark.parametrize(
-    ("file", "task", "data", "code", "columns"),
-    [
-        ("titanic3.xls", "classification", {"target": "survived"}, "target-leak", {"boat", "body"}),
-        ("bike-hour.csv", "regression", {"target": "cnt", "time": "dteday"}, "target-leak", {"casual", "registered"}),
-        ("winequality-white.csv", "regression", {"target": "quality"}, "duplicate-leak", set()),
-        ("parkinsons_updrs.data", "regression", {"target": "total_UPDRS"}, "group-leak", {"subject#"}),
-    ],
-)
-def test_known_leaks_in_public_data(findings, shared_data, file, task, data, code, columns):
-    found = named(findings(trained(task, path=str(shared_data / file), **data)), code)
-    assert found
-    assert {column for finding in found for column in finding["columns"]} == columns
+def amounts(rows=6000, seed=0):
+    """A tariff `p` that is right on average, for losses that are mostly zero."""
+    random = np.random.default_rng(seed)
+    p = random.lognormal(3, 0.8, rows)
+    y = random.poisson(p / 150) * random.gamma(2, 75, rows)
+    return {"region": random.choice(["north", "south", "east", "west"], rows), "p": p, "y": y}
+
+
+def amounts_spec(**keys):
+    return scored_spec(**keys) | {"task": "regression", "models": {"vendor": {"prediction": "p"}}}
+
+
+def test_predictions_of_the_wrong_sign_are_worse_than_the_baseline(findings):
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    (found,) = named(findings(amounts_spec(), {"p": -x, "y": x + 0.5 * noise}), "worse-than-baseline")
+    assert (found["severity"], found["evidence"]) == ("critical", "models")
+
+
+def test_a_useful_model_that_loses_to_a_constant_is_not_critical(findings):
+    assert not critical(findings(amounts_spec(metric="mae"), amounts()))
+    found = findings(scored_spec(metric="accuracy", threshold=0.05), scored_table(share=-3))
+    assert not critical(found)
+    assert "worse than a guess" in named(found, "no-better-than-baseline")[0]["headline"]
+
+
+def test_a_model_that_flags_nothing(tmp_path):
+    table = scored_table(share=-3.5)
+    table["p"] = table["p"].clip(max=0.45)
+    result = run_checked(scored_spec(), table, tmp_path)
+    assert named(result["findings"], "flags-none")[0]["severity"] == "warning"
+    assert "min_recall" in outcome(result, "flags-none")["remedy"]
+    assert outcome(run_checked(scored_spec(threshold=0.1), table, tmp_path), "flags-none")["status"] == "passed"
+
+
+def labelled(table, chance):
+    known = np.random.default_rng(3).random(len(table["y"])) < chance
+    return table | {"y": [int(y) if is_known else None for y, is_known in zip(table["y"], known, strict=True)]}
+
+
+@pytest.mark.parametrize("spec", [scored_spec(), trained(exclude=["p"])], ids=["supplied", "trained"])
+def test_labels_that_came_for_the_flagged_rows(findings, spec):
+    table = scored_table(6000)
+    (found,) = named(findings(spec, labelled(table, np.where(table["p"] >= 0.5, 0.6, 0.02))), "selective-labels")
+    assert found["severity"] == "critical"
+
+
+def test_a_few_flagged_rows_that_never_get_a_label(findings):
+    table = scored_table(6000, share=-4)
+    assert critical(findings(scored_spec(), labelled(table, table["p"] < 0.5)))
+
+
+@pytest.mark.parametrize(("chance", "expected"), [(0.95, []), (0.5, ["warning"]), (0.002, ["warning"])])
+def test_labels_that_are_missing_at_random(findings, chance, expected):
+    found = named(findings(scored_spec(), labelled(scored_table(3000), chance)), "selective-labels")
+    assert [finding["severity"] for finding in found] == expected
+
+
+def test_the_latest_rows_may_lack_labels_though_their_scores_differ(findings):
+    table = joined(scored_table(), scored_table(300, seed=1, share=1), day=np.arange(2300))
+    assert not critical(
+        findings(scored_spec() | {"data": {"target": "y", "time": "day"}}, labelled(table, table["day"] < 2000))
+    )
 
 
 @pytest.mark.parametrize(
-    ("file", "data"),
-    [
-        ("titanic.csv", {"target": "Survived"}),
-        ("Telco-Customer-Churn.csv", {"target": "Churn"}),
-        ("iris.csv", {"target": "species"}),
-        ("penguins_raw.csv", {"target": "Species"}),
-        ("bank.csv", {"target": "y"}),
-        (None, {"builtin": "breast_cancer", "target": "target", "positive": "malignant"}),
-        (None, {"builtin": "wine", "target": "target"}),
-    ],
+    ("rows", "factor", "expected"), [(10_000, 1.25, True), (400, 1.25, False), (200_000, 1.04, False)]
 )
-def test_sound_public_data_raises_nothing_critical(findings, shared_data, file, data):
-    assert not critical(findings(trained(**data, **({"path": str(shared_data / file)} if file else {}))))
+def test_more_events_than_expected_must_be_material_and_beyond_chance(findings, rows, factor, expected):
+    random = np.random.default_rng(0)
+    p = random.beta(2, 45, rows)
+    assert (
+        bool(named(findings(scored_spec(), {"p": p, "y": random.random(rows) < factor * p}), "miscalibrated"))
+        == expected
+    )
+
+
+def test_one_miscalibrated_slice(findings):
+    random = np.random.default_rng(0)
+    p, region = random.beta(2, 60, 20_000), random.choice(["main", "other", "isles"], 20_000, p=[0.5, 0.45, 0.05])
+    table = {"p": p, "region": region, "y": random.random(20_000) < np.where(region == "isles", 2.5 * p, 0.93 * p)}
+    (found,) = named(findings(scored_spec(slices=["region"]), table), "miscalibrated")
+    assert (found["headline"], found["row"]) == ("The probabilities are too low where region is isles.", "isles")
+
+
+def test_a_shared_shock_is_not_miscalibration(findings):
+    random, group = np.random.default_rng(4), np.arange(20_000) % 15
+    p = random.beta(2, 10, 20_000)
+    table = {"p": p, "firm": group, "y": random.random(20_000) < p * np.linspace(0.4, 1.9, 15)[group]}
+    assert named(findings(scored_spec(), table), "miscalibrated")
+    assert not named(findings(scored_spec() | {"data": {"target": "y", "group": "firm"}}, table), "miscalibrated")
+
+
+def test_a_tariff_at_half_price(findings):
+    table = amounts()
+    assert not [f for f in findings(amounts_spec(slices=["region"]), table) if f["severity"] != "info"]
+    assert "too low" in named(findings(amounts_spec(), table | {"p": table["p"] / 2}), "miscalibrated")[0]["headline"]
+
+
+def test_a_slice_whose_losses_are_twice_those_predicted(findings):
+    table = amounts()
+    table["p"] = np.where(table["region"] == "east", table["p"] / 2, table["p"])
+    (found,) = named(findings(amounts_spec(slices=["region"]), table), "weak-slice")
+    assert (found["row"], found["message"][:4]) == ("east", "Bias")
+
+
+def test_a_slice_with_equal_ranking_and_few_cases_caught(findings):
+    table = joined(scored_table(), scored_table(seed=1))
+    table["p"] = np.where(np.arange(4000) < 2000, table["p"], table["p"] ** 6)
+    (found,) = named(findings(scored_spec(slices=["part"]), table), "weak-slice")
+    assert (found["row"], found["message"][:6]) == ("test", "Recall")
+
+
+def test_slices_that_are_too_small_are_said(tmp_path):
+    table = scored_table() | {"branch": [f"b{index % 3 if index > 40 else index}" for index in range(2000)]}
+    check = outcome(run_checked(scored_spec(slices=["branch"]), table, tmp_path), "weak-slice")
+    assert (check["status"], check["untested"][0][:19]) == ("incomplete", "38 slices of branch")
+
+
+def decayed(seed):
+    table = scored_table(seed=seed)
+    return table | {"p": 0.5 * table["p"] + 0.5 * scored_table(seed=seed + 9)["p"]}
+
+
+def test_a_supplied_model_that_does_worse_than_on_its_training_rows(findings):
+    (found,) = named(findings(scored_spec(split={"column": "part"}), joined(scored_table(), decayed(1))), "degraded")
+    assert "training rows" in found["headline"]
+
+
+def test_a_supplied_model_that_does_worse_than_on_the_reference(findings, tmp_path):
+    pl.DataFrame(scored_table()).write_csv(tmp_path / "reference.csv")
+    spec = scored_spec(reference={"path": str(tmp_path / "reference.csv")})
+    assert named(findings(spec, decayed(1)), "degraded")
+    assert findings(spec, scored_table(seed=1)) == []
+
+
+def test_a_trained_model_that_does_worse_on_later_rows(findings):
+    table = joined(
+        inputs(2000), inputs(1000, seed=1) | {"x": inputs(1000, seed=2)["x"] + inputs(1000, seed=1)["x"] / 2}
+    )
+    assert named(findings(trained() | {"split": {"column": "part"}}, table), "degraded")
+
+
+def test_skewed_noise_of_mean_zero_is_no_pattern(findings):
+    random = np.random.default_rng(0)
+    age = random.uniform(18, 80, 4000)
+    noise = (random.exponential(size=4000) - 1) * np.where(age > 50, 30, 3)
+    found = named(findings(trained("regression"), {"age": age, "y": 2 * age + noise}), "residual-pattern")
+    assert [finding["severity"] for finding in found] in ([], ["info"])

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -7,18 +8,16 @@ from helpers import review
 from scipy.stats import ks_2samp
 from synthetic import scored_spec, scored_table
 
-from modelreview.analysis.drift.shift import design_effect, shift
+from modelreview.analysis.drift.shift import Pair, design_effect, shift
 
 
-def numbers(reference, current, alpha=0.005, **options):
-    return shift(
-        "feature", *(pl.Series(v, dtype=pl.Float64, nan_to_null=True) for v in (reference, current)), alpha, **options
-    )
+def numbers(reference, current, role="feature"):
+    return shift(Pair(role, *(pl.Series(v, dtype=pl.Float64, nan_to_null=True) for v in (reference, current))), 0.005)
 
 
-def categories(reference, current):
+def categories(reference, current, role="feature"):
     dtype = pl.Enum(sorted({*reference, *current} - {None}))
-    return shift("feature", pl.Series(reference, dtype=dtype), pl.Series(current, dtype=dtype), 0.005)
+    return shift(Pair(role, pl.Series(reference, dtype=dtype), pl.Series(current, dtype=dtype)), 0.005)
 
 
 def test_psi_and_distance_of_a_number():
@@ -148,4 +147,98 @@ def test_an_input_that_is_gone_from_the_file_has_become_empty(against):
 def test_a_batch_without_labels_is_checked_for_drift_alone(against):
     checks = against(scored_table(), scored_table(seed=1) | {"y": [None] * 2000})["checks"]
     assert {check["code"]: check["status"] for check in checks if not check["reason"]} == {"drift": "passed"}
-    assert {check["reason"] for check in checks} == {None, "there are no labelled rows yet"}
+    assert {c["reason"] for c in checks if c["code"] != "stale-data"} == {None, "there are no labelled rows yet"}
+
+
+@pytest.mark.parametrize("usual", [0, np.nan], ids=["zeros", "gaps"])
+def test_values_apart_from_a_spike_are_tested(usual):
+    random = np.random.default_rng(0)
+    before, now = np.where(random.random((2, 3000)) < 0.94, usual, random.lognormal(3, 1, (2, 3000)))
+    assert numbers(before, now).status == "stable"
+    for factor in (100, 0.2):
+        found = numbers(before, factor * now)
+        assert (found.status, found.scope, found.psi > 1) == ("large", "apart", True)
+
+
+@pytest.mark.parametrize("rows", [300, 5000])
+def test_a_share_outside_the_range_is_tested(rows):
+    before, now = np.random.default_rng(0).lognormal(10, 0.5, (2, rows))
+    found = numbers(before, now * np.where(np.arange(rows) < 0.08 * rows, 1000, 1))
+    assert (found.status, found.scope, found.outside_share) == ("large", "outside", pytest.approx(0.08, abs=0.01))
+    assert found.psi > 0.25
+
+
+def test_long_tails_spikes_and_many_categories_raise_no_false_alarm():
+    random, alarms = np.random.default_rng(0), []
+    for rows in [60, 400, 2000] * 30:
+        tails = random.pareto(1, (2, rows)) * (random.random((2, rows)) < 0.3)
+        towns = random.zipf(1.3, (2, rows)).astype(str).tolist()
+        alarms += [numbers(*tails, role="target").has_moved, categories(*towns).has_moved]
+    assert np.mean(alarms) <= 0.01
+
+
+@pytest.mark.parametrize(("events", "status"), [(1500, "large"), (700, "moderate"), (560, "stable")])
+def test_a_rare_outcomes_rate_is_tested(events, status):
+    before, now = (["yes"] * count + ["no"] * (100_000 - count) for count in (500, events))
+    found = categories(before, now, role="target")
+    assert found.status == status
+    assert status == "stable" or (found.rate.label, found.rate.reference, found.rate.current) == (
+        "yes",
+        0.005,
+        events / 1e5,
+    )
+
+
+def test_many_categories_are_tested_and_all_new_ones_are_drift():
+    before, now = np.random.default_rng(0).integers(400, size=(2, 2000))
+    assert categories(before.astype(str).tolist(), now.astype(str).tolist()).status == "stable"
+    found = categories(before.astype(str).tolist(), (now + 400).astype(str).tolist())
+    assert (found.status, found.new_category_share) == ("large", 1)
+
+
+@pytest.mark.parametrize("lacking", ["other", "p"])
+def test_what_the_reference_lacks_is_named_and_fails_the_gate(against, lacking):
+    reference = {name: values for name, values in scored_table().items() if name != lacking}
+    data = {"target": "y", "features": ["x", "other"]}
+    result = against(reference, scored_table(seed=1), data=data, gates=[{"drift": "psi", "max": 0.2}])
+    assert [name for name, found in result["drift"].items() if found["untested"]] == [lacking]
+    assert [f["columns"] for f in result["findings"] if f["code"] == "drift"] == [[lacking]]
+    assert result["verdict"] == "fail"
+
+
+def test_a_challengers_drift_is_only_a_note(against):
+    before, now = scored_table(), scored_table(seed=1)
+    models = {"vendor": {"probability": "p"}, "new": {"probability": "q"}}
+    result = against(before | {"q": before["p"]}, now | {"q": now["p"] / 3}, models=models)
+    assert (result["drift"]["p"]["model"], result["drift"]["q"]["model"]) == ("vendor", "new")
+    assert [(f["columns"], f["severity"]) for f in result["findings"]] == [(["q"], "info")]
+
+
+def test_a_time_split_guarantees_other_months_and_no_other_shift(tmp_path):
+    day = pl.date_range(date(2023, 1, 1), date(2023, 12, 31), eager=True).gather(np.arange(3000) * 365 // 3000)
+    month = day.dt.month().to_numpy()
+    table = scored_table(3000) | {"day": day, "mm": month, "name": day.dt.strftime("%b"), "season": month % 12 // 3}
+    table |= {"system": np.where(month > 10, "new", "old"), "other": table["other"] + 2 * (month > 10)}
+    data = {"target": "y", "time": "day", "exclude": ["p"]}
+    spec = scored_spec(data=data, diagnostics={"importance": False}) | {
+        "models": {"m": {"type": "logistic_regression"}}
+    }
+    result = review(spec, table, out=tmp_path)[0]
+    assert {name for name, found in result["drift"].items() if found["expected"]} == {"mm", "name", "season"}
+    assert {name for f in result["findings"] for name in f["columns"]} - {"score"} == {"system", "other"}
+
+
+def test_a_stray_cell_is_not_drift(against):
+    cells = {"note": [1.0 if row == 7 else None for row in range(2000)]}
+    result = against(scored_table() | cells, scored_table(seed=1) | {"note": [None] * 2000})
+    assert result["findings"] == []
+    assert not result["drift"]["note"]["untested"]
+
+
+def test_no_personal_value_is_named(against):
+    def mails(start):
+        return {"contact": [f"user{start + row % 20}@example.org" for row in range(2000)]}
+
+    result = against(scored_table() | mails(0), scored_table(seed=1) | mails(10))
+    assert "example.org" not in json.dumps(result)
+    assert result["drift"].get("contact", {"status": "large"})["status"] == "large"

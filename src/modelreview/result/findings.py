@@ -23,7 +23,8 @@ class CheckOutcome(Record):
     code: str
     status: Literal["found", "passed", "waived", "not_applicable", "incomplete"]  # incomplete: see `untested`
     title: str
-    detection: str
+    criterion: str = ""  # of a fault, in a line
+    detection: str  # the same in full
     why: str
     remedy: str
     reason: str | None = None  # why it does not apply

@@ -11,8 +11,8 @@ from modelreview.spec.root import Spec
 
 # Every check in these modules is run, and is reported in this order.
 _MODULES = (
-    *("target_leak", "overlap", "behaviour", "weak_slice", "drift"),
-    *("fitting", "calibration", "residuals", "population", "tuning"),
+    *("leaks.target", "leaks.duplicates", "leaks.groups", "leaks.future", "leaks.too_good", "labels", "behaviour"),
+    *("weak_slice", "drift", "fitting", "calibration", "residuals", "population", "tuning"),
 )
 CHECKS = {
     check.code: check

@@ -1,21 +1,36 @@
 """What is wrong with the answers that a model gives."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from modelreview.analysis.checks.check import ROWS_OF, Check, Evidence, Found, require
+from modelreview.analysis.checks.check import (
+    ROWS_OF,
+    Check,
+    Evidence,
+    Found,
+    Observed,
+    Reports,
+    Untested,
+    require,
+)
 from modelreview.analysis.distributions import differs_from
+from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.estimate import Estimate
-from modelreview.core.names import BASELINE
+from modelreview.core.names import BASELINE, Severity
 from modelreview.core.wording import figure_text, rate_text, value_text
 from modelreview.metrics.table import METRICS
+from modelreview.result.models import Comparison
+
+_SURELY = 0.01  # the p-value under which a model is worse than the baseline
+_FAR = 0.1
+_OVERFITTED = -0.5  # the R² of a flexible model that was trained on noise
 
 
 @Check(
     "score-inverted",
     "critical",
     title="Scores point the right way",
+    criterion="the ranking is clearly backwards, or the probability is never under 0.5",
     detection=(
         "A supplied model's ROC AUC (for labels, balanced accuracy) is under 0.4 and clearly under 0.5, or its "
         "probability never falls below 0.5 though both classes are common."
@@ -23,7 +38,7 @@ from modelreview.metrics.table import METRICS
     why="The column is probably about the other class, or is the confidence of whichever class was predicted.",
     remedy="Check data.positive and the column. For a score where low means positive, set higher_is: negative.",
 )
-def score_inverted(e: Evidence) -> Iterator[Found]:
+def score_inverted(e: Evidence) -> Reports:
     supplied = [name for name, model in e.spec.models.items() if model.source != "trained"]
     require(e.supervised and e.dataset.classes and supplied, "no classifier was supplied from outside")
     for name in supplied:
@@ -33,6 +48,10 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
         metric = METRICS["roc_auc" if p.score is not None or p.task != "binary" else "balanced_accuracy"]
         figure = e.models[name].test.get(metric.name)
         message = None
+        if figure is None or figure.value is None:
+            yield Untested(f"{metric.label} is not known for {name} on test rows.")
+        elif name == e.selected or e.selected not in supplied:
+            yield Observed(f"{metric.label} is {value_text(figure.value, metric)} for {name}.")
         if (
             figure
             and (value := figure.value or 0) < 0.4
@@ -54,29 +73,112 @@ def score_inverted(e: Evidence) -> Iterator[Found]:
             )
 
 
+def _against_baseline(e: Evidence) -> Comparison | None:
+    return next((c for c in e.comparisons if c.b == BASELINE and c.metric == e.metric.name), None)
+
+
+def _leads(e: Evidence, c: Comparison) -> tuple[float, float]:
+    """By the interval, as a `beats` gate judges it: how many other models there are has no bearing on the question."""
+    return (c.low, c.high) if e.metric.better == "higher" else (-c.high, -c.low)
+
+
+def _difference(e: Evidence, c: Comparison) -> str:
+    gap = f"{value_text(c.difference)} ({value_text(c.low)} to {value_text(c.high)})"
+    return f"On the {ROWS_OF[c.part]}, {e.selected} differs from the baseline in {e.metric.label} by {gap}."
+
+
+def _is_harmful(e: Evidence, c: Comparison) -> bool:
+    """A model that is of use can lose to a constant, as on F1 to flagging every row or on MAE to the median."""
+    own, guess = (getattr(e.models[name], c.part) for name in (e.selected, BASELINE))
+    if e.dataset.task == "regression":
+        return bool((own["r2"].value or 0) < (_OVERFITTED if e.selected in e.trained else -_FAR))
+    value, floor = own[c.metric].value or 0, guess[c.metric].value or 0
+    if e.metric.needs == "probabilities":
+        return bool(value > (1 + _FAR) * floor)
+    p = require(e.judged, "no model was judged on held-out rows")
+    name, chance = ("mcc", 0) if p.score is None else ("roc_auc", 0.5)
+    figure = e.models[e.selected].test.get(name) or estimate(Sample(p, e.dependence(p), e.spec.seed), METRICS[name])
+    if differs_from(figure, chance, _SURELY):
+        return (figure.value or 0) < chance
+    return bool(e.metric.merit(value) < e.metric.merit(floor) - _FAR * abs(floor))
+
+
+def _baseline_finding(e: Evidence, c: Comparison, headline: str, severity: Severity) -> Found:
+    message, figure = _difference(e, c), Estimate(c.difference, c.low, c.high)
+    return Found(severity=severity, headline=headline, message=message, model=e.selected, figure=figure, row=BASELINE)
+
+
+@Check(
+    "worse-than-baseline",
+    "critical",
+    title="The model is not worse than a guess",
+    criterion="the model is clearly and materially worse than the baseline",
+    detection=(
+        f"The paired comparison shows the selected model to be worse than the baseline, with p under {_SURELY}. It "
+        "must also have an R² under −0.1 (−0.5 if trained here), a loss a tenth above the baseline's, a ranking that "
+        "runs backwards, or no ranking and a figure a tenth worse. Lesser cases are left to no-better-than-baseline."
+    ),
+    why="Ignoring every input would do better than using this model.",
+    remedy="Check the sign, the scale and the positive class of the predictions, and that they match their rows.",
+    evidence="models",
+)
+def worse_than_baseline(e: Evidence) -> Reports:
+    require(e.supervised, "there is no target to predict")
+    if not (c := _against_baseline(e)):
+        yield Untested(f"The model could not be compared with a baseline in {e.metric.label}.")
+    elif _leads(e, c)[1] < 0 and c.p_value < _SURELY and _is_harmful(e, c):
+        yield _baseline_finding(e, c, "The model is worse than a guess.", "critical")
+    else:
+        yield Observed(_difference(e, c))
+
+
 @Check(
     "no-better-than-baseline",
     "warning",
     title="The model beats a guess",
+    criterion="the interval of the lead over the baseline reaches zero",
     detection="The paired comparison with the baseline does not show the selected model to be better.",
     why="The baseline ignores every input. A model that cannot be told from it has not been shown to be of use.",
     remedy="Look for better inputs or more rows, and check that the target and the positive class are the right ones.",
     evidence="models",
 )
-def no_better_than_baseline(e: Evidence) -> Iterator[Found]:
-    against = (c for c in e.comparisons if c.b == BASELINE and c.metric == e.metric.name)
-    comparison = require(next(against, None), "the model could not be compared with a baseline")
-    # By the interval, as a `beats` gate judges it: how many other models there are has no bearing on this question.
-    leads = (comparison.low, comparison.high) if e.metric.better == "higher" else (-comparison.high, -comparison.low)
-    if leads[0] <= 0:
-        worse = leads[1] < 0
-        gap = Estimate(comparison.difference, comparison.low, comparison.high)
-        yield Found(
-            headline="The model is worse than a guess." if worse else "The model is not clearly better than a guess.",
-            message=(
-                f"On the {ROWS_OF[comparison.part]}, {e.selected} differs from the baseline in {e.metric.label} by "
-                f"{value_text(comparison.difference)} ({value_text(comparison.low)} to {value_text(comparison.high)})."
-            ),
-            model=e.selected,
-            figure=gap,
+def no_better_than_baseline(e: Evidence) -> Reports:
+    require(e.supervised, "there is no target to predict")
+    is_told = any(finding.code == "worse-than-baseline" for finding in e.findings)
+    if not (c := _against_baseline(e)):
+        message = f"The model could not be compared with a baseline in {e.metric.label}."
+        yield Untested(message)
+        yield Found(headline="The model has not been shown to beat a guess.", message=message, model=e.selected)
+    elif _leads(e, c)[1] < 0:
+        yield _baseline_finding(
+            e, c, f"The model is worse than a guess in {e.metric.label}.", "info" if is_told else "warning"
         )
+    elif _leads(e, c)[0] <= 0:
+        yield _baseline_finding(e, c, "The model is not clearly better than a guess.", "warning")
+    else:
+        yield Observed(_difference(e, c))
+
+
+@Check(
+    "flags-none",
+    "warning",
+    title="The model flags some rows",
+    criterion="no row is flagged",
+    detection="No held-out row is predicted to be positive.",
+    why="As a classifier it catches nothing, and its accuracy is only that of always saying no.",
+    remedy=(
+        "Set threshold to a rule that suits the use: {top: 0.05}, {min_recall: 0.8}, {maximize: f1} or the costs of "
+        "each mistake. If only the probabilities are used, set threshold: none."
+    ),
+    evidence="classification",
+)
+def flags_none(e: Evidence) -> Reports:
+    p = require(e.judged if e.dataset.task == "binary" else None, "this needs held-out rows of two classes")
+    require(p.predicted is not None, "the score has no threshold")
+    flagged, positives = (np.count_nonzero(labels == p.positive) for labels in (p.predicted, p.actual))
+    yield Observed(f"{flagged:,} of {len(p):,} rows are flagged, and {positives:,} are positive.")
+    if not flagged:
+        threshold = e.models[e.selected].threshold
+        at = "" if threshold is None else f"At the threshold of {threshold:g}, "
+        message = f"{at}{e.selected} flags none of {len(p):,} rows, of which {positives:,} are positive."
+        yield Found(headline="The model flags no rows.", message=message, model=e.selected)

@@ -1,41 +1,163 @@
-"""Probabilities that do not mean what they say."""
+"""Probabilities and amounts that do not mean what they say."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
-from modelreview.analysis.checks.check import Check, Evidence, Found, require
-from modelreview.analysis.distributions import differs_from
+import numpy as np
+
+from modelreview.analysis.checks.check import (
+    Check,
+    Evidence,
+    Found,
+    Observed,
+    Reports,
+    Untested,
+    require,
+)
+from modelreview.analysis.distributions import critical, differs_from
+from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.analysis.rates import exceeds_expected
+from modelreview.core.arrays import Bools, Floats, Ints
+from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import listing, rate_text, value_text
+from modelreview.metrics.counts import total_by
+from modelreview.metrics.table import METRICS
+
+_FALSE_ALARMS = 0.002  # for each of the tests: overall, in all slices together, and of the slope
+_OVERALL, _IN_A_SLICE = 1.1, 1.25  # the ratio of actual and expected that is material
 
 
 @Check(
     "miscalibrated",
     "warning",
-    title="Probabilities mean what they say",
+    title="Predictions mean what they say",
+    criterion="actual and expected differ by a tenth (a quarter in a slice), or the slope is far from 1",
     detection=(
-        "The calibration slope is under 0.75 or over 1.33, or the intercept is beyond ±0.25, by more than chance, and "
-        "the mean gap between predicted and observed rates is material."
+        "Actual outcomes are set against those that the predictions expect. It is found when they differ beyond "
+        "chance, by a tenth overall or by a quarter in a slice; or when the calibration slope is under 0.75 or over "
+        "1.33, beyond chance, and the gaps are material. In regression only the total of an amount is tested."
     ),
-    why="Decisions or prices that take the probabilities at face value will be wrong, even if the ranking is good.",
+    why="Decisions or prices that take the predictions at face value will be wrong, even if the ranking is good.",
     remedy="Recalibrate the model on held-out rows, or use its output only to rank.",
     evidence="calibration",
 )
-def miscalibrated(e: Evidence) -> Iterator[Found]:
+def miscalibrated(e: Evidence) -> Reports:
+    p = require(e.judged, "no model was judged on held-out rows")
+    if p.task == "regression":
+        yield from _of_amounts(e, p)
+        return
     charts = e.models[e.selected].charts
     c = require(charts.calibration if charts else None, "the model gives no probabilities")
-    require(c.intercept.value is not None, "every row has the same outcome")
-    if c.error < min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed)):
-        return
-    subject = "probabilities" if e.dataset.task == "binary" else "probabilities of the predicted classes"
+    assert p.score is not None
+    binary = p.score.ndim == 1
+    chance, happened = (p.score, p.actual == p.positive) if binary else (p.score.max(1), p.score.argmax(1) == p.actual)
+    events = _Events(chance, happened, p.weight, take(e.dataset.count, p.rows), take(e.dependence(p).cluster, p.rows))
+    whole = events.by(np.zeros(len(p), dtype=np.uint8), 1)
+    subject = "probabilities" if binary else "probabilities of the predicted classes"
+    level = f"The {subject} average {whole.told(0)}"
+    slope = "" if c.slope.value is None else f"The calibration slope is {value_text(c.slope.value)}, where 1 is ideal."
+    yield Observed(f"{level} {slope}".strip())
+
     faults = {}
-    if abs(c.intercept.value or 0) > 0.25 and differs_from(c.intercept, 0, 0.002):
-        kind = "too high" if (c.intercept.value or 0) < 0 else "too low"
-        faults[kind] = (
-            f"The {subject} average {rate_text(c.mean_predicted)}, but {rate_text(c.mean_observed)} came true."
-        )
-    if not 0.75 <= (c.slope.value or 0) <= 4 / 3 and differs_from(c.slope, 1, 0.002):
-        kind = "too extreme" if (c.slope.value or 0) < 1 else "too cautious"
-        faults[kind] = f"The calibration slope is {value_text(c.slope.value)}, where 1 is ideal."
+    if is_off := whole.are_off(_OVERALL, _FALSE_ALARMS)[0]:
+        faults["too low" if whole.z[0] > 0 else "too high"] = level
+    is_material = c.error >= min(0.03, 0.15 * min(c.mean_observed, 1 - c.mean_observed))
+    if is_material and not 0.75 <= (c.slope.value or 0) <= 4 / 3 and differs_from(c.slope, 1, _FALSE_ALARMS):
+        faults["too extreme" if (c.slope.value or 0) < 1 else "too cautious"] = slope
     if faults:
         yield Found(
             headline=f"The probabilities are {listing(faults)}.", message=" ".join(faults.values()), model=e.selected
         )
+
+    sliced = {name: events.by(s.code[p.rows], len(s.labels)) for name, s in e.slicings.items()}
+    tests = sum(np.count_nonzero(totals.rows >= SMALLEST_SHOWN) for totals in sliced.values())
+    for name, totals in sliced.items():
+        # Where all are off, only a slice that is further off still is news.
+        off = totals.are_off(_IN_A_SLICE * (whole.ratio[0] if is_off else 1), _FALSE_ALARMS / max(tests, 1))
+        if len(found := np.flatnonzero(off & (totals.rows >= SMALLEST_SHOWN))):
+            worst, *more = sorted(found.tolist(), key=lambda at: -abs(totals.z[at]))
+            labels = e.slicings[name].labels
+            side, rows = "low" if totals.z[worst] > 0 else "high", totals.rows[worst]
+            also = f" They are off in {listing((labels[at] for at in more), 5)} too." if more else ""
+            yield Found(
+                headline=f"The probabilities are too {side} where {name} is {labels[worst]}.",
+                message=f"For {labels[worst]} ({rows:,.0f} rows) the {subject} average {totals.told(worst)}{also}",
+                columns=e.spec.slicings[name],
+                model=e.selected,
+                evidence="slices",
+                row=labels[worst],
+            )
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """For each slice."""
+
+    rows: Floats
+    expected: Floats  # rates
+    actual: Floats
+    z: Floats
+    df: Floats
+
+    @property
+    def ratio(self) -> Floats:
+        """Of the rarer outcome's two rates, the larger over the smaller."""
+        rates = np.array([self.actual, self.expected])
+        rates = np.where(self.expected > 0.5, 1 - rates, rates)
+        return rates.max(0) / rates.min(0).clip(1e-12)
+
+    def are_off(self, ratio: float, alpha: float) -> Bools:
+        off = (self.ratio >= ratio) & (np.abs(self.z) > critical(alpha=alpha))
+        for at in np.flatnonzero(off):
+            off[at] = abs(self.z[at]) > critical(self.df[at], alpha)
+        return off
+
+    def told(self, at: int) -> str:
+        return f"{rate_text(self.expected[at])}, and {rate_text(self.actual[at])} came true."
+
+
+class _Events:
+    def __init__(
+        self, chance: Floats, happened: Bools, weight: Floats | None, count: Ints | None, cluster: Ints | None
+    ) -> None:
+        self._count, self._weight, self._cluster = count, weight, cluster
+        self._expected, self._actual = (values if weight is None else values * weight for values in (chance, happened))
+        self._square = None if weight is None else np.square(weight) / (1 if count is None else count)
+        self._variance = chance * (1 - chance) * (1 if self._square is None else self._square)
+
+    def by(self, code: Ints, slices: int) -> _Totals:
+        """Weights and clusters count as so many fewer independent rows."""
+        rows = total_by(code, slices, self._count)
+        weight = (rows if self._weight is None else total_by(code, slices, self._weight)).clip(1e-300)
+        expected, actual = (total_by(code, slices, values) / weight for values in (self._expected, self._actual))
+        expected, df = expected.clip(1e-9, 1 - 1e-9), np.full(slices, np.inf)
+        variance = total_by(code, slices, self._variance)
+        if self._cluster is not None:
+            cells, cell = np.unique(self._cluster.astype(np.int64) * slices + code, return_inverse=True)
+            size = total_by(cell, len(cells), self._weight)
+            excess = np.bincount(cell, self._actual - self._expected) - size * (actual - expected)[cells % slices]
+            df = (np.bincount(cells % slices, minlength=slices) - 1.0).clip(1)
+            variance = np.maximum(variance, np.bincount(cells % slices, np.square(excess), slices) * (1 + 1 / df))
+        effective = np.minimum(rows * 2, expected * (1 - expected) * np.square(weight) / variance.clip(1e-300))
+        return _Totals(
+            rows, expected, actual, exceeds_expected(actual * effective, expected * effective, effective), df
+        )
+
+
+def _of_amounts(e: Evidence, p: Predictions) -> Reports:
+    assert p.predicted is not None
+    require(p.actual.min() >= 0 and p.actual.any(), "the target is not an amount, whose total could be compared")
+    actual, expected = (float(np.average(values, weights=p.weight)) for values in (p.actual, p.predicted))
+    told = f"The predictions average {value_text(expected)}, and the actual values {value_text(actual)}."
+    bias = e.models[e.selected].test.get("bias") or estimate(Sample(p, e.dependence(p), e.spec.seed), METRICS["bias"])
+    yield Observed(told) if bias.low is not None else Untested(f"{told} There are too few rows to test that.")
+    # Rare, large amounts leave most samples short of their mean, by more than those samples show.
+    by_chance = actual < expected < actual * (1 + 4 * np.linalg.norm(p.actual - p.predicted) / p.actual.sum())
+    if (
+        max(actual, expected) >= _OVERALL * min(actual, expected)
+        and differs_from(bias, 0, _FALSE_ALARMS)
+        and not by_chance
+    ):
+        headline = f"The predictions are too {'high' if expected > actual else 'low'} in total."
+        yield Found(headline=headline, message=told, model=e.selected, evidence="regression")

@@ -115,7 +115,8 @@ class Check:
     code: str
     severity: Severity  # at its worst
     title: str
-    detection: str
+    criterion: str  # of a fault, in a line for the report
+    detection: str  # the same in full
     why: str
     remedy: str
     evidence: str = ""  # the anchor of the report's section that shows it
@@ -132,11 +133,12 @@ class Check:
         findings = [self._finding(found) for found in reports if isinstance(found, Found)]
         observed = " ".join(report.sentence for report in reports if isinstance(report, Observed))
         untested = [report.sentence for report in reports if isinstance(report, Untested)]
-        is_whole = not untested
+        is_whole = bool(observed) and not untested
         return findings, CheckOutcome(
             code=self.code,
             status="not_applicable" if reason else "found" if findings else "passed" if is_whole else "incomplete",
             title=self.title,
+            criterion=self.criterion,
             detection=self.detection,
             why=self.why,
             remedy=self.remedy,

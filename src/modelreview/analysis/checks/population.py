@@ -1,12 +1,20 @@
 """Whether the rows are enough, and cover what the model must know."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from modelreview.analysis.checks.check import NOT_TRAINED, Check, Evidence, Found, require
+from modelreview.analysis.checks.check import (
+    NOT_TRAINED,
+    Check,
+    Evidence,
+    Found,
+    Observed,
+    Reports,
+    require,
+)
+from modelreview.analysis.drift.measure import tells_the_time
 from modelreview.core.arrays import Ints
 from modelreview.core.dataset import Dataset
+from modelreview.core.predictions import take
 from modelreview.core.wording import counted, listing, rate_text
 
 _FEW_ROWS = 100
@@ -19,6 +27,7 @@ _RARE = 0.2  # of an even share
     "small-test",
     "warning",
     title="There are enough test rows",
+    criterion="under 100 rows, 10 groups or 20 rows of a class",
     detection=(
         f"The test has under {_FEW_ROWS} rows, under {_FEW_GROUPS} groups, or under {_FEW_OF_A_CLASS} rows of one of "
         "two classes (half as many with more classes)."
@@ -26,17 +35,23 @@ _RARE = 0.2  # of an even share
     why="The figures are uncertain, and their intervals are themselves only approximate.",
     remedy="Read the intervals rather than the values. Test on more rows, or lean on the cross-validated figures.",
 )
-def small_test(e: Evidence) -> Iterator[Found]:
+def small_test(e: Evidence) -> Reports:
     d, test = e.dataset, e.plan.test
     require(e.supervised and len(test), "there are no test rows")
     assert d.target is not None
-    few = [counted(len(test), "row")] if len(test) < _FEW_ROWS else []
+    rows = d.records(test)
+    seen = counted(rows, "row")
+    few = [seen] if rows < _FEW_ROWS else []
     if d.group is not None and (groups := np.count_nonzero(np.bincount(d.group[test]))) < _FEW_GROUPS:
         few.append(counted(int(groups), "group"))
     if d.classes:
-        sizes = np.bincount(d.target if len(test) == len(d) else d.target[test], minlength=len(d.classes))
+        sizes = np.bincount(
+            d.target if len(test) == len(d) else d.target[test], take(d.count, test), len(d.classes)
+        ).astype(int)
+        seen += f", with {sizes.min():,} of the rarest class"
         if sizes.min() < (_FEW_OF_A_CLASS if d.task == "binary" else _FEW_OF_A_CLASS / 2):
             few.append(f"{counted(sizes.min(), 'row')} of the class '{d.classes[sizes.argmin()]}'")
+    yield Observed(f"The test has {seen}.")
     if few:
         yield Found(
             headline="The test is small, so its figures are uncertain.", message=f"The test has only {listing(few)}."
@@ -47,6 +62,7 @@ def small_test(e: Evidence) -> Iterator[Found]:
     "imbalance",
     "warning",
     title="No class is rare",
+    criterion="a class has under a fifth of an even share",
     detection=(
         "The smallest class has under a fifth of an even share: 10% with two classes. It is a warning only where "
         "accuracy selects the model or is a requirement."
@@ -54,11 +70,12 @@ def small_test(e: Evidence) -> Iterator[Found]:
     why="A model that never predicts the rare class can still have a high accuracy.",
     remedy="Judge by recall, precision or average precision, and choose the threshold for the costs at stake.",
 )
-def imbalance(e: Evidence) -> Iterator[Found]:
+def imbalance(e: Evidence) -> Reports:
     d = e.dataset
     require(e.supervised and d.classes, "there are no classes")
     assert d.target is not None
-    shares = np.bincount(d.target, minlength=len(d.classes)) / len(d)
+    shares = np.bincount(d.target, d.count, len(d.classes)) / d.records()
+    yield Observed(f"The rarest class is {rate_text(shares.min())} of the rows.")
     if shares.min() < _RARE / len(shares):
         rarest, commonest = d.classes[shares.argmin()], d.classes[shares.argmax()]
         relied_on = "accuracy" in (e.metric.name, *(gate.metric for gate in e.spec.gates))
@@ -82,6 +99,7 @@ def _levels(d: Dataset, name: str) -> Ints | None:
     "unseen-category",
     "warning",
     title="Held-out rows have no categories that the model never saw",
+    criterion="a held-out row has a category that no training row has",
     detection=(
         "Held-out rows are counted whose category, or any value of a mostly empty column, is absent from the rows that "
         "trained their model. It is a warning from 5% of the rows."
@@ -89,10 +107,10 @@ def _levels(d: Dataset, name: str) -> Ints | None:
     why="The model has learned nothing about such a value, and treats it as it would any rare one.",
     remedy="Merge rare categories, leave the column out, or train on rows that cover them.",
 )
-def unseen_category(e: Evidence) -> Iterator[Found]:
+def unseen_category(e: Evidence) -> Reports:
     d = e.dataset
     require(e.trained and (e.holdout or e.plan.folds), NOT_TRAINED)
-    levels = {name: level for name in d.features if (level := _levels(d, name)) is not None}
+    levels = {name: level for name in e.inputs if (level := _levels(d, name)) is not None}
     require(levels, "no input is a category")
     ways = {"held-out": e.in_training} if e.holdout else {}
     ways |= {"cross-validated": e.in_folds_training} if e.plan.folds else {}
@@ -102,7 +120,7 @@ def unseen_category(e: Evidence) -> Iterator[Found]:
         for name, level in levels.items():
             rows, seen = in_training(level)
             unseen[name] = (seen == 0) & (level[rows] > 0)
-        if names := [name for name in unseen if unseen[name].any()]:
+        if names := [name for name in unseen if unseen[name].any() and not tells_the_time(d, name)]:
             affected = np.logical_or.reduce([unseen[name] for name in names])
             worst = max(worst, float(affected.mean()))
             columns += names
@@ -110,7 +128,10 @@ def unseen_category(e: Evidence) -> Iterator[Found]:
                 f"In {affected.sum():,} of the {len(affected):,} {rows_are} rows, {listing(names, 5)} held a value "
                 "that the model had not seen."
             )
-    if columns:
+    if not columns:
+        but = "" if d.time is None else ", unless it follows the calendar"
+        yield Observed(f"No held-out row has a new value in {counted(len(levels), 'input')} with categories{but}.")
+    else:
         yield Found(
             severity="warning" if worst >= 0.05 else "info",
             headline="Some rows have categories that the model never saw.",

@@ -1,16 +1,31 @@
 """Slices in which the model does worse than chance variation explains."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modelreview.analysis.checks.check import Check, Evidence, Found, require
-from modelreview.analysis.distributions import ALPHA, Z, holm, two_sided_p
+from modelreview.analysis.checks.check import (
+    Check,
+    Evidence,
+    Found,
+    Observed,
+    Reports,
+    Untested,
+    require,
+)
+from modelreview.analysis.distributions import Z, holm, two_sided_p
 from modelreview.core.estimate import Estimate
-from modelreview.core.wording import counted, decimals_for, figure_text, listing, value_text
+from modelreview.core.predictions import Predictions
+from modelreview.core.wording import counted, figure_text, listing, point_text
 from modelreview.metrics.definition import Metric
 from modelreview.result.models import Slice
+
+_FALSE_ALARMS = 0.02  # two-sided, and only a shortfall counts
+_RATES = ("recall", "specificity")
+_GAP_IN_A_RATE = 0.15
+_BIAS = 0.25  # of the amount that is predicted
 
 
 @dataclass(frozen=True)
@@ -26,7 +41,7 @@ class _Shortfall:
 
 def _shortfalls(slicing: str, slices: Mapping[str, Slice], metric: Metric) -> Iterator[_Shortfall]:
     """Each slice against the others' mean. A figure over pooled rows would also hold the gaps between slices."""
-    figures = {label: f for label, s in slices.items() if (f := s.metrics[metric.name]).low is not None}
+    figures = {label: f for label, s in slices.items() if (f := s.metrics.get(metric.name)) and f.low is not None}
     if len(figures) < 2:
         return
     rows = np.array([slices[label].rows for label in figures], dtype=float)
@@ -46,44 +61,95 @@ def _shortfalls(slicing: str, slices: Mapping[str, Slice], metric: Metric) -> It
         yield _Shortfall(slicing, label, metric, figure, other, gap, two_sided_p(gap / se) if se else 1)
 
 
-def _is_material(s: _Shortfall) -> bool:
-    bounded = s.metric.highest == 1 and not s.metric.custom
-    return s.gap >= (0.02 if bounded else 0.1 * abs(s.others)) and s.gap > 0
+def _biases(slicing: str, slices: Mapping[str, Slice], e: Evidence, p: Predictions) -> Iterator[_Shortfall]:
+    """Slices whose mean error is far from both zero and that of all rows."""
+    assert p.predicted is not None
+    error = p.predicted - p.actual
+    overall, spread = np.average(error, weights=p.weight), float(error.std())
+    level = float(np.average(p.predicted, weights=p.weight)) if p.actual.min() >= 0 else 0
+    for label, s in slices.items():
+        if (
+            (bias := s.metrics.get("bias"))
+            and bias.value is not None
+            and bias.low is not None
+            and bias.high is not None
+        ):
+            gap = min(abs(bias.value), abs(bias.value - overall) / max(1 - s.rows / len(p), 1e-9))
+            amount = max(s.mean_predicted or 0, 0) if level > 0 else None
+            se = (bias.value - bias.low if bias.value > 0 else bias.high - bias.value) / Z
+            # A slice that happens to lack the rare, large errors shows too little spread.
+            se = max(se, spread * math.sqrt((amount / level if amount else 1) / s.rows))
+            is_material = gap >= spread / 2 or (amount is not None and gap >= _BIAS * amount)
+            others = (overall * len(p) - bias.value * s.rows) / max(len(p) - s.rows, 1)
+            p_value = two_sided_p(gap / se) if se else 1
+            yield _Shortfall(slicing, label, e.metrics["bias"], bias, others, gap * is_material, p_value)
+
+
+def _is_material(s: _Shortfall, is_chosen: bool) -> bool:
+    """An error rate follows how common the outcome is in a slice, so unless the spec names it the gap must be wide."""
+    if s.metric.name == "bias":
+        return s.gap > 0
+    if not is_chosen:
+        return s.gap >= max(_GAP_IN_A_RATE, 0.2 * s.others)
+    return s.gap > 0 and s.gap >= (0.02 if s.metric.highest == 1 and not s.metric.custom else 0.1 * abs(s.others))
 
 
 @Check(
     "weak-slice",
     "warning",
     title="The model works about as well in every slice",
+    criterion="a slice falls short of the others, materially and beyond chance",
     detection=(
-        "Each slice's figure is set against the mean of the others. The gap must survive Holm's correction for the "
-        "number of slices, and be at least 0.02 or, for a metric with no fixed scale, a tenth."
+        "Each slice is set against the mean of the others: in the main metric and any that is gated, and in recall "
+        "and specificity or the bias. The gap must survive Holm's correction, and be material: 0.02 or, for a metric "
+        "with no fixed scale, a tenth; 15 points and a fifth for the two rates; for the bias, a quarter of the "
+        "predicted amount or half of the errors' spread."
     ),
     why="A good overall figure can hide a group for which the model fails.",
     remedy="Find out why: too few training rows, or inputs that mean something else there. Limit its use until then.",
     evidence="slices",
 )
-def weak_slice(e: Evidence) -> Iterator[Found]:
-    sliced = e.models[e.selected].slices
+def weak_slice(e: Evidence) -> Reports:
+    model = e.models[e.selected]
+    require(e.spec.slicings, "the spec names no slices")
     # An average over classes falls in a small slice just because some classes are scarce there.
     main = "accuracy" if e.metric.name.endswith("_macro") else e.metric.name
-    watched = {slicing: [main] for slicing in sliced}
-    for gate in e.spec.gates:
-        if gate.metric and gate.slicing in watched and gate.metric not in watched[gate.slicing]:
-            watched[gate.slicing].append(gate.metric)
-    tested = [
-        s for by, names in watched.items() for name in names for s in _shortfalls(by, sliced[by], e.metrics[name])
+    tested: list[tuple[_Shortfall, bool]] = []
+    for by in e.spec.slicings:
+        slices = model.slices.get(by, {})
+        chosen = [main, *(gate.metric for gate in e.spec.gates if gate.metric and gate.slicing == by)]
+        for name in dict.fromkeys([*chosen, *_RATES]):
+            if name in e.metrics and name != "bias":
+                tested += [(s, name in chosen) for s in _shortfalls(by, slices, e.metrics[name])]
+        if e.judged and e.dataset.task == "regression" and len(slices) > 1:
+            tested += [(s, True) for s in _biases(by, slices, e, e.judged)]
+        compared = {s.label for s, _ in tested if s.slicing == by and s.metric.name == main}
+        skipped = model.slice_summary[by].skipped if by in model.slice_summary else 0
+        if not compared:
+            yield Untested(f"{by} has no two slices that can be compared.")
+        elif left_out := skipped + len(slices) - len(compared):
+            yield Untested(f"{counted(left_out, 'slice')} of {by} had too few rows, or too few of a class, to compare.")
+    adjusted = holm([s.p_value for s, _ in tested])
+    weak = [
+        s
+        for (s, is_chosen), p in zip(tested, adjusted, strict=True)
+        if p < _FALSE_ALARMS and _is_material(s, is_chosen)
     ]
-    require(tested, "there are no slices to compare")
-    adjusted = holm([s.p_value for s in tested])
-    weak = [s for s, p_value in zip(tested, adjusted, strict=True) if p_value < ALPHA and _is_material(s)]
+    if tested:
+        count, labels = len({(s.slicing, s.label) for s, _ in tested}), dict.fromkeys(s.metric.label for s, _ in tested)
+        weak_count = len({(s.slicing, s.label) for s in weak})
+        yield Observed(
+            f"Of {counted(count, 'slice')} compared in {listing(labels)}, {weak_count or 'none'} fell clearly short."
+        )
     for slicing, columns in e.spec.slicings.items():
         if here := [s for s in weak if s.slicing == slicing]:
             worst = max((s for s in here if s.metric is here[0].metric), key=lambda s: s.gap)
             more = list(dict.fromkeys(s.label for s in here if s.label != worst.label))
-            figure = figure_text(worst.figure, worst.metric, decimals_for(Estimate(worst.others), worst.metric))
-            others = value_text(worst.others, worst.metric)
-            rows = sliced[slicing][worst.label].rows
+            figure, others = (
+                figure_text(worst.figure, worst.metric),
+                point_text(replace(worst.figure, value=worst.others), worst.metric),
+            )
+            rows = model.slices[slicing][worst.label].rows
             message = f"{worst.metric.label} is {figure} for {worst.label} ({rows:,} rows), against {others} elsewhere."
             also = f" It is weak in {counted(len(more), 'other slice')} too: {listing(more, 5)}." if more else ""
             yield Found(
@@ -91,4 +157,5 @@ def weak_slice(e: Evidence) -> Iterator[Found]:
                 message=message + also,
                 columns=columns,
                 model=e.selected,
+                row=worst.label,
             )

@@ -1,115 +1,130 @@
 """Drift: the data against its reference or, without one, the test rows against the training rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from modelreview.analysis.context import Review
-from modelreview.analysis.drift.shift import design_effect, shift
+from modelreview.analysis.drift.calendar import follows_calendar
+from modelreview.analysis.drift.shift import Pair, design_effect, not_testable, shift
 from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset, SideTable
 from modelreview.core.labels import find_label
-from modelreview.core.plan import SplitPlan
-from modelreview.core.predictions import ModelPredictions, Output
-from modelreview.result.drift import Drift, DriftBasis
+from modelreview.core.predictions import Output, Predictions, take
+from modelreview.result.drift import Drift, DriftBasis, Role
 from modelreview.spec.models import Model
 from modelreview.spec.root import Spec
 
 _FALSE_ALARMS = 0.005  # the chance, with no shift at all, that any column passes its noise
 _CHARTED = 8
-
-
-@dataclass(frozen=True)
-class _Pair:
-    name: str
-    role: Literal["feature", "score", "target"]
-    reference: pl.Series | None
-    current: pl.Series
-    labelled: pl.Series | None = None  # the Dataset's own rows, whose groups are known
+_MOST_RECORDS = 1_000_000  # on a side, where a row stands for several
 
 
 def measure_drift(review: Review) -> tuple[dict[str, Drift], DriftBasis | None]:
-    spec, dataset, plan, selected = review.spec, review.dataset, review.plan, review.selected
+    dataset, plan, selected = review.dataset, review.plan, review.selected
     if dataset.reference is None and not (len(plan.train) and len(plan.test) and dataset.task != "clustering"):
         return {}, None
-    sides = _Sides(dataset, plan)
-    pairs = {pair.name: [pair] for pair in (*sides.features(), *sides.scores(spec), *sides.target(spec))}
-    if spec.models[selected].source != "column" and (own := list(sides.model_score(review.predictions[selected]))):
-        pairs[f"{own[0].name} of {selected}" if own[0].name in pairs else own[0].name] = own
+    sides = _Sides(review)
+    pairs = {name: [pair] for name, pair in (*sides.features(), *sides.scores(), *sides.target())}
+    if review.spec.models[selected].source != "column" and (own := list(sides.model_score())):
+        name = own[0].current.name
+        pairs[f"{name} of {selected}" if name in pairs else name] = own
+    drift = {}
+    for name, ways in pairs.items():
+        drift[name] = min((shift(pair, _FALSE_ALARMS / len(pairs)) for pair in ways), key=lambda found: found.psi or 0)
+        if drift[name].has_moved and drift[name].role == "feature" and tells_the_time(dataset, name):
+            drift[name] = not_testable(ways[0], "it follows the calendar, so later rows must differ", expected=True)
+    moved_most = sorted(drift, key=lambda name: (not drift[name].has_moved, -(drift[name].psi or 0)))
+    return drift | {name: drift[name].without_bins() for name in moved_most[_CHARTED:]}, sides.basis
 
-    def measured(pair: _Pair) -> Drift:
-        return shift(pair.role, pair.reference, pair.current, _FALSE_ALARMS / len(pairs), _noisier(pair, dataset))
 
-    drift = {name: min(map(measured, ways), key=lambda found: found.psi or 0) for name, ways in pairs.items()}
-    moved_most = sorted(drift, key=lambda name: (drift[name].status == "stable", -(drift[name].psi or 0)))
-    drift |= {name: drift[name].without_bins() for name in moved_most[_CHARTED:]}
-    return drift, sides.basis
+def knows_inputs(spec: Spec) -> bool:
+    """Beside a column of predictions, the table's other columns may be unknown to the model, or follow the outcome."""
+    return bool(spec.data.features) or any(model.source != "column" for model in spec.models.values())
 
 
-def _noisier(pair: _Pair, dataset: Dataset) -> float:
-    if dataset.group is None or not len(dataset):
-        return 1
-    if pair.labelled is None:  # the rows' groups are not at hand, so each group counts as one row
-        return len(dataset) / (int(dataset.group.max()) + 1)
-    return design_effect(pair.labelled, dataset.group)
+def tells_the_time(dataset: Dataset, column: str) -> bool:
+    if dataset.time is None or not len(dataset) or dataset.kind(column) == "text":
+        return False
+    return follows_calendar(dataset.table[column], dataset.time)
+
+
+def _records(column: pl.Series, count: Ints | None) -> pl.Series:
+    """The records that the rows stand for, thinned evenly where they are very many."""
+    if count is None or not len(count):
+        return column
+    ends = np.cumsum(count)
+    records = np.linspace(0, ends[-1], min(ends[-1], _MOST_RECORDS), endpoint=False)
+    return column.gather(np.searchsorted(ends, records, side="right"))
 
 
 class _Sides:
     """Cuts each column into its reference rows and its current ones, which include those with no label yet."""
 
-    def __init__(self, dataset: Dataset, plan: SplitPlan) -> None:
-        self._dataset, self._plan = dataset, plan
-        reference, waiting = dataset.reference, dataset.unlabelled
+    def __init__(self, review: Review) -> None:
+        self._review, self._dataset = review, review.dataset
+        d, plan = review.dataset, review.plan
         # A random holdout is as current as the rest. One by time, file or column is what the review is about.
-        ordered = dataset.time is not None or dataset.stated_part is not None
-        self._only_test = 0 < len(plan.test) < len(dataset) and (reference is None or ordered)
+        ordered = d.time is not None or d.stated_part is not None
+        self._only_test = 0 < len(plan.test) < len(d) and (d.reference is None or ordered)
         self.basis = DriftBasis(
-            against="train" if reference is None else "reference",
-            reference_rows=len(plan.train if reference is None else reference.table),
-            current_rows=len(plan.test if self._only_test else dataset.row) + (len(waiting.table) if waiting else 0),
+            against="train" if d.reference is None else "reference",
+            reference_rows=d.records(plan.train) if d.reference is None else d.reference.records,
+            current_rows=d.records(plan.test if self._only_test else None)
+            + (d.unlabelled.records if d.unlabelled else 0),
         )
 
-    def _pairs(
-        self,
-        role: Literal["feature", "score", "target"],
-        own: pl.DataFrame,
-        reference: pl.DataFrame | None,
-        waiting: pl.DataFrame | None = None,
-    ) -> Iterator[_Pair]:
-        current = own[self._plan.test] if self._only_test else own
-        before = own[self._plan.train] if self._dataset.reference is None else reference
-        for column in own:
-            name, now = column.name, current[column.name]
-            if waiting is not None and (more := waiting.get_column(name, default=None)) is not None:
-                now = pl.concat([now, more])
-            yield _Pair(name, role, None if before is None else before.get_column(name, default=None), now, column)
+    def _pair(self, role: Role, own: pl.Series, reference: pl.Series | None, waiting: pl.Series | None) -> Pair:
+        d, plan = self._dataset, self._review.plan
+        now, count = (own.gather(plan.test), take(d.count, plan.test)) if self._only_test else (own, d.count)
+        if waiting is not None and d.unlabelled:
+            now = pl.concat([now, waiting])
+            count = None if count is None or d.unlabelled.count is None else np.append(count, d.unlabelled.count)
+        if d.reference is None:
+            reference = _records(own.gather(plan.train), take(d.count, plan.train))
+        elif reference is not None:
+            reference = _records(reference, d.reference.count)
+        noisier = 1 if d.group is None or not len(d) else design_effect(own, d.group)
+        return Pair(role, reference, _records(now, count), noisier=noisier)
 
-    def features(self) -> Iterator[_Pair]:
-        d = self._dataset
-        if names := [*d.features, *d.idle]:
-            reference, waiting = (side.table if side else None for side in (d.reference, d.unlabelled))
-            yield from self._pairs("feature", d.table[names], reference, waiting)
-
-    def target(self, spec: Spec) -> Iterator[_Pair]:
-        d, name = self._dataset, spec.data.target or "target"
-        known = d.reference.target if d.reference else None
-        reference = pl.DataFrame() if known is None else self._series(known).drop_nulls().to_frame(name)
-        if d.target is not None and len(d) and (d.reference is None or len(reference)):
-            yield from self._pairs("target", self._series(d.target).to_frame(name), reference)
-
-    def scores(self, spec: Spec) -> Iterator[_Pair]:
-        """Every column that a model reads."""
+    def features(self) -> Iterator[tuple[str, Pair]]:
         d = self._dataset
 
-        def columns(name: str, side: Dataset | SideTable | None) -> pl.DataFrame:
-            output = None if side is None else side.outputs.get(name)
-            return pl.DataFrame(None if output is None else self._as_read(spec.models[name], output))
+        def column(side: Dataset | SideTable | None, name: str) -> pl.Series | None:
+            """Free text is compared by its length."""
+            values = None if side is None else side.table.get_column(name, default=None)
+            return (
+                values.str.len_chars().cast(pl.Float64) if values is not None and values.dtype == pl.String else values
+            )
 
-        for name in d.outputs:
-            yield from self._pairs("score", *(columns(name, side) for side in (d, d.reference, d.unlabelled)))
+        for name in (*d.features, *d.idle):
+            own = column(d, name)
+            assert own is not None
+            pair = self._pair("feature", own, column(d.reference, name), column(d.unlabelled, name))
+            matters = knows_inputs(self._review.spec) or pair.reference is not None
+            yield name, replace(pair, matters=matters, may_name=d.may_name(name))
+
+    def target(self) -> Iterator[tuple[str, Pair]]:
+        d = self._dataset
+        known = None if d.reference is None or d.reference.target is None else self._series(d.reference.target)
+        if d.target is not None and len(d) and (d.reference is None or (known is not None and known.count())):
+            pair = self._pair("target", self._series(d.target), known, None)
+            assert pair.reference is not None
+            yield self._review.spec.data.target or "target", replace(pair, reference=pair.reference.drop_nulls())
+
+    def scores(self) -> Iterator[tuple[str, Pair]]:
+        """Every column that a model reads. The selected model comes last, and so keeps one that it shares."""
+        d, review = self._dataset, self._review
+        for model in sorted(d.outputs, key=lambda name: name == review.selected):
+            outputs = (side.outputs.get(model) if side is not None else None for side in (d, d.reference, d.unlabelled))
+            own, reference, waiting = (self._as_read(review.spec.models[model], o) if o else {} for o in outputs)
+            for name, column in own.items():
+                pair = self._pair("score", column, reference.get(name), waiting.get(name))
+                if d.reference is None and pair.reference is not None and pair.reference.count():
+                    pair = replace(pair, reference=pair.reference.drop_nulls())  # training rows need no scores
+                yield name, replace(pair, model=model)
 
     def _as_read(self, model: Model, output: Output) -> dict[str, pl.Series]:
         d = self._dataset
@@ -126,20 +141,31 @@ class _Sides:
             }
         return {column: self._series(output.score[:, at]) for column, at in positions.items()}
 
-    def model_score(self, predictions: ModelPredictions) -> Iterator[_Pair]:
+    def model_score(self) -> Iterator[Pair]:
         """The score, or else the prediction, of a model that was trained or loaded, beside each fair reference.
 
         Without a stated one there are two: the model's answers for its own training rows, which are too sure, and the
         out-of-fold ones, which come from slightly different models. Only a shift from both is drift.
         """
-        p = predictions
-        now = [answers for answers in (p.test or p.validation or p.cv, p.unlabelled) if answers]
+        d, selected = self._dataset, self._review.selected
+        p = self._review.predictions[selected]
+        if not (now := [answers for answers in (p.test or p.validation or p.cv, p.unlabelled) if answers]):
+            return
+        scored = now[0].score is not None and now[0].score.ndim == 1
+
+        def series(answers: Predictions | Output) -> pl.Series:
+            values = self._series(np.asarray(answers.score if scored else answers.predicted))
+            return values.rename("score" if scored else "prediction")
+
+        # The rows' groups are not at hand, so each group counts as one row.
+        noisier = 1 if d.group is None or not len(d) else len(d) / (int(d.group.max()) + 1)
+        pair = Pair("score", None, pl.concat(map(series, now)), selected, noisier)
+        if d.reference is not None:
+            yield replace(pair, reference=series(p.reference) if p.reference else None)
+            return
         held_out = p.cv.subset(p.cv.repeat == 0) if p.cv and p.cv.repeat is not None else p.cv or p.validation
-        for before in (p.train, held_out) if self._dataset.reference is None else (p.reference,):
-            if now and before:
-                scored = before.score is not None and before.score.ndim == 1
-                series = [self._series(np.asarray(a.score if scored else a.predicted)) for a in (before, *now)]
-                yield _Pair("score" if scored else "prediction", "score", series[0], pl.concat(series[1:]))
+        for before in filter(None, (p.train, held_out)):
+            yield replace(pair, reference=series(before), look_closer=False)
 
     def _series(self, values: Array) -> pl.Series:
         """Numbers, or positions among the classes."""

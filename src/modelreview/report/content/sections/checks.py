@@ -21,6 +21,7 @@ _SEVERITIES = {
 }
 _OUTCOMES = {
     "found": Cell("! Fault found", tone="warning"),
+    "incomplete": Cell("? Incomplete", tone="warning"),
     "waived": Cell("Waived", tone="muted"),
     "passed": Cell("✓ Passed", tone="pass"),
 }
@@ -50,13 +51,19 @@ def blocks(context: Context) -> Blocks:
 
 def _checks(checks: list[CheckOutcome]) -> Blocks:
     rows = [
-        [outcome, Cell(check.title), Cell(f"Fault criterion: {sentence(check.detection)}", tone="small")]
+        [
+            outcome,
+            Cell(check.title, note=f"Fault criterion: {check.criterion}." if check.criterion else check.detection),
+            Cell(" ".join([check.observed, *check.untested]).strip(), tone="small"),
+        ]
         for status, outcome in _OUTCOMES.items()
         for check in checks
         if check.status == status
     ]
     if rows:
-        columns = [Column("Outcome", 14), Column("What should hold", 28), Column("How it is checked")]
+        columns = [Column("Outcome", 13), Column("What should hold", 47), Column("What was observed")]
+        if not any(check.observed for check in checks):  # an older run has none
+            columns, rows = [columns[0], Column("What should hold")], [row[:2] for row in rows]
         yield Table("The checks that were made", columns, rows, most=len(rows))
     by_reason = defaultdict(list)
     for check in checks:

@@ -1,6 +1,6 @@
 """How far the data has moved from its reference."""
 
-from modelreview.core.wording import PLAIN, counted, listing, share_text, value_text
+from modelreview.core.wording import PLAIN, counted, listing, rate_text, share_text, value_text
 from modelreview.report.charts.common import named_rows
 from modelreview.report.charts.plot import Scale
 from modelreview.report.charts.theme import PALE, Pen
@@ -23,15 +23,15 @@ _COLUMNS_DRAWN = 4
 
 
 def _ranked(context: Context) -> list[tuple[str, Drift]]:
-    def rank(item: tuple[str, Drift]) -> tuple[bool, bool, float]:
+    def rank(item: tuple[str, Drift]) -> tuple[bool, bool, bool, float]:
         drift = item[1]
-        return not drift.became_empty, drift.status not in ("large", "moderate"), -(drift.psi or 0)
+        return not drift.became_empty, not drift.untested, not drift.has_moved, -(drift.psi or 0)
 
     return sorted(context.result.drift.items(), key=rank)
 
 
 def _moved(context: Context) -> list[tuple[str, Drift]]:
-    return [(name, d) for name, d in _ranked(context) if d.status in ("large", "moderate") or d.became_empty]
+    return [(name, d) for name, d in _ranked(context) if d.has_moved]
 
 
 def shown_over_time(context: Context) -> bool:
@@ -45,11 +45,17 @@ def shown_over_time(context: Context) -> bool:
 
 def shifted_far(context: Context) -> bool:
     """Enough for page one. Any shift in the outcome itself is."""
-    return any(drift.status == "large" or drift.role == "target" or drift.became_empty for _, drift in _moved(context))
+    own = (drift for _, drift in _moved(context) if drift.model in (None, context.result.selected))
+    return any(drift.status != "moderate" or drift.role == "target" for drift in own)
 
 
-def _named(name: str, drift: Drift) -> str:
-    return f"{_ROLES[drift.role]} ({shorten(name, 30)})" if _ROLES[drift.role] else shorten(name, 30)
+def _role(context: Context, drift: Drift) -> str:
+    of_a_rival = drift.model not in (None, context.result.selected)
+    return f"the score of {shorten(drift.model or '', 30)}" if of_a_rival else _ROLES[drift.role]
+
+
+def _named(context: Context, name: str, drift: Drift) -> str:
+    return f"{role} ({shorten(name, 30)})" if (role := _role(context, drift)) else shorten(name, 30)
 
 
 def _steady_inputs(context: Context) -> bool:
@@ -58,8 +64,11 @@ def _steady_inputs(context: Context) -> bool:
 
 
 def _change_of_level(context: Context) -> str | None:
-    """Such as "the mean of sales rose from 144 to 235", where a numeric outcome has shifted."""
-    for name, drift in _moved(context) if context.result.task == "regression" else []:
+    """Such as "the mean of sales rose from 144 to 235", where the outcome has shifted."""
+    for name, drift in _moved(context):
+        if (rate := drift.rate) and context.result.task != "regression":
+            way, label = "rose" if rate.current > rate.reference else "fell", shorten(rate.label, 30)
+            return f"the rate of “{label}” {way} from {rate_text(rate.reference)} to {rate_text(rate.current)}"
         before, now = drift.mean_reference, drift.mean_current
         if drift.role == "target" and before is not None and now is not None and value_text(before) != value_text(now):
             way = "rose" if now > before else "fell"
@@ -76,7 +85,7 @@ def _unexplained_shift(context: Context) -> str | None:
 def cause_of_lean(context: Context) -> str | None:
     """An unexplained shift, if the predictions clearly lag behind it, and by at least half as much."""
     shift, bias = _unexplained_shift(context), context.figure("bias")
-    if not shift or bias.low is None or bias.high is None:
+    if not shift or context.result.task != "regression" or bias.low is None or bias.high is None:
         return None
     outcome = next(drift for drift in context.result.drift.values() if drift.role == "target")
     lag = (outcome.mean_reference or 0) - (outcome.mean_current or 0)
@@ -88,17 +97,20 @@ def drift_sentence(context: Context) -> str | None:
     if not basis or not drifts:
         return None
     against = "the reference" if basis.against == "reference" else f"the {context.rows_of('train')}"
+    untested = [shorten(name, 30) for name, drift in drifts.items() if drift.untested and not drift.became_empty]
+    but = f" Drift could not be tested in {listing(untested, 4)}." if untested else ""
     if shift := _unexplained_shift(context):
-        return f"Compared with {against}, {shift}."
+        return f"Compared with {against}, {shift}.{but}"
     if moved := _moved(context):
-        names = listing((_named(name, drift) for name, drift in moved), 4)
+        names = listing((_named(context, name, drift) for name, drift in moved), 4)
         level = _change_of_level(context)
         more = f"; {level}" if level else ", though in none of the inputs" * _steady_inputs(context)
-        return f"Compared with {against}, the data has shifted in {names}{more}."
+        return f"Compared with {against}, the data has shifted in {names}{more}.{but}"
     if all(drift.status == "not_testable" for drift in drifts.values()):
         return f"No column could be compared with {against}."
+    which = "any column" if all(drift.psi is not None for drift in drifts.values()) else "the columns that were tested"
     current = "the data shows" if basis.against == "reference" else f"the {context.rows_of('test')} show"
-    return f"Compared with {against}, {current} no clear shift in any column."
+    return f"Compared with {against}, {current} no clear shift in {which}.{but}"
 
 
 def blocks(context: Context) -> Blocks:
@@ -114,7 +126,7 @@ def blocks(context: Context) -> Blocks:
         "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
         "“By chance” is what sampling alone could give at these sizes."
     ) + (f" Distances: {distances}." if distances else "")
-    rows = [_row(name, drift) for name, drift in _ranked(context)]
+    rows = [_row(context, name, drift) for name, drift in _ranked(context)]
     yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
     charts = [_chart(context, name, drift) for name, drift in _moved(context) if drift.bins][:_COLUMNS_DRAWN]
     for chart in charts:  # those that stand side by side end level
@@ -122,13 +134,23 @@ def blocks(context: Context) -> Blocks:
     yield from charts
 
 
-def _row(name: str, drift: Drift) -> list[Cell]:
-    shift = Cell("Now empty", tone="fail") if drift.became_empty else _SHIFTS[drift.status]
-    new = counted(drift.new_categories, "new category", "new categories")
-    note = f"{new}, {share_text(drift.new_category_share)} of rows" if drift.new_categories else drift.reason or ""
+def _row(context: Context, name: str, drift: Drift) -> list[Cell]:
+    shift = _SHIFTS[drift.status]
+    if drift.became_empty or drift.untested:
+        shift = Cell("Now empty" if drift.became_empty else "Not tested", tone="fail")
+    note = drift.reason or ""
+    if drift.rate:
+        note = f"“{shorten(drift.rate.label, 20)}”: {rate_text(drift.rate.reference)} → {rate_text(drift.rate.current)}"
+    elif drift.scope == "outside":
+        note = f"{rate_text(drift.outside_share)} of rows are outside the reference's range"
+    elif drift.scope == "apart":
+        note = "among the values apart from the usual one"
+    elif drift.new_categories:
+        new = counted(drift.new_categories, "new category", "new categories")
+        note = f"{new}, {share_text(drift.new_category_share)} of rows"
     before, now = share_text(drift.missing_reference), share_text(drift.missing_current)
     return [
-        Cell(name, note=_ROLES[drift.role]),
+        Cell(name, note=_role(context, drift)),
         Cell(shift.text, note=capital(note), tone=shift.tone),
         *(value_cell(value, PLAIN, 3) for value in (drift.psi, drift.noise, drift.distance)),
         Cell(now if before == now else f"{before} → {now}", drift.missing_current),
@@ -144,7 +166,9 @@ def _chart(context: Context, name: str, drift: Drift) -> Chart:
     for row, each in enumerate(drift.bins):
         plot.box((0, each.current), (row, row + 0.38), context.accent, f"{each.label}, now: {share_text(each.current)}")
     most = max(drift.bins, key=lambda each: abs(each.current - each.reference))
-    change = f"“{shorten(most.label, 30)}” went from {share_text(most.reference)} to {share_text(most.current)}."
+    most = drift.bins[-1] if drift.scope in ("outside", "new") else drift.rate or most
+    change = f"“{shorten(most.label, 30)}” went from {rate_text(most.reference)} to {rate_text(most.current)}."
     legend = [Key("Reference", Pen(PALE), "box"), Key("Now", context.pen, "box")]
-    caption = f"Bars of equal length would mean no shift. The share of {change}"
+    apart = " Gaps and the usual value are left out." * (drift.scope == "apart")
+    caption = f"Bars of equal length would mean no shift.{apart} The share of {change}"
     return Chart(f"How {shorten(name, 26)} has shifted", caption, f"In {name}, {change}", plot, legend)

@@ -1,0 +1,1 @@
+"""Ways in which a test is easier than the model's real work will be."""
