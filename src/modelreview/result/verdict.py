@@ -52,6 +52,8 @@ class PastRun(Record):
     selected: str
     rows: int
     figures: dict[str, Figure]  # the selected model's, on the test rows
+    estimated: dict[str, Figure] = {}  # for its rows that had no labels yet
+    batch: str | None = None  # a hash of their scores
     not_comparable: str | None = None  # why it must not be joined to this run by a line
 
 

@@ -83,6 +83,7 @@ def _for_gates(run: StoredRun) -> EarlierRun:
 
 
 def _past(name: str, summary: Summary, this: Identity) -> PastRun:
+    model = summary.models[summary.selected]
     return PastRun(
         run=name,
         as_of=summary.as_of,
@@ -90,6 +91,12 @@ def _past(name: str, summary: Summary, this: Identity) -> PastRun:
         light=summary.light,
         selected=summary.selected,
         rows=summary.data.rows,
-        figures={metric: Estimate(item.value, item.low, item.high) for metric, item in summary.figures.items()},
+        figures=_brief(model.test),
+        estimated=_brief(model.estimated),
+        batch=model.batch,
         not_comparable=summary.identity.differs_from(this),
     )
+
+
+def _brief(figures: dict[str, Estimate]) -> dict[str, Estimate]:
+    return {metric: Estimate(figure.value, figure.low, figure.high) for metric, figure in figures.items()}

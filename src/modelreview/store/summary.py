@@ -53,6 +53,8 @@ class _Record(Struct):
 
 class _Model(Struct):
     test: dict[str, Estimate] = {}
+    estimated: dict[str, Estimate] = {}
+    batch: str | None = None
 
 
 class IssueSummary(Struct):
