@@ -70,7 +70,7 @@ def test_recode_joins_spellings_in_labels_and_predictions(load, refusal, save):
     train = save({"x": [0.5, 1.5], "y": ["<=50K", ">50K"], "q": ["<=50K", ">50K"]}, "train.csv")
     test = save({"x": [0.5, 1.5], "y": [">50K.", "<=50K."], "q": [">50K.", ">50K"]})
     spec = {"split": {"test_path": test}, "models": {"m": {"prediction": "q"}}}
-    assert 'data.recode, as in {"<=50K.": "<=50K"}' in refusal(train, spec=spec, positive=">50K")
+    assert 'data.recode, as in {"<=50K.": "<=50K", ">50K.": ">50K"}' in refusal(train, spec=spec, positive=">50K")
     dataset = load(train, spec=spec, positive=">50K", recode={">50K.": ">50K", "<=50K.": "<=50K"})[0]
     assert (dataset.target.tolist(), dataset.outputs["m"].predicted.tolist()) == ([0, 1, 1, 0], [0, 1, 1, 1])
 

@@ -105,6 +105,15 @@ def test_every_suggestion_can_be_taken_up(draft, save, tmp_path):
     assert review(path, out=tmp_path / "out", overrides=["models.forest.params.n_estimators=3"])[0]["gates"]
 
 
+def test_text_many_categories_and_long_tails(drafted):
+    rows = 2_000
+    notes = [f"please call me about order {n} on {'Monday' if n % 2 else 'Friday'}" for n in range(rows)]
+    assert drafted({"message": notes, "y": np.arange(rows) % 2}).data.text == ["message"]
+    towns = {"town": [f"t{n % 400}" for n in range(rows)], "y": np.exp(np.random.default_rng(0).normal(size=rows))}
+    models = drafted(towns).models
+    assert (models["boosting"].preprocess.encode, models["linear on logs"].transform) == ("target", "log")
+
+
 def test_clustering_needs_no_target(draft, save, tmp_path):
     path = draft(save({"a": X + 20 * Y, "b": P + 20 * Y}), None, task="clustering")
     assert review(path, out=tmp_path / "out")[0]["models"]["kmeans"]["params"]["n_clusters"] == 2

@@ -126,7 +126,7 @@ def test_ratings_with_decimal_predictions_are_a_regression(name, drafted):
     [
         {"y": KINDS[KIND], "pAKT_N": 0.2 + 0.05 * KIND + 0.01 * NOISE, "x": AGE},
         {"y": Y, "pAKT_N": 0.2 + 0.05 * Y + 0.01 * NOISE, "x": AGE},
-        {"y": Y, "a": 1 / (1 + np.exp(-AGE)), "b": 1 / (1 + np.exp(-DEBT)), "smoker": (AGE > 0) * 1, **INPUTS},
+        {"y": Y, "a": 1 / (1 + np.exp(-AGE)), "b": 1 / (1 + np.exp(-DEBT)), "smoker": (AGE + NOISE > 0) * 1, **INPUTS},
         {"y": Y, "credit_score": 600 - 50 * DEBT, "age": AGE},
         {"y": PRICE, "last_year": 200 + 30 * AGE, "debt": DEBT},
     ],
@@ -135,6 +135,10 @@ def test_ratings_with_decimal_predictions_are_a_regression(name, drafted):
 def test_inputs_are_not_taken_for_predictions(table, drafted):
     spec = load_spec(drafted(table)).spec
     assert (spec.data.exclude, [model.source for model in spec.models.values()]) == ([], ["trained"] * 2)
+
+
+def test_numbered_classes_are_no_regression(drafted):
+    assert load_spec(drafted("y,predicted\n" + "1.1,1.1\n1.10,1.1\n2.5,2.5\n" * 9)).spec.task == "classification"
 
 
 def test_a_folds_name_is_no_group(drafted):

@@ -8,12 +8,15 @@ import re
 import runpy
 import shlex
 import subprocess
+from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
+import jinja2
 import polars as pl
 import pytest
 from commands import call, run, runs_in
-from helpers import COMMAND, ROOT
+from helpers import COMMAND, ROOT, program
 from ruamel.yaml import YAML
 
 PAGE = (ROOT / "docs" / "scheduling.md").read_text(encoding="utf-8")
@@ -55,9 +58,14 @@ def systemd():
     return f"cd {unit['Service']['WorkingDirectory']} && {unit['Service']['ExecStart']}"
 
 
-def airflow():
-    stated = {node.arg: node.value for node in ast.walk(ast.parse(block("python"))) if isinstance(node, ast.keyword)}
-    return f"cd {stated['cwd'].value} && {stated['bash_command'].value}".replace("{{ ds }}", "2025-10-02")
+def airflow(logical_date=datetime(2025, 1, 2, 6), run_after=datetime(2025, 10, 9)):
+    """With only what Airflow gives every run."""
+    tree = ast.parse(block("python"))
+    stated = {node.arg: node.value for node in ast.walk(tree) if isinstance(node, ast.keyword)}
+    template = next(node.value.value for node in tree.body if isinstance(node, ast.Assign))
+    dag_run = SimpleNamespace(logical_date=logical_date, run_after=run_after)
+    day = jinja2.Template(template, undefined=jinja2.StrictUndefined).render(dag_run=dag_run)
+    return f"DAY={day}; cd {stated['cwd'].value} && {stated['bash_command'].value}"
 
 
 def github_step(name):
@@ -67,15 +75,15 @@ def github_step(name):
 
 def shell(script, project):
     """Run a recipe's lines, with the project in the place of /srv/loans. Documents are drawn in tests of their own."""
-    program = project / ".venv" / "bin" / "modelreview"
-    program.parent.mkdir(parents=True, exist_ok=True)
+    launcher = project / ".venv" / "bin" / "modelreview"
+    launcher.parent.mkdir(parents=True, exist_ok=True)
     fast = "" if "--format" in script else "--format json"
-    program.write_text(f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@" {fast}\n')
-    program.chmod(0o755)
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@" {fast}\n')
+    launcher.chmod(0o755)
     return subprocess.run(
         ["sh", "-ec", script.replace("/srv/loans", shlex.quote(str(project)))],
         cwd=project,
-        env={**os.environ, "PATH": f"{program.parent}:{os.defpath}"},
+        env={**os.environ, "PATH": f"{launcher.parent}:{os.defpath}"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -85,12 +93,25 @@ def shell(script, project):
 
 def test_the_recipes_for_a_server_share_one_history(project):
     for recipe, month, status in [(airflow, 1, 0), (cron, 2, 0), (systemd, 9, 1)]:
-        Path(project, "loans", f"2025-{month:02}.csv").replace(project / "batch.csv")
+        (project / "batch.csv").write_bytes(Path(project, "loans", f"2025-{month:02}.csv").read_bytes())
         done = shell(recipe(), project)
         assert done.returncode == status, done.stderr
         assert recipe is not cron or done.stdout + done.stderr == ""
     listed = json.loads(call("history", project / "reports" / "monthly-loans", "--json").stdout)
     assert [item["verdict"] for item in listed] == ["pass", "pass", "fail"]
+
+
+def test_airflow_dates_a_run_by_hand_and_backfills_no_other_months_file(project):
+    assert airflow(logical_date=None).startswith("DAY=2025-10-09;")
+    done = shell(airflow(logical_date=datetime(2023, 5, 2)), project)
+    assert (done.returncode, "2023-05.csv" in done.stderr) == (2, True)
+
+
+def test_actionlint_accepts_the_workflow():
+    done = subprocess.run(
+        [program("actionlint"), "-"], input=block("yaml"), capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout
 
 
 def test_the_github_recipe_keeps_a_failed_run_for_the_next_checkout(project):

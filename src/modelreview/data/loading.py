@@ -143,7 +143,7 @@ def _times(weight: Floats | None, count: Ints | None) -> Floats | None:
 def _private(spec: Spec, table: Mapping[str, pl.Series], ids: Collection[str]) -> frozenset[str]:
     private = {*ids, *filter(None, (spec.data.id, spec.data.group))}
     private.update(name for name, column in table.items() if is_private(name, column))
-    return frozenset(private.difference(*spec.slicings.values()))
+    return frozenset(private.difference(spec.grouping_columns))
 
 
 def _require_in_every_file(spec: Spec, raw: RawData, truth: Truth, chosen: list[str]) -> None:

@@ -68,9 +68,13 @@ def personal_data(name: str, column: pl.Series) -> str | None:
         is_named = share(_FULL_NAME) >= 0.5 or (len(values) >= 8 and share(r"^[\pL ,._'-]{3,}$") >= 0.8)
     else:
         is_named = len(values) >= 5 and not _HEADS_THINGS.search(words) and share(_FULL_NAME) >= 0.8
-        # Names seldom share a word with most of the others, as North East and North West do.
-        is_named = is_named and values.str.split(" ").list.explode().n_unique() > min(len(values), 8)
-    return "people's names" if is_named else None
+    if not is_named:
+        return None
+    # Kinds are made of the same few words, as North East and North West are, or of the column's own: First Owner.
+    spelt = [word for value in values for word in name_words(value).split()]
+    repeats = len(set(spelt)) <= min(len(values), 8) and len(set(spelt)) < len(spelt)
+    echoes = len(values) <= 6 and 2 * spelt.count(words) > len(values)
+    return None if repeats or echoes else "people's names"
 
 
 def is_private(name: str, column: pl.Series) -> bool:

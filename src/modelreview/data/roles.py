@@ -96,7 +96,7 @@ def read_samples(split: Split, name: str, column: LabelColumn, labelled: Bools) 
     found = list(LabelColumn(column.values.filter(labelled), column.place).counts())
     part_of = {label: PARTS[label.lower()] for label in found if label.lower() in PARTS}
     listed: dict[str, int] = {}
-    for key, names in getattr(split, "samples", {}).items():
+    for key, names in split.samples.items():
         part_of = {label: part for label, part in part_of.items() if part != PARTS[key]}
         known = list(column.counts())
         for label, at in zip(names, match_labels(names, known), strict=True):

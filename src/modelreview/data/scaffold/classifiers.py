@@ -16,7 +16,6 @@ from modelreview.data.target.classes import usual_positive
 
 _MOST_UNNAMED = 5  # with more columns between 0 and 1, the inputs have been scaled
 _MOST_PAIRED = 40
-_NARROW = 3  # columns: so few are no table to train on
 
 
 def find_classifiers(export: Export, stated: Sequence[FoundModel]) -> FoundModels:
@@ -29,7 +28,7 @@ def find_classifiers(export: Export, stated: Sequence[FoundModel]) -> FoundModel
         confidences = _confidences(export, labels, found)
         found.excluded |= dict.fromkeys(confidences, "it is the confidence in the predicted label, not a probability")
         if export.positive is not None:
-            _add_scores(export, found)
+            _add_scores(export, found, labels)
         for name, predicted in labels.items():
             _add_labels(export, found, name, predicted, labels)
     for name in (name for name in export.columns if name not in found.taken):
@@ -142,15 +141,15 @@ def _is_prediction(export: Export, name: str, predicted: Ints, labels: dict[str,
         return True
     agreement = _agreement(export, predicted)
     is_common = usual_positive(export.classes) or all(label_key(label).isdigit() for label in export.classes)
-    is_narrow = len(set(export.usable) - set(labels) - set(export.shares)) < _NARROW
+    inputs = set(export.usable) - set(labels) - set(export.shares)
     if agreement == 1 or agreement * np.sqrt(len(predicted)) < 3:
         return False
-    if not is_common or hints.may_name_an_output(name):
-        return agreement > 0.15
-    return agreement > (0.25 if is_narrow and len(labels) <= 2 else 0.5 if len(labels) == 1 else 1)
+    if not is_common or hints.may_name_an_output(name) or name in export.appended or (not inputs and len(labels) <= 2):
+        return agreement > 0.2
+    return agreement > 0.4 and sum(_agreement(export, other) > 0.15 for other in labels.values()) == 1
 
 
-def _add_scores(export: Export, found: FoundModels) -> None:
+def _add_scores(export: Export, found: FoundModels, labels: dict[str, Ints]) -> None:
     """Two classes: the columns that rank the rows, one for each model."""
     assert export.positive is not None
     outcome = export.is_class(export.positive)
@@ -159,14 +158,29 @@ def _add_scores(export: Export, found: FoundModels) -> None:
     for name in sorted(free, key=lambda name: (name not in shares, not hints.names_a_probability(name))):
         values = export.numbers[name]
         is_named = hints.names_a_probability(name) if name in shares else hints.names_a_score(name)
-        is_likely = hints.may_name_an_output(name) or (name in shares and len(shares) <= _MOST_UNNAMED)
-        if not (is_named or is_likely) or hints.names_an_error(name):
+        is_cut = _is_cut_into_labels(export, name, labels)
+        is_likely = hints.may_name_an_output(name) or name in export.appended
+        if not (
+            is_named or is_cut or is_likely or (name in shares and len(shares) <= _MOST_UNNAMED)
+        ) or hints.names_an_error(name):
             continue
         known = [_score(export, model) for model in found.models]
         if any(_orders_alike(values, score) for score in known):
             found.excluded[name] = "it orders the rows as a model's own column does"
-        elif is_named or _acts_as_score(export, name, outcome, known):
+        elif is_named or is_cut or _acts_as_score(export, name, outcome, known):
             found.models.append(score_model(export, name, "probability" if name in shares else "score", is_named))
+
+
+def _is_cut_into_labels(export: Export, name: str, labels: dict[str, Ints]) -> bool:
+    """At the usual place, and not as an amount is cut into a flag: `balance` into `has_balance`."""
+    values, positive = export.numbers[name], export.classes.index(export.positive or "")
+    usual = 0.5 if name in export.shares else 0
+    return not export.is_whole(name) and any(
+        threshold_between(values, predicted == positive) == usual
+        and _agreement(export, predicted) > 0.1
+        and ((name in export.shares and name in export.appended) or _is_prediction(export, label, predicted, labels))
+        for label, predicted in labels.items()
+    )
 
 
 def _orders_alike(one: Floats, other: Floats) -> bool:
@@ -196,8 +210,8 @@ def _acts_as_score(export: Export, name: str, outcome: Floats, known: list[Float
     if known:
         return name in export.shares and any(abs(correlation(values, score)) > 0.3 for score in known)
     others = [export.numbers[n] for n in export.usable if n in export.numbers and n != name and not is_rival(n)]
-    is_narrow = len(export.usable) <= _NARROW
-    return (name in export.shares or is_narrow) and sums_up(values, outcome, others)
+    is_best = all(abs(association(other, outcome)) < abs(association(values, outcome)) for other in others)
+    return is_best and sums_up(values, outcome, others)
 
 
 def score_model(export: Export, name: str, role: str, is_named: bool) -> FoundModel:

@@ -13,6 +13,7 @@ from modelreview.core.errors import InputError, Problem, quoted
 from modelreview.core.labels import find_label
 from modelreview.data import features
 from modelreview.data.loading import load_dataset
+from modelreview.data.parsing.categories import levels, read_labels
 from modelreview.data.privacy import heads_personal_data, personal_data
 from modelreview.data.readers.source import Ambiguity
 from modelreview.data.scaffold import guesses, hints
@@ -100,10 +101,9 @@ def _draft(
         raise InputError.at(("data", "target"), message)
     if task == "clustering" and any(outputs.values()):
         raise InputError(Problem("a clustering is made here, so it has no columns of predictions.", place="--task"))
+    spec, raw = with_value_labels(spec, sources), read_tables(spec, usage, sources)
     if task is None and target not in spec.data.categorical:
-        usage = replace(usage, target_type="any")
-    spec = with_value_labels(spec, sources)
-    raw = read_tables(spec, usage, sources)
+        raw = replace(raw, usage=replace(usage, target_type="any"))
     typed = type_columns(spec, raw)
     if target in typed.problems or any(_is_output(name, outputs) for name in typed.problems):
         typed.check()
@@ -113,9 +113,11 @@ def _draft(
         keys["target"] = draft.target = match_names([target], sources[0].names)[target]
         labelled = typed.target.is_not_null()
         rows = {name: column.filter(labelled) for name, column in typed.columns.items()}
-        export = Export(rows, target, typed.target.filter(labelled), [], None)
+        export = Export(rows, target, typed.target.filter(labelled), [], None, _appended(usage.names, target))
         if task is None and positive is None and not spec.data.classes:
             draft.task, draft.why["task"] = _task(export, outputs)
+            if draft.task == "regression" and _are_numbered_classes(raw, target, export.actual):
+                draft.task, draft.why["task"] = "classification", "the target has labels such as 1.1 and 1.10"
         counts = {}
         if draft.task == "classification":
             labels = read_target_labels(spec, raw.tables, target)
@@ -135,6 +137,15 @@ def _draft(
     models = {name: model.keys for name, model in draft.found.named().items()}
     draft.loaded = load_dataset(_spec(draft.task, keys, models or _ANY_MODEL, draft.split), as_of=today)
     return draft
+
+
+def _appended(names: list[str], target: str) -> list[str]:
+    after = names[names.index(target) + 1 :]
+    return after if len(after) <= 3 and 2 * len(after) < len(names) - 1 else []
+
+
+def _are_numbered_classes(raw: RawData, target: str, numbers: pl.Series) -> bool:
+    return numbers.n_unique() <= 100 and len(levels(read_labels(raw.tables, target))) > numbers.n_unique()
 
 
 def _is_output(name: str, outputs: Mapping[str, Sequence[str]]) -> bool:

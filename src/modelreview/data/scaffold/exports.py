@@ -1,7 +1,7 @@
 """A table as `init` examines it for predictions, and the models that it finds there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,7 @@ class Export:
     actual: pl.Series  # labels or numbers
     classes: list[str]  # none in regression
     positive: str | None
+    appended: Collection[str] = ()  # the few columns that follow the inputs and the target, where tools put theirs
     tested: pl.Series | None = None  # the rows that need a prediction, if not all do
 
     @cached_property

@@ -24,7 +24,7 @@ _SAMPLES = {
 }
 _SPLIT_NAME = re.compile(r"\b(sample|split|partition|set|subset|dataset|role)\b")
 _MOST_SAMPLES = 6
-_MOST_ONE_HOT = 100  # values of a category; the rarer ones would share a column
+_MOST_ONE_HOT = 100  # values of a category; with more, trees have too few rows to learn each
 _FEWEST_RECORDS = 20
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_IN_A_CLASS = 10
@@ -124,6 +124,8 @@ def guess_models(dataset: Dataset) -> dict[str, dict[str, Any]]:
         models["boosting"] = {"type": "hist_gradient_boosting"}
     else:
         models["forest"] = {"type": "random_forest"}
+    if any(dataset.table[n].n_unique() > _MOST_ONE_HOT for n in dataset.features if dataset.kind(n) == "category"):
+        models["boosting" if "boosting" in models else "forest"]["preprocess"] = {"encode": "target"}
     return models
 
 
@@ -132,7 +134,7 @@ def has_long_tail(dataset: Dataset) -> bool:
     if dataset.task != "regression" or dataset.target is None or dataset.target.min() <= 0 or not dataset.target.std():
         return False
     plain, logged = (float(pl.Series(values).skew() or 0) for values in (dataset.target, np.log(dataset.target)))
-    return plain > 1 and abs(logged) < plain / 2
+    return plain > 2 and abs(logged) < plain / 2
 
 
 def is_prose(column: pl.Series) -> bool:

@@ -45,7 +45,8 @@ def _is_error(values: Floats, error: Floats) -> bool:
 
 def _sums_up(export: Export, name: str, tracking: dict[str, Floats]) -> bool:
     values, actual = tracking[name], export.actual.to_numpy()
-    if export.is_whole(name) and not hints.may_name_an_output(name) and len(export.usable) > len(tracking):
+    is_likely = hints.may_name_an_output(name) or name in export.appended
+    if export.is_whole(name) and not is_likely and len(export.usable) > len(tracking):
         return False
     others = [export.numbers[n] for n in export.usable if n in export.numbers and n not in tracking]
     return sums_up(values, actual, (other for other in others if not _is_error(other, actual - values)))

@@ -115,7 +115,8 @@ def _exclusions(draft: Draft, summary: DataSummary, in_roles: set[str]) -> Itera
 def _models(draft: Draft, dataset: Dataset) -> Iterator[str]:
     if draft.split is not None:
         yield from (line("split", draft.split, "this column says which rows test"), "")
-    yield "models:"
+    hint = remark("to review a column of predictions, give init --probability, --score or --prediction")
+    yield "models:" if draft.found.models or dataset.task == "clustering" else f"models:  {hint}"
     if dataset.task == "clustering":
         counts = [count for count in range(2, 9) if 2 * count <= len(dataset)] or [2]
         yield from indented([line("kmeans", {"type": "kmeans", "tune": {"n_clusters": counts}})])
@@ -137,10 +138,10 @@ def _trained(dataset: Dataset) -> Iterator[str]:
     models = guess_models(dataset)
     for (name, model), why in zip(models.items(), ("a simple model", "a strong one"), strict=True):
         yield line(name, model, why)
-    name, model = list(models.items())[-1]
     if has_long_tail(dataset):
-        yield line(f"{name} on logs", model | {"transform": "log"}, "the target has a long tail", active=False)
+        yield line("linear on logs", models["linear"] | {"transform": "log"}, "the target has a long tail")
     if dataset.task == "binary":
+        name, model = list(models.items())[-1]
         method = "isotonic" if len(dataset) >= 5_000 else "sigmoid"
         why = "if its probabilities must mean what they say"
         yield line(f"calibrated {name}", model | {"calibrate": method}, why, active=False)

@@ -67,7 +67,7 @@ def column_usage(spec: Spec, source: Source, reference: Source | None) -> Column
     taken = {target, join_key, *roles.values(), *predictions, *data.exclude}
     listed = data.features if data.features is not None else [name for name in names if name not in taken]
     candidates = list(dict.fromkeys([*listed, *data.text]))
-    carried = [name for columns in spec.slicings.values() for name in columns]
+    carried = list(spec.grouping_columns)
     carried += [name for metric in spec.custom_metrics for name in metric.columns]
     carried += [roles[role] for role in ("time", "split") if role in roles]
     return ColumnUsage(
@@ -138,7 +138,7 @@ def _conflicts(spec: Spec, target: str | None, roles: dict[str, str]) -> Iterato
             if name in getattr(data, other):
                 yield Problem(f"'{name}' is also in '{other}'. Keep it in one list.", ("data", one, index))
     for index, name in enumerate(data.text):
-        if any(name in columns for columns in spec.slicings.values()):
+        if name in spec.grouping_columns:
             yield Problem(f"'{name}' divides the rows into slices, so it is no free text.", ("data", "text", index))
     if data.count and data.count == data.weight:
         yield Problem("'count' weighs the rows already. Remove this key.", ("data", "weight"))

@@ -1,5 +1,6 @@
 """The classes of a target, and which of them is positive."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def unknown(labels: Iterable[str], classes: Iterable[str]) -> list[str]:
 
 
 def recode_advice(strangers: Sequence[str], classes: Sequence[str]) -> str:
-    example = f'{{"{strangers[0]}": "{closest(strangers[0], classes) or classes[0]}"}}'
+    example = json.dumps({text: closest(text, classes) or "..." for text in strangers[:4]}, ensure_ascii=False)
     return f"If it is another spelling of one, say which in data.recode, as in {example}."
 
 
