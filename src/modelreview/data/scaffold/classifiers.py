@@ -86,7 +86,7 @@ def _label_columns(export: Export, found: FoundModels) -> dict[str, Ints]:
     """The columns that hold the target's labels, as positions among the classes, with -1 for a gap or a stranger."""
     columns = {}
     for name, column in export.columns.items():
-        if column.dtype.is_float() and export.numbers.get(name) is not None and export.is_whole(name):
+        if name in export.numbers and column.head(5_000).n_unique() <= 2 * len(export.classes) + 1:
             column = column.cast(pl.String).str.strip_suffix(".0")
         elif not isinstance(column.dtype, pl.Enum):
             continue
@@ -210,7 +210,7 @@ def _acts_as_score(export: Export, name: str, outcome: Floats, known: list[Float
     if known:
         return name in export.shares and any(abs(correlation(values, score)) > 0.3 for score in known)
     others = [export.numbers[n] for n in export.usable if n in export.numbers and n != name and not is_rival(n)]
-    is_best = all(abs(association(other, outcome)) < abs(association(values, outcome)) for other in others)
+    is_best = all(abs(association(other, outcome)) < abs(association(values, outcome)) + 0.01 for other in others)
     return is_best and sums_up(values, outcome, others)
 
 

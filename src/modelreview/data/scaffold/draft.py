@@ -74,6 +74,8 @@ def _in_terms_of_options(problem: Problem) -> Problem:
     if isinstance(problem, Ambiguity):
         setting = "--set " + shlex.quote(f"data.{key}={scalar(problem.answer)}")
         message += f" For example, run init again with: {'--no-header' if key == 'header' else setting}"
+    elif key == "features":
+        message += " If a column holds a model's output, name it with --probability, --score or --prediction."
     elif key not in _OPTIONS and problem.key[:1] == ("data",):
         message += " (init takes a key of data as --set data.KEY=VALUE.)"
     return Problem(message, place=_OPTIONS.get(key, problem.place))

@@ -91,7 +91,7 @@ def column_usage(spec: Spec, source: Source, reference: Source | None) -> Column
 
 def has_users_model(spec: Spec) -> bool:
     """It may ask for any column, and gets each as it came."""
-    return any(model.file for model in spec.models.values())
+    return any(model.brings_pipeline for model in spec.models.values())
 
 
 def trains_own_model(spec: Spec) -> bool:
