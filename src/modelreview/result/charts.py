@@ -52,6 +52,7 @@ class GainsRow(Record):
     captured: float  # the share of all positives that is among them
     rate: float  # the share of them that is positive
     lift: float
+    rows: int | None = None  # with a budget, which counts rows and not their weight
 
 
 class CalibrationBin(Record):
@@ -69,16 +70,25 @@ class Calibration(Record):
     mean_predicted: float
     mean_observed: float
     error: float  # the mean gap between predicted and observed over the bins
+    smoothed: Curve | None = None  # observed against predicted, by LOWESS
 
 
 class ErrorBand(Record):
-    """Rows whose actual value lies in a range."""
+    """Rows whose actual value lies in a range. Its ends are rounded or open, so as to give no record away."""
 
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     rows: int
     mae: float
     bias: float
+
+
+class DoubleLift(Record):
+    """Means in bands of equal weight, from where the selected model is furthest below this one to furthest above."""
+
+    actual: list[float]
+    selected: list[float]
+    own: list[float]
 
 
 class Charts(Record):
@@ -90,10 +100,13 @@ class Charts(Record):
     choice_sweep: Sweep | None = None  # on the rows that chose a tuned threshold
     gains: list[GainsRow] = []
     calibration: Calibration | None = None
+    net_benefit: Curve | None = None  # x is the threshold
     predicted_actual: Density | None = None  # x is actual
     residuals: Density | None = None  # x is predicted; y is predicted minus actual
     residual_trend: Curve | None = None  # the mean of the same, in bins of predicted
     residual_histogram: Histogram | None = None
     residual_quantiles: Curve | None = None  # x is a normal quantile, scaled to the residuals' mean and spread
     far_residuals: tuple[float, float] | None = None  # the least and the most, where the charts leave some out
+    lorenz: Curve | None = None  # x is the share of the weight, from the lowest prediction up; y that of the target
+    double_lift: DoubleLift | None = None
     error_by_size: list[ErrorBand] = []

@@ -3,9 +3,13 @@
 from typing import Any, Literal
 
 from modelreview.core.estimate import CvScore
+from modelreview.result.backtest import Backtest, NamedSample, Tested
 from modelreview.result.base import Figure, Record
 from modelreview.result.charts import Charts
 from modelreview.result.clusters import Clustering, ElbowPoint
+from modelreview.result.explanations import Explanation, Inspection
+from modelreview.result.fairness import Group, Grouping
+from modelreview.result.inputs import InputsByOutcome
 from modelreview.result.method import Candidate, Drivers, LearningPoint, Origin, ThresholdChoice, Tuning
 
 
@@ -38,7 +42,15 @@ class SliceSummary(Record):
     gaps: dict[str, Gap] = {}  # by metric: highest minus lowest
 
 
-class FitResult(Record):
+class Budget(Record):
+    """How an alert budget was spent on the rows that judge the model."""
+
+    flagged: int
+    tied: int  # rows whose score is the threshold
+    tied_flagged: int
+
+
+class FitResult(Inspection):
     """What is known of a model once it has been fitted."""
 
     origin: Origin
@@ -55,7 +67,7 @@ class FitResult(Record):
         return {name: getattr(self, name) for name in FitResult.model_fields}
 
 
-class ModelResult(FitResult):
+class ModelResult(FitResult, Explanation):
     """The same, with what its predictions show."""
 
     test: dict[str, Figure] = {}
@@ -70,6 +82,13 @@ class ModelResult(FitResult):
     slice_summary: dict[str, SliceSummary] = {}
     periods: dict[str, Slice] = {}  # in time order
     periods_skipped: int = 0
+    budget: Budget | None = None
+    grades: dict[str, Tested] = {}  # in the scale's order
+    backtest: Backtest | None = None
+    samples: list[NamedSample] = []
+    fairness: dict[str, dict[str, Group]] = {}  # by column, or pair of columns
+    fairness_summary: dict[str, Grouping] = {}
+    inputs_by_outcome: InputsByOutcome | None = None
     charts: Charts | None = None  # in full for the selected model; two-class ROC and precision-recall for the others
     clustering: Clustering | None = None
 

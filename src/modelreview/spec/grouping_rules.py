@@ -6,6 +6,7 @@ from itertools import pairwise
 from modelreview.core.errors import Problem, did_you_mean, quoted
 from modelreview.spec.grouping import CutColumn, Grades
 from modelreview.spec.metric_rules import named_metrics, thresholds
+from modelreview.spec.models import Model
 from modelreview.spec.protocol import ThresholdRule
 from modelreview.spec.root import Spec
 from modelreview.spec.stated import needless
@@ -33,11 +34,19 @@ def grouping_problems(spec: Spec) -> Iterator[Problem]:
     yield from _fairness(spec)
 
 
+def _decides(spec: Spec, model: Model) -> bool:
+    threshold = spec.threshold if model.threshold is None else model.threshold
+    return bool(model.prediction) or (threshold != "none" and (threshold is not None or not model.score))
+
+
 def _fairness(spec: Spec) -> Iterator[Problem]:
     if not (fairness := spec.fairness):
         message = "this needs to know which outcome is favourable. Add fairness: {columns: [...], favourable: ...}."
         yield from (Problem(message, key) for key, name in named_metrics(spec) if name == IMPACT_RATIO)
         return
+    reviewed = [model for name, model in spec.models.items() if spec.select in (None, name)]
+    if reviewed and not any(_decides(spec, model) for model in reviewed):
+        yield Problem("a score alone favours nobody. State the 'threshold' at which it is used.", ("fairness",))
     if len(set(fairness.columns)) < len(fairness.columns):
         yield Problem("a column is listed twice. Remove the repeat.", ("fairness", "columns"))
     for column in fairness.reference:

@@ -24,6 +24,9 @@ def rule_problems(spec: Spec, *, has_source: bool = False) -> list[Problem]:
         problems.append(
             Problem(f"there is no model '{spec.select}'. {did_you_mean(spec.select, spec.models)}", ("select",))
         )
+    if spec.diagnostics.shap and all(model.source == "column" for model in spec.models.values()):
+        message = "SHAP asks the model about other rows, which a column cannot answer. Name its file, or remove this."
+        problems.append(Problem(message, ("diagnostics", "shap")))
     problems += [
         Problem("a waiver needs a reason, which the report prints. State it.", ("waive", code, "reason"))
         for code, waiver in spec.waive.items()
@@ -82,5 +85,6 @@ def _clustering(spec: Spec) -> Iterator[Problem]:
     yield from needless(spec.data, ("data",), ["period"], "a clustering is measured as a whole")
     yield from needless(spec.data, ("data",), ["weight"], "the clustering metrics take no weights")
     yield from needless(spec.report, ("report",), ["worst_errors"], "a clustering has no errors")
+    yield from needless(spec.diagnostics, ("diagnostics",), ["shap"], "a clustering gives no answer to explain")
     if stated(spec.diagnostics, "learning_curve"):
         yield Problem("clustering has no learning curve. Remove it.", ("diagnostics", "learning_curve"))
