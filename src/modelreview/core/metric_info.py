@@ -1,9 +1,15 @@
 """What a reader must know of a metric: its names, its direction and its range."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from modelreview.core.names import Better
+
+_Values = TypeVar("_Values", bound=Any)  # a number, or an array of them
+_PEOPLE = ("Brier", "Cohen", "Matthews", "Davies", "Calinski", "Kolmogorov", "Gini", "Poisson", "Tweedie")
+_IDEALS = {"zero": 0.0, "one": 1.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +22,34 @@ class MetricInfo:
     highest: float | None = None
     percent: bool = False  # reads best as a percentage
     custom: bool = False
+    same_as: str | None = None  # the metric for which this is another name
+
+    @property
+    def span(self) -> float | None:
+        return None if self.lowest is None or self.highest is None else self.highest - self.lowest
+
+    @property
+    def ideal(self) -> float | None:
+        """The best value, for a metric that can miss it on either side."""
+        return _IDEALS.get(self.better)
+
+    def compared(self, value: _Values) -> _Values:
+        """What a comparison takes the difference of: the value or, if there is an ideal, the distance from that."""
+        return value if self.ideal is None else abs(value - self.ideal)
+
+    def lead(self, difference: _Values) -> _Values:
+        """A comparison's difference, turned so that it is above 0 when the first model is the better one."""
+        return difference * {"higher": 1, "neither": 0}.get(self.better, -1)
+
+    def merit(self, value: _Values) -> _Values:
+        """The value turned so that larger is better."""
+        return self.lead(self.compared(value))
+
+    @property
+    def direction(self) -> str:
+        if self.ideal is not None:
+            return f"nearer to {self.ideal:g} is better"
+        return "neither higher nor lower is better" if self.better == "neither" else f"{self.better} is better"
 
     @property
     def phrase(self) -> str:
@@ -25,7 +59,15 @@ class MetricInfo:
         return before + lower_first(label)
 
 
+def once_each(names: Iterable[str], metrics: Mapping[str, MetricInfo]) -> list[str]:
+    """The names, keeping only the first of those that stand for one figure."""
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault((name in metrics and metrics[name].same_as) or name, name)
+    return list(first.values())
+
+
 def lower_first(label: str) -> str:
     first = label.partition(" ")[0]
-    proper = first.startswith(("Brier", "Cohen", "Matthews", "Davies", "Calinski", "Kolmogorov"))
+    proper = first.startswith(_PEOPLE)
     return label[:1].lower() + label[1:] if first.isalpha() and first.istitle() and not proper else label

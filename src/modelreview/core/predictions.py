@@ -58,6 +58,8 @@ class Predictions:
     weight: Floats | None = None
     repeat: Ints | None = None
     fold: Ints | None = None
+    count: Ints | None = None  # the identical records that each row stands for; `weight` is their total
+    threshold: float | None = None  # where the score was cut to give `predicted`
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -72,13 +74,14 @@ class Predictions:
             weight=take(self.weight, index),
             repeat=take(self.repeat, index),
             fold=take(self.fold, index),
+            count=take(self.count, index),
         )
 
     def at_threshold(self, threshold: float) -> Self:
         """Two classes: label as positive every row whose score is at least `threshold`."""
         assert self.score is not None and self.positive is not None
         flagged = self.score >= threshold
-        return replace(self, predicted=(flagged if self.positive == 1 else ~flagged).view(np.int8))
+        return replace(self, predicted=(flagged if self.positive == 1 else ~flagged).view(np.int8), threshold=threshold)
 
 
 @dataclass(frozen=True)

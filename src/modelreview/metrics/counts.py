@@ -31,12 +31,13 @@ class ConfusionCounts:
     missed: Floats
     mistaken: Floats
     positive: int = 0
+    threshold: float = np.nan  # the probability at which two classes were parted
 
     @classmethod
-    def of_matrix(cls, confusion: Floats, positive: int = 0) -> Self:
+    def of_matrix(cls, confusion: Floats, positive: int = 0, threshold: float = np.nan) -> Self:
         hit = np.diagonal(confusion, axis1=-2, axis2=-1)
         off_diagonal = confusion * (1 - np.eye(confusion.shape[-1]))
-        return cls(hit, off_diagonal.sum(-1), off_diagonal.sum(-2), positive)
+        return cls(hit, off_diagonal.sum(-1), off_diagonal.sum(-2), positive, threshold)
 
     def against_rest(self, label: int) -> "ConfusionCounts":
         """One class as the positive one of two."""

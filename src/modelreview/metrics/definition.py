@@ -1,8 +1,8 @@
 """What a metric declares. The kind of its formula decides how it is tallied and how it gets an interval."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from modelreview.core.arrays import Floats
 from modelreview.core.metric_info import MetricInfo
@@ -10,7 +10,7 @@ from modelreview.core.names import Better, Task
 from modelreview.core.predictions import Clusters, Predictions
 from modelreview.metrics.counts import ConfusionCounts, Ranks
 
-Needs = Literal["labels", "scores", "probabilities", "values", "clusters"]
+Needs = Literal["labels", "scores", "probabilities", "values", "clusters", "groups"]
 
 BINARY: tuple[Task, ...] = ("binary",)
 MULTICLASS: tuple[Task, ...] = ("multiclass",)
@@ -56,11 +56,31 @@ class AreaUnderRoc(OfRanks):
 
 @dataclass(frozen=True)
 class RowMean:
-    """The mean of a value for each row or, with `relative_to`, its ratio to another mean; then `finish`."""
+    """The mean of a value for each row or, with `relative_to`, its ratio to another such mean; then `finish`."""
 
     values: Callable[[Predictions], Floats]
     relative_to: Callable[[Predictions], Floats] | None = None
     finish: Callable[[Floats], Floats] = lambda mean: mean
+
+
+@dataclass(frozen=True)
+class RowRatio:
+    """The ratio of two means, whose terms for one row depend on all the rows; then `finish`."""
+
+    terms: Callable[[Predictions], tuple[Floats, Floats]]
+    finish: Callable[[Floats], Floats] = lambda ratio: ratio
+
+
+@dataclass(frozen=True)
+class EventRatio(RowMean):
+    """Events, as 0 or 1, relative to their probabilities."""
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """Of the logistic regression of the outcome on the model's log odds."""
+
+    with_slope: bool  # the slope or, with the slope held at 1, the intercept
 
 
 @dataclass(frozen=True)
@@ -82,7 +102,7 @@ class OfClusters:
     function: Callable[[Clusters, Floats, int], Floats]
 
 
-Formula = OfConfusion | Share | OfRanks | RowMean | RowMedian | OfPredictions | OfClusters
+Formula = OfConfusion | Share | OfRanks | RowMean | RowRatio | RowMedian | Coefficient | OfPredictions | OfClusters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,11 +116,11 @@ class Metric(MetricInfo):
     lowest: float | None = 0
     highest: float | None = 1
     fingerprint: str = ""  # changes with a custom metric's values, code or columns
+    # What the best guess scores, where that is the same on all data; else a regression's best constant prediction.
+    guess: float | None = None
+    best_constant: Callable[[Floats, Floats | None], float] | None = None
+    variants: Mapping[Task, Mapping[str, Any]] = field(default_factory=dict, compare=False)  # fields that differ
 
-    @property
-    def span(self) -> float | None:
-        return None if self.lowest is None or self.highest is None else self.highest - self.lowest
-
-    def merit(self, value: float) -> float:
-        """The value turned so that larger is better."""
-        return value if self.better == "higher" else -value if self.better == "lower" else -abs(value)
+    def on(self, task: Task) -> Self:
+        """The metric as it is for one of its tasks."""
+        return replace(self, variants={}, **self.variants[task]) if task in self.variants else self

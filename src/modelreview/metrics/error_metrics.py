@@ -6,12 +6,17 @@ import numpy as np
 
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.definition import REGRESSION, Metric, RowMean, RowMedian
+from modelreview.metrics.counts import ascending, weighted_quantile
+from modelreview.metrics.definition import REGRESSION, Metric, RowMean, RowMedian, RowRatio
+
+
+def predicted(p: Predictions) -> Floats:
+    assert p.predicted is not None
+    return p.predicted
 
 
 def errors(p: Predictions) -> Floats:
-    assert p.predicted is not None
-    return p.predicted - p.actual
+    return predicted(p) - p.actual
 
 
 def _absolute(p: Predictions) -> Floats:
@@ -27,7 +32,58 @@ def _squared_deviations(p: Predictions) -> Floats:
     return np.square(shifted - np.average(shifted, weights=p.weight))
 
 
-_error = partial(Metric, tasks=REGRESSION, needs="values", better="lower", highest=None)
+def _squared_log_errors(p: Predictions) -> Floats:
+    return np.square(np.log1p(predicted(p)) - np.log1p(p.actual))
+
+
+def _deviances(p: Predictions, power: float) -> Floats:
+    actual, mean = p.actual, predicted(p)
+    if power == 0:
+        return _squared(p)
+    if power == 1:
+        half = actual * np.log(np.where(actual == 0, 1, actual / mean)) - actual + mean
+    elif power == 2:
+        half = np.log(mean / actual) + actual / mean - 1
+    else:
+        one, two = 1 - power, 2 - power
+        half = actual**two / (one * two) - actual * mean**one / one + mean**two / two
+    return np.where((mean > 0) & (actual >= 0), 2 * half, np.nan)
+
+
+def _mean(actual: Floats, weight: Floats | None) -> float:
+    return float(np.average(actual, weights=weight))
+
+
+def _median(actual: Floats, weight: Floats | None) -> float:
+    order = ascending(actual)
+    return weighted_quantile(actual[order], None if weight is None else weight[order], 0.5)
+
+
+def _middle_of_shortest_half(actual: Floats, weight: Floats | None) -> float:
+    order = ascending(actual)
+    values, reached = actual[order], np.cumsum(np.ones(len(actual)) if weight is None else weight[order])
+    last = np.searchsorted(reached, np.append(0, reached[:-1]) + reached[-1] / 2, side="right")
+    highs = values[last[last < len(values)]]
+    first = int((highs - values[: len(highs)]).argmin())
+    return float(values[first] + highs[first]) / 2
+
+
+_error = partial(Metric, tasks=REGRESSION, needs="values", better="lower", highest=None, best_constant=_mean)
+
+
+def deviance(name: str, power: float) -> Metric:
+    family = {1.0: "Poisson deviance", 2.0: "Gamma deviance"}.get(power, f"Tweedie deviance, power {power:g}")
+    suits = "counts" if power == 1 else "amounts that are often 0" if 1 < power < 2 else "amounts"
+    return _error(
+        name=name,
+        label=family,
+        plain="Error in the expected value",
+        description=f"The mean deviance at a power of {power:g}, which suits {suits}; the true mean scores best.",
+        formula=RowMean(partial(_deviances, power=power)),
+        undefined=f"a prediction is 0 or less, or an actual value is {'under 0' if power < 2 else '0 or less'}",
+        fingerprint=f"power {power}",
+    )
+
 
 ERROR_METRICS = [
     _error(
@@ -50,6 +106,7 @@ ERROR_METRICS = [
         plain="Average miss",
         description="The mean size of the errors, in the target's units.",
         formula=RowMean(_absolute),
+        best_constant=_median,
     ),
     _error(
         name="median_ae",
@@ -57,6 +114,7 @@ ERROR_METRICS = [
         plain="Middle miss",
         description="Half of the errors are smaller than this, and half are larger.",
         formula=RowMedian(_absolute),
+        best_constant=_middle_of_shortest_half,
     ),
     _error(
         name="mape",
@@ -66,17 +124,38 @@ ERROR_METRICS = [
         formula=RowMean(lambda p: np.abs(errors(p) / p.actual)),
         undefined="an actual value is 0",
         percent=True,
+        best_constant=lambda actual, weight: _median(actual, (1 if weight is None else weight) / np.abs(actual)),
+    ),
+    _error(
+        name="wape",
+        label="WAPE",
+        plain="Total miss, relative",
+        description="The total size of the errors, as a fraction of the total size of the actual values.",
+        formula=RowMean(_absolute, relative_to=lambda p: np.abs(p.actual)),
+        undefined="every actual value is 0",
+        percent=True,
+        best_constant=_median,
+    ),
+    _error(
+        name="rmsle",
+        label="RMSLE",
+        plain="Typical error, in proportion",
+        description="The RMSE of the logarithms of 1 plus each value, so that a miss counts by its ratio.",
+        formula=RowMean(_squared_log_errors, finish=np.sqrt),
+        undefined="a prediction or an actual value is -1 or less",
+        best_constant=lambda actual, weight: float(np.expm1(_mean(np.log1p(actual), weight))),
     ),
     _error(
         name="r2",
         label="R²",
         plain="Variation explained",
         description="The share of the target's variance that the model explains: 1 is perfect and 0 is the mean.",
-        formula=RowMean(_squared, relative_to=_squared_deviations, finish=lambda unexplained: 1 - unexplained),
+        formula=RowRatio(lambda p: (_squared(p), _squared_deviations(p)), finish=lambda unexplained: 1 - unexplained),
         undefined="the actual values are all the same",
         better="higher",
         lowest=None,
         highest=1,
+        guess=0,
     ),
     _error(
         name="bias",
@@ -86,5 +165,9 @@ ERROR_METRICS = [
         formula=RowMean(errors),
         better="zero",
         lowest=None,
+        guess=0,
     ),
+    deviance("poisson_deviance", 1),
+    deviance("gamma_deviance", 2),
+    deviance("tweedie_deviance", 1.5),
 ]

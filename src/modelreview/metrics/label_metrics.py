@@ -43,6 +43,11 @@ def _kappa(o: ConfusionCounts) -> Floats:
     return np.where(disagreement_by_chance > 0, _agreement_beyond_chance(o) / disagreement_by_chance, np.nan)
 
 
+def _net_benefit(o: ConfusionCounts) -> Floats:
+    odds = o.threshold / (1 - o.threshold) if 0 < o.threshold < 1 else np.nan
+    return (o.tp - odds * o.fp) / o.total
+
+
 def _averaged(name: str, label: str, by_class: Callable[[ConfusionCounts], Floats], undefined: str) -> list[Metric]:
     def macro(o: ConfusionCounts) -> Floats:
         seen = o.actual + o.predicted > 0
@@ -82,6 +87,15 @@ _PER_CLASS = {
 def _f1_by_class(o: ConfusionCounts) -> Floats:
     return 2 * o.hit / (o.actual + o.predicted)
 
+
+SELECTION_RATE = _rate(
+    name="selection_rate",
+    label="Selection rate",
+    plain="Share flagged",
+    description="The share of rows that the model flags.",
+    formula=Share(lambda o: (o.tp + o.fp, o.total)),
+    better="neither",
+)
 
 LABEL_METRICS = [
     _labels(
@@ -126,6 +140,14 @@ LABEL_METRICS = [
         undefined=NO_NEGATIVES,
     ),
     _rate(
+        name="npv",
+        label="NPV",
+        plain="All-clears that are right",
+        description="The negative predictive value: the share of unflagged rows that are truly negative.",
+        formula=Share(lambda o: (o.tn, o.tn + o.fn)),
+        undefined="every row is flagged as positive",
+    ),
+    _rate(
         name="fpr",
         label="False positive rate",
         plain="False alarms",
@@ -160,6 +182,7 @@ LABEL_METRICS = [
         formula=OfConfusion(_mcc),
         undefined=ONE_CLASS,
         lowest=-1,
+        guess=0,
     ),
     _labels(
         name="kappa",
@@ -169,16 +192,30 @@ LABEL_METRICS = [
         formula=OfConfusion(_kappa),
         undefined="all rows and all predictions are of one class",
         lowest=-1,
+        guess=0,
+    ),
+    _labels(
+        name="net_benefit",
+        label="Net benefit",
+        plain="Cases caught, less false alarms",
+        description="True positives per row, less false positives counted at the odds of the threshold.",
+        tasks=BINARY,
+        formula=OfConfusion(_net_benefit),
+        undefined="it needs one threshold on a probability, above 0 and below 1",
+        lowest=None,
+    ),
+    SELECTION_RATE,
+    _labels(
+        name="impact_ratio",
+        label="Impact ratio",
+        plain="Favourable outcomes, against the reference group",
+        description="A group's rate of the favourable decision, over the reference group's.",
+        tasks=BINARY,
+        needs="groups",
+        formula=SELECTION_RATE.formula,
+        highest=None,
     ),
     *_averaged("precision", "Precision", lambda o: o.hit / o.predicted, "a class is never predicted"),
     *_averaged("recall", "Recall", lambda o: o.hit / o.actual, "a class is predicted that has no rows"),
     *_averaged("f1", "F1", _f1_by_class, "there are no rows"),
 ]
-
-SELECTION_RATE = _rate(
-    name="selection_rate",
-    label="Selection rate",
-    plain="Share flagged",
-    description="The share of rows that the model flags.",
-    formula=Share(lambda o: (o.tp + o.fp, o.total)),
-)

@@ -7,6 +7,7 @@ import numpy as np
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.predictions import Predictions
+from modelreview.metrics.calibration import Recalibration
 from modelreview.metrics.counts import (
     ConfusionCounts,
     Ranking,
@@ -19,6 +20,7 @@ from modelreview.metrics.counts import (
 )
 from modelreview.metrics.definition import (
     AreaUnderRoc,
+    Coefficient,
     Formula,
     Metric,
     OfConfusion,
@@ -26,6 +28,7 @@ from modelreview.metrics.definition import (
     OfRanks,
     RowMean,
     RowMedian,
+    RowRatio,
     Share,
 )
 
@@ -44,6 +47,7 @@ class Tally:
     def __init__(self, predictions: Predictions) -> None:
         self.predictions = without_weightless(predictions)
         self._rankings: dict[int, Ranking] = {}
+        self._fits: dict[Coefficient, Recalibration] = {}
         self._values: dict[Formula, float] = {}
 
     @cached_property
@@ -61,7 +65,9 @@ class Tally:
 
     @cached_property
     def counts(self) -> ConfusionCounts:
-        return ConfusionCounts.of_matrix(self.confusion, self.predictions.positive or 0)
+        p = self.predictions
+        threshold = p.threshold if p.is_probability and p.threshold is not None else np.nan
+        return ConfusionCounts.of_matrix(self.confusion, p.positive or 0, threshold)
 
     @cached_property
     def class_totals(self) -> Floats:
@@ -95,11 +101,18 @@ class Tally:
             return ranking.ranks
         return ranking.weighted(weight[ranking.order])
 
+    def recalibration(self, formula: Coefficient) -> Recalibration:
+        if formula not in self._fits:
+            self._fits[formula] = Recalibration(self.predictions, with_slope=formula.with_slope)
+        return self._fits[formula]
+
     def lacks(self, metric: Metric) -> str | None:
         """Why these predictions cannot give the metric at all."""
         p = self.predictions
         if not len(p):
             return "there are no labelled rows"
+        if metric.needs == "groups":
+            return "it sets one group against another, so it has a value for each group and none for all rows"
         if metric.needs == "labels" and p.predicted is None:
             return "the score has no threshold, so it gives no labels"
         if metric.needs in ("scores", "probabilities") and p.score is None:
@@ -109,6 +122,7 @@ class Tally:
         return None
 
     def measure(self, metric: Metric) -> Estimate:
+        metric = metric.on(self.predictions.task)
         if reason := self.lacks(metric):
             return Estimate(None, reason=reason)
         if metric.formula not in self._values:
@@ -131,11 +145,12 @@ class Tally:
                     )
                 )
             case RowMean():
-                part = sum(_total(formula.values(some), some.weight) for some in map(p.subset, stretches(len(p))))
-                whole = _total(
-                    formula.relative_to(p) if formula.relative_to else np.broadcast_to(1.0, len(p)), p.weight
-                )
-                return formula.finish(np.divide(part, whole))
+                totals = np.sum([_totals(formula, p.subset(some)) for some in stretches(len(p))], axis=0)
+                return formula.finish(np.divide(*totals))
+            case RowRatio():
+                return formula.finish(np.divide(*(_total(term, p.weight) for term in formula.terms(p))))
+            case Coefficient():
+                return self.recalibration(formula).value
             case RowMedian():
                 values = formula.values(p)
                 order = ascending(values)
@@ -143,6 +158,11 @@ class Tally:
             case OfPredictions():
                 return formula.function(p)
         raise TypeError(f"{metric.name} is not a metric of predictions")
+
+
+def _totals(formula: RowMean, p: Predictions) -> tuple[float, float]:
+    whole = formula.relative_to(p) if formula.relative_to else np.broadcast_to(1.0, len(p))
+    return _total(formula.values(p), p.weight), _total(whole, p.weight)
 
 
 def _total(values: Floats, weight: Floats | None) -> float:

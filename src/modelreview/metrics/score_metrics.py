@@ -7,7 +7,20 @@ import numpy as np
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import Ranks
-from modelreview.metrics.definition import BINARY, CLASSIFICATION, MULTICLASS, AreaUnderRoc, Metric, OfRanks, RowMean
+from modelreview.metrics.definition import (
+    BINARY,
+    CLASSIFICATION,
+    MULTICLASS,
+    AreaUnderRoc,
+    Coefficient,
+    EventRatio,
+    Metric,
+    OfRanks,
+    RowMean,
+    RowRatio,
+)
+from modelreview.metrics.error_metrics import predicted
+from modelreview.metrics.lorenz import gini_terms
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -42,6 +55,15 @@ def _brier(p: Predictions) -> Floats:
     return np.einsum("ij,ij->i", p.score, p.score) - 2 * _chance_given_to_truth(p) + 1
 
 
+def _events(p: Predictions) -> Floats:
+    return (p.actual == p.positive).astype(np.float64)
+
+
+def _expected_events(p: Predictions) -> Floats:
+    assert p.score is not None
+    return p.score
+
+
 _ranks = partial(Metric, tasks=CLASSIFICATION, needs="scores", undefined="a class has no rows")
 _loss = partial(Metric, tasks=CLASSIFICATION, needs="probabilities", better="lower")
 
@@ -52,6 +74,24 @@ SCORE_METRICS = [
         plain="Ranking quality",
         description="The chance that a row of a class scores above a row outside it: 1 is perfect and 0.5 is chance.",
         formula=AreaUnderRoc(lambda ranks: ranks.area),
+        guess=0.5,
+    ),
+    _ranks(
+        name="gini",
+        label="Gini",
+        plain="Ranking power",
+        description="How well the model orders the rows, as a share of the best order: 1 is perfect and 0 is chance.",
+        tasks=(*CLASSIFICATION, "regression"),
+        formula=AreaUnderRoc(lambda ranks: 2 * ranks.area - 1),
+        lowest=-1,
+        guess=0,
+        variants={
+            "regression": {
+                "needs": "values",
+                "formula": RowRatio(gini_terms),
+                "undefined": "the actual values are all the same",
+            }
+        },
     ),
     _ranks(
         name="roc_auc_ovo",
@@ -60,6 +100,7 @@ SCORE_METRICS = [
         description="ROC AUC for each pair of classes, averaged over the pairs.",
         tasks=MULTICLASS,
         formula=AreaUnderRoc(lambda ranks: ranks.area, pairwise=True),
+        guess=0.5,
     ),
     _ranks(
         name="average_precision",
@@ -75,6 +116,7 @@ SCORE_METRICS = [
         description="The widest gap between the two classes' cumulative shares of the scores: 1 is perfect.",
         tasks=BINARY,
         formula=OfRanks(_ks),
+        guess=0,
     ),
     _loss(
         name="log_loss",
@@ -91,5 +133,38 @@ SCORE_METRICS = [
         description="The mean squared gap between the probabilities and what happened: 0 is perfect.",
         formula=RowMean(_brier),
         highest=2,
+        variants={"binary": {"highest": 1}},
+    ),
+    _loss(
+        name="actual_to_expected",
+        label="Actual to expected",
+        plain="Outcomes against forecast",
+        description="The total that happened over the total that was predicted: above 1 the model predicts too little.",
+        tasks=(*BINARY, "regression"),
+        formula=EventRatio(_events, relative_to=_expected_events),
+        undefined="the predictions add up to 0",
+        better="one",
+        highest=None,
+        guess=1,
+        variants={
+            "regression": {
+                "needs": "values",
+                "formula": RowMean(lambda p: p.actual, relative_to=predicted),
+                "lowest": None,
+            }
+        },
+    ),
+    _loss(
+        name="calibration_slope",
+        label="Calibration slope",
+        plain="Spread of the probabilities",
+        description="The slope of the outcome on the model's log odds: under 1 the probabilities are too extreme.",
+        tasks=BINARY,
+        formula=Coefficient(with_slope=True),
+        undefined="the probabilities do not overlap between the outcomes, or are all the same",
+        better="one",
+        lowest=None,
+        highest=None,
+        guess=0,
     ),
 ]

@@ -1,5 +1,7 @@
 """Every built-in metric, and the ones that each task reports unasked."""
 
+from dataclasses import replace
+
 from modelreview.core.names import Task
 from modelreview.metrics.clustering import CLUSTER_METRICS
 from modelreview.metrics.definition import Metric
@@ -8,6 +10,14 @@ from modelreview.metrics.label_metrics import LABEL_METRICS
 from modelreview.metrics.score_metrics import SCORE_METRICS
 
 METRICS: dict[str, Metric] = {m.name: m for m in (*LABEL_METRICS, *SCORE_METRICS, *ERROR_METRICS, *CLUSTER_METRICS)}
+METRICS |= {
+    name: replace(METRICS[other], name=name, label=label, same_as=other)
+    for name, label, other in [
+        ("sensitivity", "Sensitivity", "recall"),
+        ("ppv", "PPV", "precision"),
+        ("auc", "AUC", "roc_auc"),
+    ]
+}
 
 # The first of each tunes and selects by default.
 USUAL: dict[Task, tuple[str, ...]] = {

@@ -4,6 +4,7 @@ import hashlib
 import json
 import runpy
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,14 @@ from modelreview.core.hashing import file_sha256
 from modelreview.core.labels import find_label
 from modelreview.metrics.custom import UserFunction, mean_of_matrix, mean_of_outcomes
 from modelreview.metrics.definition import Formula, Metric, Needs
+from modelreview.metrics.error_metrics import deviance
 from modelreview.metrics.table import METRICS, USUAL
 from modelreview.spec.metric_rules import COST, named_metrics, stated_costs, unknown_metrics
+from modelreview.spec.models import Model
 from modelreview.spec.requirements import CustomMetric
 from modelreview.spec.root import Spec
+
+_POSITIVE_LOSSES = ("poisson", "gamma", "tweedie")
 
 
 def selection_metric(spec: Spec, dataset: Dataset) -> str:
@@ -27,7 +32,37 @@ def selection_metric(spec: Spec, dataset: Dataset) -> str:
     # Labels alone rank nothing, so the default would have no value for any model.
     if dataset.task == "binary" and all(model.prediction for model in spec.models.values()):
         return "balanced_accuracy"
+    # Elsewhere RMSE stands in: it too favours the true mean, and has a value for a prediction of 0 or less.
+    if _is_mostly_zeros(dataset) and all(_stays_positive(*named, dataset) for named in spec.models.items()):
+        return "poisson_deviance"
     return USUAL[dataset.task][0]
+
+
+def _is_mostly_zeros(dataset: Dataset) -> bool:
+    """As claims or sales are. MAE then favours predictions that are too low."""
+    target = dataset.target
+    if dataset.task != "regression" or target is None or not len(target):
+        return False
+    return bool(target.min() == 0 and 0.5 < np.average(target == 0, weights=getattr(dataset, "count", None)) < 1)
+
+
+def _stays_positive(name: str, model: Model, dataset: Dataset) -> bool:
+    if (output := dataset.outputs.get(name)) and output.predicted is not None:
+        return not (output.predicted <= 0).any()
+    stated = f"{model.type} {model.params.get('loss')} {model.params.get('objective')}".lower()
+    return any(loss in stated for loss in _POSITIVE_LOSSES)
+
+
+def _unasked(spec: Spec, dataset: Dataset) -> Iterator[str]:
+    if _is_mostly_zeros(dataset):
+        yield from ("actual_to_expected", "gini", "poisson_deviance")
+    yield from USUAL[dataset.task]
+    if dataset.task == "binary" and spec.slicings:
+        yield from ("fpr", "fnr")
+    if dataset.task == "binary" and spec.split and spec.split.column and not spec.trains:
+        yield from ("gini", "ks")
+    if dataset.task == "clustering" and dataset.target is not None:
+        yield "adjusted_rand"
 
 
 def _python_metrics(spec: Spec) -> Iterator[tuple[Key, Path]]:
@@ -59,22 +94,24 @@ def metric_problems(spec: Spec, dataset: Dataset) -> list[Problem]:
 
 def review_metrics(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     """By name, with the one that tunes and selects first."""
-    known = dict(METRICS)
+    known = {name: metric.on(dataset.task) for name, metric in METRICS.items()}
     for key, costs in stated_costs(spec)[:1]:
         known[COST] = _custom(CustomMetric(name=COST, values=dict(costs), better="lower"), spec, dataset, key)
     for index, metric in enumerate(spec.metrics):
         if isinstance(metric, CustomMetric):
             known[metric.name] = _custom(metric, spec, dataset, ("metrics", index))
-    names = [selection_metric(spec, dataset), *USUAL[dataset.task]]
-    if dataset.task == "binary" and spec.slicings:
-        names += ["fpr", "fnr"]
-    if dataset.task == "clustering" and dataset.target is not None:
-        names.append("adjusted_rand")
+    names = [selection_metric(spec, dataset), *_unasked(spec, dataset)]
     names += [COST] * (COST in known) + [name for _, name in named_metrics(spec)]
-    return {name: known[name] for name in names}
+    metrics = {name: known[name] for name in names}
+    for name in names:
+        if other := known[name].same_as:  # one figure under two names, and the report uses the spec's word
+            metrics[other] = replace(known[other], label=known[name].label)
+    return metrics
 
 
 def _custom(stated: CustomMetric, spec: Spec, dataset: Dataset, key: Key) -> Metric:
+    if stated.power is not None:
+        return deviance(stated.name, stated.power)
     needs: Needs = "labels"
     lowest = highest = None
     if stated.values is not None:

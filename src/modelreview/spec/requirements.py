@@ -6,7 +6,7 @@ from modelreview.spec.base import Keys, Number, Text
 
 
 class CustomMetric(Keys):
-    """A domain metric: `values` or `python`."""
+    """A domain metric: `values`, `python` or `power`."""
 
     name: Text
     """What the spec and the report call it."""
@@ -14,6 +14,8 @@ class CustomMetric(Keys):
     """The worth of each outcome, or of each actual class and then predicted class. The figure is the mean per row."""
     python: Text | None = None
     """`file.py:function`, relative to the spec. It runs only with `--trust`."""
+    power: Number | None = None
+    """Regression: the Tweedie deviance at this power, such as 1.5. It is 0, or 1 or more."""
     columns: list[Text] = []
     """Columns that the function needs."""
     better: Literal["higher", "lower"] = "higher"

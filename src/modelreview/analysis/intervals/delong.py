@@ -6,11 +6,15 @@ import numpy as np
 
 from modelreview.analysis.distributions import Z, critical, logistic, logit
 from modelreview.analysis.intervals.sample import Sample
-from modelreview.analysis.intervals.units import effective_count
+from modelreview.analysis.intervals.shapes import holding
 from modelreview.core.arrays import Floats
 from modelreview.core.estimate import Estimate
 from modelreview.metrics.counts import Ranks, total_by
-from modelreview.metrics.definition import AreaUnderRoc
+from modelreview.metrics.definition import AreaUnderRoc, OfRanks
+
+FEW_EVENTS = 30
+_FEW_MISRANKED = 5
+_DISTANCES = np.geomspace(1e-9, 1, 4000)
 
 
 def _placements(ranks: Ranks) -> tuple[Floats, Floats]:
@@ -51,9 +55,10 @@ def influence(sample: Sample, formula: AreaUnderRoc) -> Floats:
 def variance(sample: Sample, pull: Floats) -> float:
     p, units = sample.predictions, sample.units
     if units.of_row is not None:
-        return float(np.square(np.bincount(units.of_row, pull)).sum() * (units.df + 1) / units.df)
-    rows = np.bincount(p.actual, minlength=len(p.classes))
-    return float(total_by(p.actual, len(p.classes), np.square(pull)) @ (rows / np.maximum(rows - 1, 1)))
+        return units.variance(pull)
+    rows = total_by(p.actual, len(p.classes), units.repeats)
+    squares = np.square(pull) if units.repeats is None else np.square(pull) / units.repeats
+    return float(total_by(p.actual, len(p.classes), squares) @ (rows / np.maximum(rows - 1, 1)))
 
 
 def _plain_binary_variance(ranks: Ranks, weight: float) -> float:
@@ -76,34 +81,35 @@ def auc_interval(sample: Sample, formula: AreaUnderRoc, auc: float) -> Estimate:
     units = sample.units
     if sample.is_uninformed:
         return Estimate(auc, auc, auc, 0.0, "exact, as every row has the same score")
-    spread, sizes = auc_variance(sample, formula), _class_sizes(sample, formula)
+    spread, sizes = auc_variance(sample, formula), class_sizes(sample, formula)
     if spread < 1e-20 or not 0 < auc < 1 or (len(sizes) == 2 and min(sizes) < 1.5):
         return _newcombe(sample, sizes, auc)
     se = math.sqrt(spread)
     reach = critical(units.df) * se / (auc * (1 - auc))
     low, high = logistic(logit(auc) - reach), logistic(logit(auc) + reach)
-    return Estimate(auc, low, high, se, units.named("DeLong, on the logit scale"))
+    found = Estimate(auc, low, high, se, units.named("DeLong, on the logit scale"))
+    if not has_few_events(sizes, auc):
+        return found
+    return holding(found, _newcombe(sample, sizes, auc), units.named("DeLong, widened for few events"))
 
 
-def _class_sizes(sample: Sample, formula: AreaUnderRoc) -> list[float]:
+def has_few_events(sizes: Floats, auc: float) -> bool:
+    """A few badly ranked events would move the AUC, and the sample may well have none."""
+    events = sizes.min() * (len(sizes) - 1)
+    return bool(events < FEW_EVENTS or events * min(auc, 1 - auc) < _FEW_MISRANKED)
+
+
+def class_sizes(sample: Sample, formula: OfRanks) -> Floats:
     """The number of independent, equal units in each class or, for one class alone, in it and in the rest."""
-    p, of_row, only = sample.predictions, sample.units.of_row, formula.only
-    if sample.is_plain:
-        sizes = sample.tally.class_totals / (1 if p.weight is None else p.weight[0])
-        return list(sizes) if only is None else [sizes[only], sizes.sum() - sizes[only]]
-    weight = np.ones(len(p)) if sample.weight is None else sample.weight
-    members = (
-        (p.actual == label for label in range(len(p.classes))) if only is None else (p.actual == only, p.actual != only)
-    )
-    return [effective_count(weight[m] if of_row is None else np.bincount(of_row[m], weight[m])) for m in members]
+    sizes, only = sample.class_sizes, formula.only
+    return sizes if only is None else np.array([sizes[only], sizes.sum() - sizes[only]])
 
 
-def _newcombe(sample: Sample, sizes: list[float], auc: float) -> Estimate:
+def _newcombe(sample: Sample, sizes: Floats, auc: float) -> Estimate:
     """Every AUC whose own Hanley-McNeil variance reaches the observed one: for when the rows show no spread."""
     positives = min(sizes) if len(sizes) == 2 else float(np.mean(sizes))
     negatives = sum(sizes) - positives
-    distance = np.geomspace(1e-9, 1, 4000)
-    area = np.clip(np.concatenate([auc - distance, auc + distance]), 0, 1)
+    area = np.clip(np.concatenate([auc - _DISTANCES, auc + _DISTANCES]), 0, 1)
     shared = ((positives + negatives) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
     spread = area * (1 - area) * (1 + shared) / (positives * negatives)
     kept = np.append(area[np.square(area - auc) <= Z * Z * spread], auc)

@@ -1,5 +1,6 @@
 """What counts as independent (rows, groups or blocks of time), and how often each is drawn in a resample."""
 
+import copy
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,9 +9,15 @@ from typing import Literal, Self
 import numpy as np
 
 from modelreview.core.arrays import Array, Floats, Ints
+from modelreview.metrics.counts import total_by
 
-_MOST_BLOCKS = 30
-_FEWEST_BLOCKS = 8
+Index = Ints | slice
+
+_FEWEST_BLOCKS, _MOST_BLOCKS = 8, 30
+FEWEST_PERIODS = 3  # two show next to nothing of how periods differ
+_FEWEST_MONTHS = 5
+_LATEST_DATE = 1e11  # in seconds since 1970
+_PIECES = 200_000
 
 
 @dataclass(frozen=True)
@@ -20,10 +27,12 @@ class Effort:
     bundles: int
     resamples: int
     levels: int  # of score or error, for metrics that depend on an order
+    calls: tuple[int, int]  # of a user's function: the fewest and the most
+    rows_in_calls: int
 
 
-FULL = Effort(bundles=1000, resamples=2000, levels=128)
-LIGHT = Effort(bundles=500, resamples=800, levels=48)  # for each of many slices
+FULL = Effort(bundles=1000, resamples=2000, levels=128, calls=(100, 500), rows_in_calls=2_000_000)
+LIGHT = Effort(bundles=500, resamples=800, levels=48, calls=(20, 100), rows_in_calls=30_000)  # for each of many slices
 
 
 @dataclass(frozen=True)
@@ -32,62 +41,135 @@ class Dependence:
 
     kind: Literal["rows", "groups", "blocks of time"] = "rows"
     cluster: Ints | None = None
+    group: Ints | None = None  # beside blocks of time, which they may cross
 
     @classmethod
     def among(cls, rows: Ints, group: Ints | None, time: Floats | None) -> Self:
-        """Blocks keep equal times together and, with groups too, hold whole groups by when each first appears."""
-        if time is not None and len(rows):
-            times = time[rows]
-            if group is not None:
-                first = np.full(group.max() + 1, np.inf)
-                np.minimum.at(first, group[rows], times)
-                times = first[group[rows]]
-            blocks = int(np.clip(math.sqrt(len(rows)), _FEWEST_BLOCKS, _MOST_BLOCKS))
-            starts = np.unique(np.quantile(times, np.arange(blocks) / blocks, method="lower"))
-            if len(starts) >= _FEWEST_BLOCKS:
-                block = np.zeros(len(time), dtype=np.int8)
-                block[rows] = np.searchsorted(starts, times, side="right") - 1
-                return cls("blocks of time", block)
+        if time is not None and len(rows) and len(starts := _block_starts(times := time[rows])) >= FEWEST_PERIODS:
+            block = np.zeros(len(time), dtype=np.int8)
+            block[rows] = np.searchsorted(starts, times, side="right") - 1
+            return cls("blocks of time", block, group)
         return cls() if group is None else cls("groups", group)
+
+    @property
+    def without_time(self) -> "Dependence":
+        return Dependence.among(np.empty(0, int), self.group, None) if self.kind == "blocks of time" else self
+
+    @cached_property
+    def both_ways(self) -> "Dependence":
+        """The rows that share a block of time and a group."""
+        assert self.group is not None and self.cluster is not None
+        cells = self.group.astype(np.int64) * _MOST_BLOCKS + self.cluster
+        return Dependence("groups", np.unique(cells, return_inverse=True)[1])
+
+
+def _block_starts(times: Floats) -> Floats:
+    """Equal times share a block and so, where there are several, does a calendar month: a shock often lasts one."""
+    blocks = int(np.clip(math.sqrt(len(times)), _FEWEST_BLOCKS, _MOST_BLOCKS))
+    starts = np.unique(np.quantile(times, np.arange(blocks) / blocks, method="lower"))
+    if np.abs(starts).max() < _LATEST_DATE:
+        months = np.unique(np.floor(starts).astype("datetime64[s]").astype("datetime64[M]"))
+        if len(months) >= _FEWEST_MONTHS:
+            return months.astype("datetime64[s]").astype(np.float64)
+    return starts
 
 
 class Units:
-    """The independent units among some rows."""
+    """The independent units among some rows. `repeats` says how many identical records each row stands for."""
 
-    def __init__(self, rows: Ints, weight: Floats | None, dependence: Dependence, effort: Effort, seed: int) -> None:
+    def __init__(
+        self,
+        rows: Ints,
+        weight: Floats | None,
+        dependence: Dependence,
+        effort: Effort,
+        seed: int,
+        repeats: Ints | None = None,
+    ) -> None:
         self.kind, self.effort, self.seed = dependence.kind, effort, seed
-        self.rows = self.count = len(rows)
-        self.of_row: Ints | None = None  # None when each row is a unit
+        self.rows = self.count = len(rows) if repeats is None else int(repeats.sum())
+        self.of_row: Ints | None = None  # None when each record is a unit
         self.df = math.inf
         if dependence.cluster is not None and len(rows):
             cluster = dependence.cluster[rows]
-            present = np.bincount(cluster) > 0
-            self.of_row = (np.cumsum(present, dtype=np.int32) - 1)[cluster]
-            self.count = int(present.sum())
-            self.df = max(effective_count(np.bincount(self.of_row, weight)) - 1, 1)
+            sizes = total_by(cluster, int(cluster.max()) + 1, weight)
+            self.of_row = (np.cumsum(sizes > 0, dtype=np.int32) - 1)[cluster]
+            self.count = int(np.count_nonzero(sizes))
+            self.df = max(effective_count(sizes) - 1, 1)
         self.bundles = min(self.count, effort.bundles)
+        self.repeats = repeats if self.of_row is None else None  # within a unit, repeats are only weight
+        self.is_jackknife = False
+
+    def left_out_in_turn(self) -> Self:
+        """The same units, whose resamples each lack one."""
+        units = copy.copy(self)
+        units.is_jackknife = True
+        return units
+
+    def _dealt(self, count: int) -> Ints:
+        if count == self.bundles:
+            return np.arange(count)
+        return np.random.default_rng([self.seed, 1]).integers(self.bundles, size=count, dtype=np.int16)
 
     @cached_property
     def bundle(self) -> Ints:
-        """Each row's bundle."""
-        if self.count == self.bundles:
-            of_unit = np.arange(self.count)
-        else:
-            of_unit = np.random.default_rng([self.seed, 1]).integers(self.bundles, size=self.count, dtype=np.int16)
-        return of_unit if self.of_row is None else of_unit[self.of_row]
+        """Each row's bundle, where no row stands for several units."""
+        assert self.repeats is None
+        return self._dealt(self.count) if self.of_row is None else self._dealt(self.count)[self.of_row]
+
+    def totals(self, values: Array | None, cell: Ints | None = None, cells: int = 1, at: Index = slice(None)) -> Floats:
+        """The sum of `values`, or the rows, in each bundle (a row) and cell (a column). Both list the rows `at`."""
+        if self.repeats is not None:
+            assert values is not None
+            return self._totals_of_repeats(values, np.zeros(len(values), int) if cell is None else cell, cells, at)
+        place = self.bundle[at]
+        if cell is not None:
+            place = place.astype(np.int32)
+            place *= cells
+            place += cell
+        return total_by(place, self.bundles * cells, values).reshape(-1, cells)
+
+    @cached_property
+    def _pieces(self) -> tuple[Ints, Ints, Floats]:
+        """Each row's records in a few equal pieces: each piece's row and bundle, and the part of the row that it moves.
+
+        A piece of k records varies as the root of k of them would together, so only that much goes to its bundle.
+        """
+        assert self.repeats is not None
+        most = max(_PIECES // len(self.repeats), 1) if self.count > _PIECES else self.count
+        pieces = np.minimum(self.repeats, most)
+        row = np.repeat(np.arange(len(pieces)), pieces)
+        return row, self._dealt(len(row)), (1 / np.sqrt(pieces * self.repeats.astype(np.float64)))[row]
+
+    def _totals_of_repeats(self, values: Array, cell: Ints, cells: int, at: Index) -> Floats:
+        assert self.repeats is not None
+        row, bundle, part = self._pieces
+        value_of, cell_of = np.zeros(len(self.repeats)), np.zeros(len(self.repeats), dtype=np.int32)
+        value_of[at], cell_of[at] = values, cell
+        place = bundle.astype(np.int32) * cells + cell_of[row]
+        moved = total_by(place, self.bundles * cells, value_of[row] * part).reshape(-1, cells)
+        return moved + (total_by(cell, cells, values) - moved.sum(0)) / self.bundles
 
     @property
     def draws(self) -> Floats:
         """How often each bundle (a column) is drawn in each resample (a row)."""
+        if self.is_jackknife:
+            return 1 - np.eye(self.bundles)
         return poisson_draws(self.seed, self.effort)[:, : self.bundles]
+
+    def variance(self, pull: Floats) -> float:
+        """Of a figure on which each row has this pull."""
+        if self.of_row is not None:
+            return float(np.square(np.bincount(self.of_row, pull)).sum() * (1 + 1 / self.df))
+        return float(pull @ (pull if self.repeats is None else pull / self.repeats))
 
     def named(self, method: str) -> str:
         return method if self.of_row is None else f"{method}, by {self.kind}"
 
 
-def effective_count(sizes: Array) -> float:
-    """How many equal units would be as informative as these unequal ones."""
-    return float(sizes.sum() ** 2 / np.square(sizes).sum())
+def effective_count(sizes: Array, repeats: Ints | None = None) -> float:
+    """How many equal units would be as informative as these unequal ones, each the total of its `repeats`."""
+    return float(sizes.sum() ** 2 / (np.square(sizes) / (1 if repeats is None else repeats)).sum())
 
 
 @lru_cache(maxsize=2)

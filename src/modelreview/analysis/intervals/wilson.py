@@ -30,13 +30,14 @@ def share_interval(sample: Sample, formula: Share, share: float) -> Estimate:
     else:
         assert p.weight is not None
         classes = len(p.classes)
-        squares = total_by(sample.tally.cell, classes**2, np.square(p.weight)).reshape(classes, classes)
+        of_records = np.square(p.weight) / (1 if p.count is None else p.count)
+        squares = total_by(sample.tally.cell, classes**2, of_records).reshape(classes, classes)
         part_squares, whole_squares = formula.terms(ConfusionCounts.of_matrix(squares, p.positive or 0))
         _, whole = formula.terms(sample.tally.counts)
         variance = (part_squares * (1 - share) ** 2 + (whole_squares - part_squares) * share**2) / whole**2
         rows = min(float(whole**2 / whole_squares), _rows_for(share, float(variance)))
     if sample.units.of_row is None:
-        return wilson(share, rows, method="Wilson" if sample.weight is None else "Wilson, at the effective sample size")
+        return wilson(share, rows, method="Wilson" if sample.is_even else "Wilson, at the effective sample size")
 
     part, whole = formula.terms(sample.bundle_counts)
     count, effective = np.count_nonzero(whole), effective_count(whole)
