@@ -152,8 +152,8 @@ def _shuffled_ranks(sample: Sample, formula: OfRanks, design_effect: float = 1, 
         events, rows = (math.ceil(count * min(_MOST_SHUFFLED / rows, 1)) for count in (events, rows - 1e-3))
         edges = np.union1d(np.geomspace(1, rows, _LEVELS // 5).round(), np.linspace(0, rows, _LEVELS).round())
         sizes = np.diff(edges).astype(np.int64)[::-1]
-        positive = generator.multivariate_hypergeometric(sizes, events, max(shuffles // len(labels), 100)) * 1.0
-        values.append(formula.function(Ranks(positive, sizes - positive)))
+        positive = generator.multivariate_hypergeometric(sizes, events, max(shuffles // len(labels), 100))
+        values.append(formula.function(Ranks(positive.astype(float), (sizes - positive).astype(float))))
     return np.mean(values, axis=0)
 
 

@@ -1,6 +1,5 @@
 """What a reader must know of a metric: its names, its direction and its range."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,7 +7,6 @@ from typing import Any, TypeVar
 from modelreview.core.names import Better
 
 _Values = TypeVar("_Values", bound=Any)  # a number, or an array of them
-_PEOPLE = ("Brier", "Cohen", "Matthews", "Davies", "Calinski", "Kolmogorov", "Gini", "Poisson", "Tweedie")
 _IDEALS = {"zero": 0.0, "one": 1.0}
 
 
@@ -22,6 +20,7 @@ class MetricInfo:
     highest: float | None = None
     percent: bool = False  # reads best as a percentage
     custom: bool = False
+    in_text: str = ""  # the label in mid-sentence, where that differs: "recall" or "macro recall"
     same_as: str | None = None  # the metric for which this is another name
 
     @property
@@ -53,10 +52,7 @@ class MetricInfo:
 
     @property
     def phrase(self) -> str:
-        """The label in mid-sentence: "recall" and "macro recall", but "ROC AUC" and "Brier score"."""
-        averaged = re.fullmatch(r"(.+) \((.+)\)", self.label)
-        label, before = (averaged[1], f"{averaged[2]} ") if averaged else (self.label, "")
-        return before + lower_first(label)
+        return self.in_text or self.label
 
 
 def once_each(names: Iterable[str], metrics: Mapping[str, MetricInfo]) -> list[str]:
@@ -65,9 +61,3 @@ def once_each(names: Iterable[str], metrics: Mapping[str, MetricInfo]) -> list[s
     for name in names:
         first.setdefault((name in metrics and metrics[name].same_as) or name, name)
     return list(first.values())
-
-
-def lower_first(label: str) -> str:
-    first = label.partition(" ")[0]
-    proper = first.startswith(_PEOPLE)
-    return label[:1].lower() + label[1:] if first.isalpha() and first.istitle() and not proper else label

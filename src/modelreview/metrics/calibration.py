@@ -13,6 +13,7 @@ _LEVELS = 20_000  # past this many rows, neighbouring log odds are pooled
 CALIBRATION_INTERCEPT = Metric(
     name="calibration_intercept",
     label="Calibration intercept",
+    in_text="calibration intercept",
     plain="Level of the probabilities",
     description="The shift in the log odds that would make the probabilities right on average.",
     tasks=BINARY,

@@ -124,6 +124,7 @@ CLUSTER_METRICS = [
     _clusters(
         name="silhouette",
         label="Silhouette",
+        in_text="silhouette",
         plain="Separation of the clusters",
         description="How much nearer a row is to its own cluster than to the next: 1 is distinct and 0 is overlapping.",
         formula=OfClusters(_silhouette),
@@ -132,6 +133,7 @@ CLUSTER_METRICS = [
     _clusters(
         name="inertia",
         label="Inertia",
+        in_text="inertia",
         plain="Spread within clusters",
         description="The sum of squared distances from rows to their cluster's centre; more clusters always lower it.",
         formula=OfClusters(_inertia),
@@ -160,6 +162,7 @@ CLUSTER_METRICS = [
     _clusters(
         name="adjusted_rand",
         label="Adjusted Rand index",
+        in_text="adjusted Rand index",
         plain="Match with the known classes",
         description="How well the clusters agree with the target's classes: 1 is identical and 0 is chance.",
         formula=OfClusters(_adjusted_rand),

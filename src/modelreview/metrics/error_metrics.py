@@ -47,7 +47,7 @@ def _deviances(p: Predictions, power: float) -> Floats:
     else:
         one, two = 1 - power, 2 - power
         half = actual**two / (one * two) - actual * mean**one / one + mean**two / two
-    return np.where((mean > 0) & (actual >= 0), 2 * half, np.nan)
+    return np.where((mean > 0) & (actual >= 0), 2 * half * (actual != mean), np.nan)
 
 
 def _mean(actual: Floats, weight: Floats | None) -> float:
@@ -72,11 +72,12 @@ _error = partial(Metric, tasks=REGRESSION, needs="values", better="lower", highe
 
 
 def deviance(name: str, power: float) -> Metric:
-    family = {1.0: "Poisson deviance", 2.0: "Gamma deviance"}.get(power, f"Tweedie deviance, power {power:g}")
+    family = {1.0: "Poisson deviance", 2.0: "Gamma deviance"}.get(power, f"Tweedie deviance ({power:g})")
     suits = "counts" if power == 1 else "amounts that are often 0" if 1 < power < 2 else "amounts"
     return _error(
         name=name,
         label=family,
+        in_text=family.replace("Gamma", "gamma"),
         plain="Error in the expected value",
         description=f"The mean deviance at a power of {power:g}, which suits {suits}; the true mean scores best.",
         formula=RowMean(partial(_deviances, power=power)),
@@ -111,6 +112,7 @@ ERROR_METRICS = [
     _error(
         name="median_ae",
         label="Median absolute error",
+        in_text="median absolute error",
         plain="Middle miss",
         description="Half of the errors are smaller than this, and half are larger.",
         formula=RowMedian(_absolute),
@@ -119,7 +121,7 @@ ERROR_METRICS = [
     _error(
         name="mape",
         label="MAPE",
-        plain="Average miss, relative",
+        plain="Average relative miss",
         description="The mean size of the errors, each as a fraction of the actual value.",
         formula=RowMean(lambda p: np.abs(errors(p) / p.actual)),
         undefined="an actual value is 0",
@@ -129,7 +131,7 @@ ERROR_METRICS = [
     _error(
         name="wape",
         label="WAPE",
-        plain="Total miss, relative",
+        plain="Total relative miss",
         description="The total size of the errors, as a fraction of the total size of the actual values.",
         formula=RowMean(_absolute, relative_to=lambda p: np.abs(p.actual)),
         undefined="every actual value is 0",
@@ -139,7 +141,7 @@ ERROR_METRICS = [
     _error(
         name="rmsle",
         label="RMSLE",
-        plain="Typical error, in proportion",
+        plain="Typical relative error",
         description="The RMSE of the logarithms of 1 plus each value, so that a miss counts by its ratio.",
         formula=RowMean(_squared_log_errors, finish=np.sqrt),
         undefined="a prediction or an actual value is -1 or less",
@@ -160,6 +162,7 @@ ERROR_METRICS = [
     _error(
         name="bias",
         label="Bias",
+        in_text="bias",
         plain="Too high or too low",
         description="The mean of predicted minus actual: above 0 the model predicts too much.",
         formula=RowMean(errors),

@@ -56,23 +56,24 @@ def _averaged(name: str, label: str, by_class: Callable[[ConfusionCounts], Float
     def weighted(o: ConfusionCounts) -> Floats:
         return np.where(o.actual > 0, by_class(o) * o.actual, 0).sum(-1) / o.total
 
-    averages: list[tuple[str, OfConfusion | Share, str, str]] = [
-        ("macro", OfConfusion(macro), "class average", "averaged so that each class counts the same"),
-        ("micro", _correct, "all rows", "over all rows at once, which equals accuracy"),
-        ("weighted", OfConfusion(weighted), "by class size", "averaged so that larger classes count for more"),
+    averages: list[tuple[str, OfConfusion | Share, str]] = [
+        ("macro", OfConfusion(macro), "averaged so that each class counts the same"),
+        ("micro", _correct, "over all rows at once, which equals accuracy"),
+        ("weighted", OfConfusion(weighted), "averaged so that larger classes count for more"),
     ]
     return [
         _labels(
             name=f"{name}_{average}",
             label=f"{label} ({average})",
-            plain=f"{_PLAIN[name]}, {plain}",
+            in_text=f"{average} {label if name == 'f1' else name}",
+            plain=_PLAIN[name],
             description=f"{_PER_CLASS[name]}, {how}.",
             tasks=MULTICLASS,
             formula=formula,
             undefined=undefined,
             percent=name != "f1",
         )
-        for average, formula, plain, how in averages
+        for average, formula, how in averages
     ]
 
 
@@ -91,6 +92,7 @@ def _f1_by_class(o: ConfusionCounts) -> Floats:
 SELECTION_RATE = _rate(
     name="selection_rate",
     label="Selection rate",
+    in_text="selection rate",
     plain="Share flagged",
     description="The share of rows that the model flags.",
     formula=Share(lambda o: (o.tp + o.fp, o.total)),
@@ -101,6 +103,7 @@ LABEL_METRICS = [
     _labels(
         name="accuracy",
         label="Accuracy",
+        in_text="accuracy",
         plain="Answers that are right",
         description="The share of rows that get the right label.",
         formula=_correct,
@@ -109,7 +112,8 @@ LABEL_METRICS = [
     _labels(
         name="balanced_accuracy",
         label="Balanced accuracy",
-        plain="Right answers, class average",
+        in_text="balanced accuracy",
+        plain="Right answers",
         description="The share of each class that gets the right label, averaged so that each class counts the same.",
         formula=OfConfusion(_balanced_accuracy),
         undefined=ONE_CLASS,
@@ -118,6 +122,7 @@ LABEL_METRICS = [
     _rate(
         name="precision",
         label="Precision",
+        in_text="precision",
         plain="Flags that are right",
         description="The share of flagged rows that are truly positive.",
         formula=Share(lambda o: (o.tp, o.tp + o.fp)),
@@ -126,6 +131,7 @@ LABEL_METRICS = [
     _rate(
         name="recall",
         label="Recall",
+        in_text="recall",
         plain="Cases caught",
         description="The share of positive rows that the model flags.",
         formula=Share(lambda o: (o.tp, o.tp + o.fn)),
@@ -134,6 +140,7 @@ LABEL_METRICS = [
     _rate(
         name="specificity",
         label="Specificity",
+        in_text="specificity",
         plain="Rightly left alone",
         description="The share of negative rows that the model leaves unflagged.",
         formula=Share(lambda o: (o.tn, o.tn + o.fp)),
@@ -150,6 +157,7 @@ LABEL_METRICS = [
     _rate(
         name="fpr",
         label="False positive rate",
+        in_text="false positive rate",
         plain="False alarms",
         description="The share of negative rows that the model flags by mistake.",
         formula=Share(lambda o: (o.fp, o.tn + o.fp)),
@@ -159,6 +167,7 @@ LABEL_METRICS = [
     _rate(
         name="fnr",
         label="False negative rate",
+        in_text="false negative rate",
         plain="Cases missed",
         description="The share of positive rows that the model misses.",
         formula=Share(lambda o: (o.fn, o.tp + o.fn)),
@@ -197,7 +206,8 @@ LABEL_METRICS = [
     _labels(
         name="net_benefit",
         label="Net benefit",
-        plain="Cases caught, less false alarms",
+        in_text="net benefit",
+        plain="Gain from acting on it",
         description="True positives per row, less false positives counted at the odds of the threshold.",
         tasks=BINARY,
         formula=OfConfusion(_net_benefit),
@@ -208,7 +218,8 @@ LABEL_METRICS = [
     _labels(
         name="impact_ratio",
         label="Impact ratio",
-        plain="Favourable outcomes, against the reference group",
+        in_text="impact ratio",
+        plain="Parity of outcomes",
         description="A group's rate of the favourable decision, over the reference group's.",
         tasks=BINARY,
         needs="groups",

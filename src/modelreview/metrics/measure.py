@@ -148,7 +148,8 @@ class Tally:
                 totals = np.sum([_totals(formula, p.subset(some)) for some in stretches(len(p))], axis=0)
                 return formula.finish(np.divide(*totals))
             case RowRatio():
-                return formula.finish(np.divide(*(_total(term, p.weight) for term in formula.terms(p))))
+                part, whole = (_total(term, p.weight) for term in formula.terms(p))
+                return formula.finish(np.divide(part, whole))
             case Coefficient():
                 return self.recalibration(formula).value
             case RowMedian():

@@ -96,7 +96,8 @@ SCORE_METRICS = [
     _ranks(
         name="roc_auc_ovo",
         label="ROC AUC (one against one)",
-        plain="Ranking quality, by pairs",
+        in_text="one against one ROC AUC",
+        plain="Ranking quality",
         description="ROC AUC for each pair of classes, averaged over the pairs.",
         tasks=MULTICLASS,
         formula=AreaUnderRoc(lambda ranks: ranks.area, pairwise=True),
@@ -105,6 +106,7 @@ SCORE_METRICS = [
     _ranks(
         name="average_precision",
         label="Average precision",
+        in_text="average precision",
         plain="Quality of the top ranks",
         description="Precision averaged over every level of recall; chance gives the share of positive rows.",
         formula=OfRanks(_average_precision),
@@ -121,6 +123,7 @@ SCORE_METRICS = [
     _loss(
         name="log_loss",
         label="Log loss",
+        in_text="log loss",
         plain="Surprise at the outcome",
         description="The mean of minus the log of the probability given to the truth; confident mistakes cost most.",
         formula=RowMean(_log_loss),
@@ -138,6 +141,7 @@ SCORE_METRICS = [
     _loss(
         name="actual_to_expected",
         label="Actual to expected",
+        in_text="actual to expected",
         plain="Outcomes against forecast",
         description="The total that happened over the total that was predicted: above 1 the model predicts too little.",
         tasks=(*BINARY, "regression"),
@@ -157,6 +161,7 @@ SCORE_METRICS = [
     _loss(
         name="calibration_slope",
         label="Calibration slope",
+        in_text="calibration slope",
         plain="Spread of the probabilities",
         description="The slope of the outcome on the model's log odds: under 1 the probabilities are too extreme.",
         tasks=BINARY,

@@ -11,11 +11,11 @@ from modelreview.metrics.score_metrics import SCORE_METRICS
 
 METRICS: dict[str, Metric] = {m.name: m for m in (*LABEL_METRICS, *SCORE_METRICS, *ERROR_METRICS, *CLUSTER_METRICS)}
 METRICS |= {
-    name: replace(METRICS[other], name=name, label=label, same_as=other)
-    for name, label, other in [
-        ("sensitivity", "Sensitivity", "recall"),
-        ("ppv", "PPV", "precision"),
-        ("auc", "AUC", "roc_auc"),
+    name: replace(METRICS[other], name=name, label=label, in_text=in_text, same_as=other)
+    for name, label, in_text, other in [
+        ("sensitivity", "Sensitivity", "sensitivity", "recall"),
+        ("ppv", "PPV", "", "precision"),
+        ("auc", "AUC", "", "roc_auc"),
     ]
 }
 

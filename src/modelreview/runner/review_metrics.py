@@ -18,11 +18,14 @@ from modelreview.metrics.custom import UserFunction, mean_of_matrix, mean_of_out
 from modelreview.metrics.definition import Formula, Metric, Needs
 from modelreview.metrics.error_metrics import deviance
 from modelreview.metrics.table import METRICS, USUAL
+from modelreview.spec.gates import BacktestGate
 from modelreview.spec.metric_rules import COST, named_metrics, stated_costs, unknown_metrics
 from modelreview.spec.models import Model
+from modelreview.spec.protocol import Threshold
 from modelreview.spec.requirements import CustomMetric
 from modelreview.spec.root import Spec
 
+_RARE = 0.1
 _POSITIVE_LOSSES = ("poisson", "gamma", "tweedie")
 
 
@@ -43,7 +46,7 @@ def _is_mostly_zeros(dataset: Dataset) -> bool:
     target = dataset.target
     if dataset.task != "regression" or target is None or not len(target):
         return False
-    return bool(target.min() == 0 and 0.5 < np.average(target == 0, weights=getattr(dataset, "count", None)) < 1)
+    return bool(target.min() == 0 and 0.5 < np.average(target == 0, weights=dataset.count) < 1)
 
 
 def _stays_positive(name: str, model: Model, dataset: Dataset) -> bool:
@@ -53,16 +56,43 @@ def _stays_positive(name: str, model: Model, dataset: Dataset) -> bool:
     return any(loss in stated for loss in _POSITIVE_LOSSES)
 
 
-def _unasked(spec: Spec, dataset: Dataset) -> Iterator[str]:
-    if _is_mostly_zeros(dataset):
-        yield from ("actual_to_expected", "gini", "poisson_deviance")
-    yield from USUAL[dataset.task]
-    if dataset.task == "binary" and spec.slicings:
-        yield from ("fpr", "fnr")
-    if dataset.task == "binary" and spec.split and spec.split.column and not spec.trains:
-        yield from ("gini", "ks")
+def _unasked(spec: Spec, dataset: Dataset) -> list[str]:
+    names = [*("actual_to_expected", "gini", "poisson_deviance") * _is_mostly_zeros(dataset), *USUAL[dataset.task]]
+    if dataset.task == "regression" and spec.grades:
+        names += ["actual_to_expected", "gini"]
     if dataset.task == "clustering" and dataset.target is not None:
-        yield "adjusted_rand"
+        names.append("adjusted_rand")
+    if dataset.task != "binary":
+        return names
+    names += _unasked_of_two_classes(spec, dataset)
+    return [name for name in names if _gives_labels(spec) or METRICS[name].needs not in ("labels", "groups")]
+
+
+def _thresholds(spec: Spec) -> list[Threshold | None]:
+    return [spec.threshold if model.threshold is None else model.threshold for model in spec.models.values()]
+
+
+def _gives_labels(spec: Spec) -> bool:
+    return any(stated != "none" for stated in _thresholds(spec)) or any(m.prediction for m in spec.models.values())
+
+
+def _unasked_of_two_classes(spec: Spec, dataset: Dataset) -> Iterator[str]:
+    stated = _thresholds(spec)
+    if spec.slicings:
+        yield from ("fpr", "fnr")
+    if spec.fairness:
+        yield from ("selection_rate", "impact_ratio")
+    if spec.split and spec.split.column and (spec.split.samples or not spec.trains):
+        yield from ("gini", "ks")
+    if spec.grades or any(isinstance(gate, BacktestGate) for gate in spec.gates):
+        yield from ("gini", "ks", "actual_to_expected")
+    if spec.diagnostics.decision_curve:
+        yield from ("npv", "actual_to_expected", "calibration_slope")
+        yield from ["net_benefit"] * any(isinstance(threshold, float) for threshold in stated)
+    if any(model.probability or model.source != "column" for model in spec.models.values()) and len(dataset):
+        is_rare = np.average(dataset.target == dataset.positive, weights=dataset.count) <= _RARE
+        if "none" in stated or (is_rare and all(threshold is None for threshold in stated)):
+            yield from ("actual_to_expected", "calibration_slope")  # the probability itself is what is used
 
 
 def _python_metrics(spec: Spec) -> Iterator[tuple[Key, Path]]:
@@ -105,7 +135,7 @@ def review_metrics(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     metrics = {name: known[name] for name in names}
     for name in names:
         if other := known[name].same_as:  # one figure under two names, and the report uses the spec's word
-            metrics[other] = replace(known[other], label=known[name].label)
+            metrics[other] = replace(known[other], label=known[name].label, in_text=known[name].in_text)
     return metrics
 
 
@@ -128,11 +158,12 @@ def _custom(stated: CustomMetric, spec: Spec, dataset: Dataset, key: Key) -> Met
         description = f"Computed by the function {name} in {Path(file).name}."
         column_hashes = [hashlib.sha256(dataset.table[c].hash().to_numpy().data).hexdigest() for c in stated.columns]
         content = [file_sha256(spec.folder / file), name, stated.columns, column_hashes]
-    label = stated.name.replace("_", " ")
-    label = label[0].upper() + label[1:]
+    words = stated.name.replace("_", " ")
+    label = words[0].upper() + words[1:]
     return Metric(
         name=stated.name,
         label=label,
+        in_text=words,
         plain=label,
         description=description,
         tasks=(dataset.task,),

@@ -8,7 +8,8 @@ from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE, Better, Task
 from modelreview.core.wording import PLAIN
 from modelreview.metrics.custom import OUTCOMES
-from modelreview.metrics.table import METRICS
+from modelreview.metrics.definition import Metric
+from modelreview.metrics.table import METRICS, USUAL
 from modelreview.spec.gates import BacktestGate, DeclineGate, Gate
 from modelreview.spec.protocol import Threshold, ThresholdRule
 from modelreview.spec.requirements import CustomMetric
@@ -66,7 +67,10 @@ def metric_problems(spec: Spec) -> Iterator[Problem]:
     for key, name in named_metrics(spec):
         if name == "adjusted_rand" and spec.data.target is None and not spec.data.builtin:
             yield Problem("adjusted_rand compares the clusters with known classes. Name them in data.target.", key)
-    taken = set(METRICS)
+    if spec.metric and (why := _why_it_cannot_choose(spec, spec.metric)):
+        yield Problem(f"{why}, so it cannot select a model. Choose another.", ("metric",))
+    # A name that is seldom reported stays free, as npv does for a net present value.
+    taken = {*(name for names in USUAL.values() for name in names), "fpr", "fnr", "impact_ratio"}
     for index, metric in enumerate(spec.metrics):
         if isinstance(metric, CustomMetric):
             if metric.name in taken or not metric.name.strip():
@@ -83,8 +87,15 @@ def metric_problems(spec: Spec) -> Iterator[Problem]:
         yield from _gate(spec, gate, ("gates", index))
 
 
+def _why_it_cannot_choose(spec: Spec, name: str) -> str | None:
+    info = _described(spec, name)
+    if info.better == "neither":
+        return f"neither a higher nor a lower {name} is better"
+    return f"{name} says nothing of whether the answers are right" if name == "impact_ratio" else None
+
+
 def _custom(spec: Spec, metric: CustomMetric, key: Key) -> Iterator[Problem]:
-    yield from one_of(metric, key, "values", "python")
+    yield from one_of(metric, key, "values", "python", "power")
     if spec.task == "clustering":
         yield Problem("a domain metric scores predictions, and clustering makes none. Remove it.", key)
     if metric.python is not None:
@@ -93,6 +104,12 @@ def _custom(spec: Spec, metric: CustomMetric, key: Key) -> Iterator[Problem]:
             yield Problem("expected a file and a function, such as finance.py:roi.", (*key, "python"))
         elif not (spec.folder / file).is_file():
             yield Problem(f"there is no file '{file}'. The path is relative to the spec.", (*key, "python"))
+    elif metric.power is not None:
+        yield from needless(metric, key, ["columns"], "only a 'python' function reads columns")
+        if spec.task == "classification":
+            yield Problem("a deviance is a metric for regression. Remove it.", (*key, "power"))
+        elif metric.power < 1 and metric.power != 0:
+            yield Problem("the power is 0, or 1 or more. Amounts that are often 0 suit 1.5.", (*key, "power"))
     elif metric.values is not None:
         yield from needless(metric, key, ["columns"], "only a 'python' function reads columns")
         rows = [isinstance(value, dict) for value in metric.values.values()]
@@ -112,7 +129,13 @@ def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
         yield Problem(f"a threshold divides two classes, and this is {spec.task}. Remove it.", key)
     elif isinstance(threshold, ThresholdRule):
         yield from one_of(threshold, key, "maximize", "costs", "min_recall", "min_precision", "top")
-        if (metric := METRICS.get(threshold.maximize or "")) and metric.needs != "labels":
+        metric = _described(spec, threshold.maximize)
+        if isinstance(metric, Metric) and (why := _why_it_cannot_choose(spec, metric.name)):
+            yield Problem(f"{why}, so it cannot set a threshold. Choose another.", (*key, "maximize"))
+        elif isinstance(metric, Metric) and metric.name == "net_benefit":
+            message = "net_benefit takes the threshold as given, since that says what a false alarm costs."
+            yield Problem(f"{message} State a number, or 'costs'.", (*key, "maximize"))
+        elif isinstance(metric, Metric) and metric.needs != "labels":
             message = f"{metric.name} is the same at every threshold. Choose a metric of labels, such as f1."
             yield Problem(message, (*key, "maximize"))
         if threshold.costs and not any(threshold.costs.model_dump().values()):
@@ -121,10 +144,14 @@ def _threshold(spec: Spec, threshold: Threshold, key: Key) -> Iterator[Problem]:
 
 def _described(spec: Spec, name: str | None) -> MetricInfo:
     """As far as that is known before the data is read."""
-    stated = {metric.name: metric.better for metric in spec.custom_metrics}
+    stated = {metric.name: metric for metric in spec.custom_metrics}.get(name or "")
+    if stated and stated.power is not None:
+        return METRICS["tweedie_deviance"]
+    if not stated and name in METRICS:
+        return METRICS[name].on("regression") if spec.task == "regression" else METRICS[name]
     # An unknown name is told elsewhere, so it gets a direction that suits every limit.
-    better: Better = stated.get(name or "") or ("lower" if name == COST else "one")
-    return METRICS.get(name or "") or replace(PLAIN, label=name or "", better=better)
+    better: Better = stated.better if stated else "lower" if name == COST else "one"
+    return replace(PLAIN, label=name or "", better=better)
 
 
 def _gate(spec: Spec, gate: Gate, key: Key) -> Iterator[Problem]:

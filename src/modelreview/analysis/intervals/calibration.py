@@ -29,7 +29,7 @@ def coefficient_interval(sample: Sample, formula: Coefficient, value: float) -> 
 
 
 def event_ratio_interval(sample: Sample, formula: EventRatio, ratio: float) -> Estimate:
-    """A score interval, as for a count: the variance grows with the true ratio, so no event at all still has a width."""
+    """A score interval, as for a count: the variance grows with the true ratio, so 0 events have a width too."""
     p, units = sample.predictions, sample.units
     assert p.score is not None
     expected = squares = 0.0

@@ -80,6 +80,8 @@ def _is_pooled(dataset: Dataset, plan: SplitPlan) -> bool:
 def _cutoff(context: Context, selected: str, learnt_on: Predictions) -> Cutoff:
     """It plays by the selected model's rule, under which it can only flag every row or none."""
     policy, model = ThresholdPolicy.of(context.spec, selected), context.spec.models[selected]
+    if policy.top or policy.stated == "none":  # it spends the same budget, at random
+        return replace(policy, sign=1).described(policy.choose(learnt_on, context.metrics), None)
     if policy.is_tuned:
         with suppress(InputError):  # such as a metric that no constant answer defines
             chosen = policy.choose(learnt_on, context.metrics)
