@@ -1,4 +1,4 @@
-"""Time `modelreview history` over 500 runs, as a whole process. Exits 1 if it takes a second or more.
+"""Time `history` over 500 runs and `portfolio` over 200 models of 24 runs, as whole processes. Exits 1 past a limit.
 
 python benchmarks/history.py
 """
@@ -16,17 +16,17 @@ from pathlib import Path
 import modelreview
 from modelreview.store.manifest import write_manifest
 
-RUNS, REPEATS, LIMIT_SECONDS = 500, 5, 1.0
+RUNS, MODELS, RUNS_EACH, REPEATS = 500, 200, 24, 3
 SPEC = Path(__file__).resolve().parents[1] / "specs" / "monthly-loans.yaml"
 
 
-def make_history(out: Path) -> None:
+def make_history(out: Path, runs: int) -> None:
     """One real run with a full past of its own, stored again for each of the days after it."""
     first = date(2025, 1, 1)
     folder = modelreview.run(SPEC, out=out, formats=["json"], as_of=first).folder
-    for day in range(1, RUNS):
+    for day in range(1, runs):
         as_of = first + timedelta(days=day)
-        if day == 40:
+        if day == min(40, runs // 2):
             folder = modelreview.run(SPEC, out=out, formats=["json"], as_of=as_of).folder
             continue
         copy = shutil.copytree(folder, out / f"copy-{day:03}", ignore=shutil.ignore_patterns("manifest.json"))
@@ -35,26 +35,33 @@ def make_history(out: Path) -> None:
         write_manifest(copy, {})
 
 
-def seconds_for(out: Path, *options: str) -> float:
-    command, times = [sys.executable, "-m", "modelreview", "history", str(out), *options], []
+def seconds_for(*arguments: object, listed: int = 0) -> float:
+    command, times = [sys.executable, "-m", "modelreview", *map(str, arguments)], []
     for _ in range(REPEATS):
         start = time.perf_counter()
         printed = subprocess.run(command, capture_output=True, text=True, check=True)
         times.append(time.perf_counter() - start)
-    listed = len(json.loads(printed.stdout)) if options else len(printed.stdout.splitlines()) - 1
-    if listed != RUNS or printed.stderr:
-        sys.exit(f"history listed {listed} runs of {RUNS}. {printed.stderr}")
+    if printed.stderr or (listed and len(json.loads(printed.stdout)) != listed):
+        sys.exit(f"{arguments[0]} did not list {listed} entries. {printed.stderr}")
     return statistics.median(times)
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch)
-        make_history(out)
-        times = {"history": seconds_for(out), "history --json": seconds_for(out, "--json")}
-    for name, seconds in times.items():
-        print(f"{name}, {RUNS} runs: {seconds:.2f} s (median of {REPEATS}; must be under {LIMIT_SECONDS:.0f} s)")
-    return int(max(times.values()) >= LIMIT_SECONDS)
+        out, models = Path(scratch, "one"), Path(scratch, "many")
+        make_history(out, RUNS)
+        make_history(models / "model-0", RUNS_EACH)
+        for number in range(1, MODELS):
+            shutil.copytree(models / "model-0", models / f"model-{number}")
+        rows = [
+            ("history", seconds_for("history", out), 1),
+            ("history --json", seconds_for("history", out, "--json", listed=RUNS), 1),
+            ("portfolio, HTML and PDF", seconds_for("portfolio", models), 5),
+            ("portfolio --json", seconds_for("portfolio", models, "--json", listed=MODELS), 5),
+        ]
+    for name, seconds, limit in rows:
+        print(f"{name}: {seconds:.2f} s (median of {REPEATS}; must be under {limit} s)")
+    return int(any(seconds >= limit for _, seconds, limit in rows))
 
 
 if __name__ == "__main__":

@@ -26,5 +26,5 @@ slices: [region, age, sex]
 gates:
   - {metric: roc_auc, min: 0.80, confident: true}
   - {metric: roc_auc, beats: bureau}
-  - {metric: recall, min: 0.55, each: region}
-  - {metric: fpr, max_gap: 0.05, between: sex}
+  - {metric: recall, min: 0.55, each: region, beyond_chance: true}
+  - {metric: fpr, max_gap: 0.05, between: sex, beyond_chance: true}

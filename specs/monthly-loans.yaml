@@ -32,6 +32,6 @@ threshold: 0.2
 slices: [region]
 
 gates:
-  - {metric: roc_auc, min: 0.70}
-  - {metric: roc_auc, max_decline: 0.05, since: first}
+  - {metric: roc_auc, min: 0.70, warn: 0.75}
+  - {metric: roc_auc, max_decline: 0.05, since: reference, beyond_chance: true}
   - {drift: psi, max: 0.25}
