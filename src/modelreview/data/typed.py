@@ -23,6 +23,7 @@ from modelreview.spec.root import Spec
 
 _MOST_PROBLEMS = 10
 _MOST_WIDE_ROWS = 5_000_000
+_SHORT = (pl.Int8, pl.Int16, pl.UInt8, pl.UInt16)
 _NESTED = "it holds lists, records or bytes"
 _UNREADABLE = "its values cannot be read without doubt, and no gate or model made here needs it"
 
@@ -84,15 +85,16 @@ def _type_column(spec: Spec, raw: RawData, name: str, typed: TypedColumns) -> No
     usage, wanted = raw.usage, raw.usage.wanted.get(name, "any")
     if name in usage.predicted_classes:
         typed.labels[name] = read_target_labels(spec, raw.tables, name)
-    holds_labels = name in typed.labels and wanted == "category"
-    column = typed.labels[name] if holds_labels else _checked(raw.tables, name, wanted)
+    is_huge = len(raw.tables) > _MOST_WIDE_ROWS and all(model.source == "column" for model in spec.models.values())
+    if name in typed.labels and wanted == "category":
+        column = typed.labels[name]
+    elif wanted == "any" and is_huge:
+        column = _narrow(raw.tables, name)
+    else:
+        column = _checked(raw.tables, name, wanted)
     if spec.trains and isinstance(column.dtype, pl.Enum):
         typed.spellings[name] = other_spellings(raw.tables, name, column)
-    if wanted == "time":
-        column = time_column(spec, column)
-    elif wanted == "any" and len(column) > _MOST_WIDE_ROWS and all(m.source == "column" for m in spec.models.values()):
-        column = _narrow(column)
-    typed.columns[name] = column
+    typed.columns[name] = time_column(spec, column) if wanted == "time" else column
 
 
 def _typed(spec: Spec, tables: Tables, name: str, wanted: Wanted) -> pl.Series:
@@ -112,7 +114,11 @@ def read_target_labels(spec: Spec, tables: Tables, name: str) -> pl.Series:
     return read_classes(tables, name, [*(spec.data.classes or ()), spec.data.positive or ""], spec.data.recode)
 
 
-def _narrow(column: pl.Series) -> pl.Series:
+def _narrow(tables: Tables, name: str) -> pl.Series:
+    """Numbers in half the memory, where that loses no digit."""
+    if all(part.column(name).dtype in _SHORT and not part.request.reading.missing for part in tables.parts):
+        return pl.concat([part.column(name).cast(pl.Float32) for part in tables.parts])
+    column = _checked(tables, name, "any")
     if column.dtype != pl.Float64:
         return column
     narrow = column.cast(pl.Float32)

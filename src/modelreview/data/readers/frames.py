@@ -166,7 +166,7 @@ def _uniform(name: str, dtype: pl.DataType) -> pl.Expr:
         return column.cast(pl.Datetime("us"))
     if isinstance(dtype, pl.Decimal) and dtype.scale:
         return column.cast(pl.Float64)
-    if isinstance(dtype, pl.Decimal | pl.Int128 | pl.UInt128):
+    if isinstance(dtype, pl.Decimal) or str(dtype) in ("Int128", "UInt128"):  # Polars 1.33 lacks the last
         return column.cast(pl.String).cast(own_categories())
     return column
 
