@@ -102,7 +102,9 @@ def audit_spec():
 
 @pytest.fixture(scope="session")
 def audit(compute, write, loans, audit_spec):
-    return write(compute(audit_spec, loans, as_of=date(2026, 12, 31)), "html", "pdf", "md", "xlsx", "junit")
+    return write(
+        compute(audit_spec, loans, as_of=date(2026, 12, 31)), "html", "pdf", "md", "xlsx", "junit", "docx", "figures"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -119,7 +121,7 @@ def awkward(compute, write, tmp_path_factory):
     table["a.b"] = random.choice([TEMPLATE, STYLE, FORMULA, SCRIPT, "عميل", long("Area")], 640).tolist()
     table["c[d]"] = random.normal(size=640)
     models = {}
-    for number, name in enumerate([TEMPLATE, "عميل", "模型", *(long(f"Model {number}") for number in range(9))]):
+    for number, name in enumerate([TEMPLATE, "عميل", "模\x1b型", *(long(f"Model {number}") for number in range(9))]):
         guessed = np.where(random.random(640) < 0.9 - 0.05 * number, actual, random.integers(0, 40, 640))
         table[f"guess{number}"] = [classes[at] for at in guessed]
         models[name] = {"prediction": f"guess{number}"}
@@ -136,4 +138,4 @@ def awkward(compute, write, tmp_path_factory):
         + [{"metric": "accuracy", "min": floor / 20} for floor in range(20)],
         "report": {"paper": "letter", "logo": str(logo), "marking": STYLE, "accent": "#fc0", "worst_errors": 2},
     }
-    return write(compute(spec, table), "html", "pdf", "md", "xlsx", "junit")
+    return write(compute(spec, table), "html", "pdf", "md", "xlsx", "junit", "docx", "figures")

@@ -1,8 +1,13 @@
+from importlib import import_module
+from typing import get_args
+
 import pytest
 
+from modelreview.core.documents import Section
 from modelreview.core.errors import InputError
 from modelreview.report import presentation
 from modelreview.report.charts.theme import readable
+from modelreview.report.formats.templating import check_overrides
 from modelreview.spec.loader import load_spec
 
 
@@ -43,6 +48,18 @@ def test_a_template_replaces_one_block_and_keeps_the_rest(branded):
         templates="ours",
     )
     assert all(text in html for text in ("Ours: vendor", "Why this metric", "Fails 1 of 2", "The end"))
+
+
+@pytest.mark.parametrize("name", get_args(Section))
+def test_every_section_has_a_block_of_its_name(name):
+    check_overrides({"report.html.j2": f"{{% block {name} %}}{{% endblock %}}"})
+    assert import_module(f"modelreview.report.content.sections.{name}").TITLE
+
+
+def test_a_house_style_is_not_turned_dark(audit, branded):
+    files = {"ours/report.html.j2": "{% block styles %}h1 { color: navy }{% endblock %}"}
+    assert "prefers-color-scheme" in audit.html
+    assert "prefers-color-scheme" not in branded(files, templates="ours")
 
 
 @pytest.mark.parametrize(

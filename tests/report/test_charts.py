@@ -8,10 +8,11 @@ import pytest
 from helpers import ROOT
 
 from modelreview.core.errors import ReviewError
-from modelreview.report.charts.plot import Plot, unit
+from modelreview.report.charts.plot import FULL, Plot, Scale, unit
 from modelreview.report.charts.theme import EDGE, GUIDE
+from modelreview.report.charts.values import readings
 from modelreview.report.charts.vega import draw
-from modelreview.report.content.blocks import Chart
+from modelreview.report.content.blocks import Chart, Key
 from modelreview.report.content.outline import build_report
 from modelreview.spec.loader import load_spec
 
@@ -93,11 +94,13 @@ def test_each_kind_of_review_is_drawn(compute, write, spec, titles):
     written = write(compute(spec, TABLE), "html", "md", "xlsx", "junit")
     report = build_report(written.result)
     assert [title for title in titles if not any(each.title.startswith(title) for each in report.charts)] == []
-    assert written.html.count('<svg class="chart"') == len(report.charts)
+    assert written.html.count("<figure") == len(report.figures)
     body = written.html.partition("<main>")[2].replace("[1, inf) or None", "")  # quoted from scikit-learn
     assert not re.search(r"\b(None|nan|inf|undefined)\b", body)
     for each in report.charts:
         assert all((each.caption, each.alt, each.plot.x.title, each.plot.y.title))
+        values = readings(each.plot, each.legend)
+        assert values and all(re.search(r"\d", "".join(value.values.values())) for value in values), each.title
         for axis, scale in (("x", each.plot.x), ("y", each.plot.y)):
             low, high = scale.domain
             places = [row[axis] for rows in each.plot.layers.values() for row in rows if row[axis] is not None]
@@ -109,6 +112,7 @@ def test_a_contour_has_log_axes_the_steps_and_the_edge(compute):
     result = compute(spec_of("regression", "a.b", model, {"features": ["points", "c[d]"]}), TABLE)
     contour = chart(build_report(result), "Contour plot")
     plot, best = contour.plot, result.model.params
+    assert contour.width == FULL
     assert plot.x.log and plot.y.log and plot.layers["area"]
     assert {"Added by expanding", "Best", "Edge of the search"} <= {key.label for key in contour.legend}
     names = [scale.title.split()[0] for scale in (plot.x, plot.y)]
@@ -123,8 +127,38 @@ def test_a_threshold_is_drawn_on_the_users_own_scale(compute):
     result = compute(spec_of("classification", "yes", model), TABLE)
     plot = chart(build_report(result), "What the threshold trades").plot
     assert [rule["x"] for rule in plot.layers["rule"]] == [590]
-    recall = next(point for point in plot.layers["point"] if point["note"].startswith("Recall:"))
+    recall = next(point for point in plot.layers["point"] if point["name"].startswith("Recall"))
     assert recall["y"] == pytest.approx((TABLE["points"][TABLE["yes"] == 1] <= 590).mean())
+
+
+def test_each_point_of_each_roc_curve_has_the_threshold_that_gives_it(compute):
+    spec = spec_of("classification", "yes", {"score": "points", "higher_is": "negative"}, {"features": ["weight"]})
+    spec["models"]["other"] = {"score": "c[d]"}
+    roc = chart(build_report(compute(spec, TABLE)), "ROC curve")
+    points = [each for each in readings(roc.plot, roc.legend) if each.values["Threshold"] != "flags none"]
+    assert {point.series.split()[0] for point in points} >= {"m", "other"}
+    for point in (point for point in points if not point.series.startswith("baseline")):
+        cut = float(point.values["Threshold"].replace("−", "-"))
+        flagged = TABLE["points"] <= cut if point.series.startswith("m") else TABLE["c[d]"] >= cut
+        assert point.at == pytest.approx([flagged[TABLE["yes"] == actual].mean() for actual in (0, 1)], abs=1e-5)
+
+
+def test_a_mark_without_a_note_reads_as_its_key_and_both_coordinates():
+    plot = Plot(Scale("C", (0.01, 100), log=True), unit("Recall"))
+    plot.line([(0.1, 0.5), (10, 0.754)], GUIDE)
+    last = readings(plot, [Key("Training", GUIDE)])[-1]
+    assert (last.series, last.values) == ("Training", {"C": "10", "Recall": "75.4%"})
+
+
+def test_an_outlier_is_counted_and_does_not_flatten_the_residuals(compute):
+    guess = np.append(TABLE["a.b"][:-1] + TABLE["c[d]"][:-1] / 4, 5000)
+    report = build_report(
+        compute(spec_of("regression", "a.b", {"prediction": "g"}, {"features": []}), TABLE | {"g": guess})
+    )
+    for title in ("Predicted against actual", "Residuals against", "Histogram", "Q-Q plot"):
+        drawn = chart(report, title)
+        assert max(*drawn.plot.x.domain, *drawn.plot.y.domain) < 5
+        assert "1 row lies too far out" in drawn.caption or "are left out" in drawn.caption
 
 
 def test_runs_that_cannot_be_compared_are_never_joined(compute, tmp_path):

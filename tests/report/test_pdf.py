@@ -1,7 +1,9 @@
+import io
 import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +12,7 @@ from pypdf import PdfReader
 from ruamel.yaml import YAML
 
 from modelreview.core.errors import ReviewError
+from modelreview.report.content.outline import build_report
 from modelreview.report.formats import system, typesetter
 
 
@@ -51,7 +54,7 @@ def test_paper(audit, awkward):
     assert sizes == [[595, 842], [612, 792]]
 
 
-def test_no_word_passes_the_margin_and_no_page_is_half_empty(audit, awkward):
+def test_no_word_passes_the_margin_and_no_page_ends_a_third_empty(audit, awkward):
     for written in (audit, awkward):
         boxes = subprocess.run(
             [program("pdftotext"), "-bbox", written.pdf, "-"], capture_output=True, check=True
@@ -62,7 +65,7 @@ def test_no_word_passes_the_margin_and_no_page_is_half_empty(audit, awkward):
             margin = (width - 170 / 25.4 * 72) / 2 - 1
             assert all(margin < float(word.get("xMin")) and float(word.get("xMax")) < width - margin for word in page)
             lowest = max(bottom for word in page if (bottom := float(word.get("yMax"))) < height - 50)
-            assert lowest > 0.55 * height or page is pages[-1]
+            assert lowest > 2 / 3 * height or page in (pages[0], pages[-1])
 
 
 def test_the_last_column_of_a_wide_table_is_there(awkward):
@@ -84,12 +87,17 @@ def test_a_missing_glyph_is_told_with_the_font_to_install(awkward):
 
 def test_the_same_result_gives_the_same_bytes_without_scikit_learn(audit, tmp_path):
     (tmp_path / "sklearn.py").write_text("raise ImportError('a report must not need scikit-learn')")
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path), "PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
-    formats = ["--format", "html,pdf,md,xlsx,junit"]
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path]),
+        "PYTHONHASHSEED": "7",
+        "TZ": "Asia/Tokyo",
+    }
+    formats = ["--format", "html,pdf,md,xlsx,junit,docx,figures"]
     command = [sys.executable, "-m", "modelreview", "render", audit.result.folder, "--out", tmp_path / "again"]
     subprocess.run([*command, *formats], env=environment, check=True, capture_output=True)
-    for path in audit.folder.iterdir():
-        assert (tmp_path / "again" / path.name).read_bytes() == path.read_bytes(), path.name
+    for path in audit.folder.rglob("*.*"):
+        assert (tmp_path / "again" / path.relative_to(audit.folder)).read_bytes() == path.read_bytes(), path.name
 
 
 def test_a_picture_that_cannot_be_drawn_fails_the_run(audit, tmp_path):
@@ -112,3 +120,27 @@ def test_without_pango_the_install_line_comes_first_and_html_works(monkeypatch):
     check_can_render(["html"])
     with pytest.raises(ReviewError, match=r"(?s)apt install libpango.*--format html"):
         check_can_render(["html", "pdf"])
+    monkeypatch.setattr(system.sys, "platform", "darwin")
+    assert "DYLD_FALLBACK_LIBRARY_PATH" in str(system.no_pango())
+
+
+def test_a_chart_stays_with_its_text_and_a_short_table_whole(audit):
+    def page_of(text):
+        return next(number for number, page in enumerate(audit.pages) if " ".join(text.split())[:45] in page)
+
+    for section in build_report(audit.result).sections:
+        for before, block in pairwise(section.blocks):
+            if block.kind == "chart" and before.kind in ("text", "heading"):
+                assert page_of(before.text) == page_of(f"Figure {block.number} ")
+            if block.kind == "table" and len(block.rows) <= 8:
+                after_title = audit.pages[page_of(f"Table {block.number} ")].partition(f"Table {block.number} ")[2]
+                assert block.rows[-1][0].text.split()[0] in after_title
+
+
+def test_a_page_that_would_end_early_shares_out_its_room(audit):
+    blocks = "".join(f'<div id="free-{n}" style="height:190px">Block</div>' for n in range(3))
+    tall = '<div id="free-9" style="height:500px;break-inside:avoid">Chart</div>'
+    page = f'<html lang="en"><title>a</title><p style="break-after:page">One</p>{blocks}<p id="block-4">End</p>{tall}'
+    pages = PdfReader(io.BytesIO(typesetter.typeset(page, {}, audit.result.record.created)[0]))
+    assert len(pages.pages) == 3
+    assert pages.named_destinations["block-4"].top < 842 / 3 + 14

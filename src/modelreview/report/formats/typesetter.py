@@ -22,7 +22,7 @@ except OSError as error:
     raise no_pango() from error
 
 _VARIANT = "pdf/a-3a"
-_LEAST_FILLED = 0.69  # of the paper's height
+_LEAST_FILLED = 0.675  # of the paper's height
 _MOST_ADDED = 70  # pixels, above a block
 _STAND_IN = "□"
 _NO_GLYPH = re.compile(r"^\.notdef glyph .*\(U\+([0-9A-F]+)\)$", re.DOTALL)
@@ -69,21 +69,25 @@ def typeset(page: str, attached: dict[str, tuple[str, str]], created: datetime) 
 def whole_on_first_page(page: str) -> set[str]:
     """The ids of the elements that begin and end on the first page."""
     with _complaints():
-        first, *others = _laid_out(page).pages
+        first, *others = _laid_out(_parsed(page)).pages
     return set(first.anchors).difference(*(other.anchors for other in others))
 
 
-def _laid_out(page: str, more_css: str = "") -> Any:
+def _parsed(page: str) -> Any:
+    return weasyprint.HTML(string=page, url_fetcher=_Fetcher())
+
+
+def _laid_out(html: Any, more_css: str = "") -> Any:
     fonts, faces = _fonts()
     sheets = [faces, weasyprint.CSS(string=more_css)] if more_css else [faces]
-    html = weasyprint.HTML(string=page, url_fetcher=_Fetcher())
     return html.render(font_config=fonts, stylesheets=sheets, pdf_variant=_VARIANT)
 
 
 def _write(page: str, attachments: list[Any]) -> bytes:
-    document = _laid_out(page)
+    html = _parsed(page)
+    document = _laid_out(html)
     if spacing := "".join(_spread(each, after) for each, after in pairwise(document.pages[1:])):
-        document = _laid_out(page, spacing)
+        document = _laid_out(html, spacing)
     pdf: bytes = document.write_pdf(attachments=attachments, pdf_variant=_VARIANT, finisher=_without_smoothing)
     return pdf
 
@@ -96,7 +100,9 @@ def _spread(page: Any, after: Any) -> str:
     free = [name for name, box in blocks.items() if name.startswith("free-") and box[1] > top + 30]
     if lacking <= 0 or not free or not blocks.keys().isdisjoint(after.anchors):
         return ""
-    return ",".join(f"#{name}" for name in free) + f"{{padding-top:{min(lacking / len(free) + 4, _MOST_ADDED):.0f}px}}"
+    return (
+        ",".join(f"#{name}" for name in free) + f"{{padding-top:{min((lacking + 30) / len(free), _MOST_ADDED):.0f}px}}"
+    )
 
 
 def _without_smoothing(_: Any, pdf: Any) -> None:
