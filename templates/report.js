@@ -69,7 +69,7 @@ function giveValues(chart) {
       ArrowUp: () => across(-1),
       Home: () => series[from.series][0],
       End: () => series[from.series].at(-1),
-      Escape: () => undefined,
+      Escape: () => null,
     };
     if (!(event.key in moves) || event.altKey || event.metaKey) return;
     event.preventDefault();

@@ -15,6 +15,7 @@ from selenium.webdriver.common.keys import Keys
 from modelreview.core.estimate import Estimate
 from modelreview.core.wording import SHARE
 from modelreview.report import notebook_html
+from modelreview.report.content.outline import build_report
 from modelreview.report.formats.history import HistoryRow, index_page
 
 LAPTOP, PHONE, SMALLEST = (1280, 800), (390, 720), (320, 568)
@@ -70,7 +71,8 @@ def point_at(browser, element, click=True):
     if browser.execute_script("return navigator.maxTouchPoints"):
         place = box(browser, element)
         middle = {"x": place["x"] + place["width"] / 2, "y": place["y"] + place["height"] / 2}
-        browser.execute_cdp_cmd("Input.synthesizeTapGesture", middle | {"gestureSourceType": "touch", "duration": 10})
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [middle]})
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     else:
         moved = ActionChains(browser, duration=0).move_to_element(element)
         (moved.click() if click else moved).perform()
@@ -88,7 +90,8 @@ def clipped(browser):
           const own = range.getBoundingClientRect(), cell = text.parentElement.closest("td, th");
           const right = Math.min(width, cell?.getBoundingClientRect().right ?? width);
           const broken = /^\\s*[−\\d.,%]+\\s*$/.test(text.data) && range.getClientRects().length > 1;
-          if (text.data.trim() && own.width && (own.left < 0 || own.right > right + 1 || broken)) faults.push(text.data);
+          const outside = own.left < 0 || own.right > right + 1;
+          if (text.data.trim() && own.width && (outside || broken)) faults.push(text.data);
         }
         return faults;
     """)
@@ -171,7 +174,7 @@ def test_every_chart_gives_its_values_to_a_pointer_and_to_keys(browser, audit, s
 
     show(browser, audit, size)
     charts, given = seen(browser, "svg.chart"), []
-    assert len(charts) == len(seen(browser, "figure:not(.diagram)")) > 4
+    assert len(charts) == len(build_report(audit.result).charts) > 4
     for chart in charts:
         point_at(browser, chart, click=False)
         given.append(readout())
@@ -291,5 +294,5 @@ def test_in_a_notebook_it_keeps_its_styles_and_its_links_to_itself(browser, audi
 def test_it_reads_fully_without_scripts(browser, audit, size):
     show(browser, audit, size, scripts=False)
     assert not seen(browser, ".slider, [tabindex]")
-    assert len(seen(browser, "svg.chart")) == len(seen(browser, "figure:not(.diagram)"))
+    assert len(seen(browser, "svg.chart")) == len(build_report(audit.result).charts)
     assert browser.find_element("id", "sign-off").is_displayed()

@@ -95,10 +95,11 @@ def test_each_kind_of_review_is_drawn(compute, write, spec, titles):
     report = build_report(written.result)
     assert [title for title in titles if not any(each.title.startswith(title) for each in report.charts)] == []
     assert written.html.count("<figure") == len(report.figures)
+    assert all(figure.caption for figure in report.figures)
     body = written.html.partition("<main>")[2].replace("[1, inf) or None", "")  # quoted from scikit-learn
     assert not re.search(r"\b(None|nan|inf|undefined)\b", body)
     for each in report.charts:
-        assert all((each.caption, each.alt, each.plot.x.title, each.plot.y.title))
+        assert all((each.alt, each.plot.x.title, each.plot.y.title))
         values = readings(each.plot, each.legend)
         assert values and all(re.search(r"\d", "".join(value.values.values())) for value in values), each.title
         for axis, scale in (("x", each.plot.x), ("y", each.plot.y)):

@@ -53,12 +53,12 @@ def test_markdown(awkward):
     page = Page(MarkdownIt("commonmark").enable("table").render(source))
     assert not {"script", "img", "a"} & set(page.tags)
     assert f"{SCRIPT} {TEMPLATE} {STYLE}" in page.text
-    assert page.text.count("Accuracy is at least") == 21
+    assert page.text.partition("What needs attention")[0].count("Accuracy is at least") == 21
 
 
 def test_markdown_is_page_one(audit):
     text = (audit.folder / "report.md").read_text(encoding="utf-8")
-    assert "**Verdict: fail. Fails 1 of 2 requirements.**" in text
+    assert "🔴 **Red** · **Verdict: fail. Fails 1 of 2 requirements.**" in text
     assert "| Recall | 75% | 69% to 80% |" in text
     assert "| ✗ Fail | Recall is at least 60% in each region | North: 25% |" in text
 
@@ -67,6 +67,7 @@ def test_junit(audit, awkward):
     assert ElementTree.parse(awkward.folder / "junit.xml").getroot().get("name") == awkward.result.title
     suite = ElementTree.parse(audit.folder / "junit.xml").find("testsuite")
     failed = [case.get("name") for case in suite if case.find("failure") is not None]
+    assert suite.find("properties/property[@name='light']").get("value") == "red"
     assert failed == ["Recall is at least 60% in each region"]
     assert (suite.get("tests"), suite.get("failures")) == (str(2 + len(audit.result.checks)), "1")
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from modelreview.report.charts.plot import FULL
 from modelreview.report.charts.theme import INK, MUTED, SHAPES, WHITE, text_on
-from modelreview.report.content.blocks import Chart, Diagram, Key
+from modelreview.report.content.blocks import Chart, Diagram, Figure, Key, Panels
 from modelreview.report.content.words import printable, shorten
 from modelreview.report.typeface import text_width
 
@@ -22,9 +22,11 @@ class Picture(NamedTuple):
     width: float  # pixels, at 96 to the inch
 
 
-def picture_of(figure: Chart | Diagram, *, titled: bool) -> Picture:
+def picture_of(figure: Figure, *, titled: bool) -> Picture:
     if isinstance(figure, Chart):
         body, width, height = Markup(figure.bare), figure.width, figure.plot.height
+    elif isinstance(figure, Panels):
+        (body, height), width = _grid(figure), FULL
     else:
         (body, height), width = _bars(figure), FULL
     top = 2 * _TITLE_SIZE * titled
@@ -73,6 +75,14 @@ def _sign(key: Key) -> Markup:
         return line.format(pen.colour, pen.width, ",".join(map(str, pen.dash)) or "none")
     point = Markup('<path transform="translate(-3)" d="{}" stroke="{}" fill="{}"/>')
     return point.format(SHAPES[pen.shape], pen.colour, WHITE if pen.hollow else pen.colour)
+
+
+def _grid(panels: Panels) -> tuple[Markup, int]:
+    height = max(chart.plot.height for chart in panels.charts) + 6
+    placed = Markup('<g transform="translate({},{})">{}</g>')
+    cells = [(*divmod(at, panels.abreast), chart) for at, chart in enumerate(panels.charts)]
+    drawn = (placed.format(column * FULL // panels.abreast, row * height, Markup(c.bare)) for row, column, c in cells)
+    return Markup().join(drawn), (cells[-1][0] + 1) * height
 
 
 def _bars(diagram: Diagram) -> tuple[Markup, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from modelreview.report.charts.theme import INK, WHITE, Pen
 
 HALF = 310  # pixels, of the 642 between the margins; a chart this narrow also reads on a phone
+THIRD = 206
 WIDE = 420
 FULL = 642
 UNSEEN = "transparent"

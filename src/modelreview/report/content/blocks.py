@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import counted
-from modelreview.report.charts.plot import HALF, WIDE, Plot
+from modelreview.report.charts.plot import HALF, THIRD, WIDE, Plot
 from modelreview.report.charts.theme import Pen
 from modelreview.report.content.words import breadth
 from modelreview.report.typeface import text_width
@@ -131,6 +131,31 @@ class Pair:
         return any(text_width(f"Figure 00  {chart.title}", 11.6, "SemiBold") > HALF for chart in self.charts)
 
 
+@dataclass
+class Panels:
+    """Small charts as one figure. Their own titles, captions and legends are not printed."""
+
+    kind: ClassVar[str] = "panels"
+    title: str
+    caption: str
+    charts: Sequence[Chart]
+    legend: Sequence[Key] = ()
+    anchor: str = ""
+    number: int = 0
+
+    def __post_init__(self) -> None:
+        for chart in self.charts:
+            chart.width = HALF if self.abreast == 2 else THIRD
+
+    @property
+    def abreast(self) -> int:
+        return 2 if len(self.charts) in (1, 2, 4) else 3
+
+    @property
+    def alt(self) -> str:
+        return " ".join(chart.alt for chart in self.charts)
+
+
 @dataclass(frozen=True)
 class Text:
     kind: ClassVar[str] = "text"
@@ -176,6 +201,10 @@ class Diagram:
     colours: dict[str, str]  # by role
     number: int = 0
 
+    @property
+    def alt(self) -> str:
+        return self.caption
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -189,6 +218,7 @@ class Notice:
     headline: str
     message: str
     details: Sequence[tuple[str, str]]
+    links: Sequence[tuple[str, str]] = ()  # an anchor and its words; those that the report lacks are dropped
 
 
 @dataclass(frozen=True)
@@ -213,7 +243,8 @@ class SignOff:
     roles: Sequence[str]
 
 
-Block = Table | Chart | Pair | Text | Heading | Facts | Diagram | Notice | Slider | SignOff
+Figure = Chart | Panels | Diagram
+Block = Table | Chart | Pair | Panels | Text | Heading | Facts | Diagram | Notice | Slider | SignOff
 Blocks = Iterator[Block]
 
 

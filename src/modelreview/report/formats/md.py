@@ -19,7 +19,7 @@ def write(job: Job, path: Path) -> None:
     parts = [
         f"# {_text(page.title)}",
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
-        f"{_LIGHTS[page.light]} **{page.light.title()}. Verdict: {result.verdict}. {_text(page.banner.headline)}.** "
+        f"{_LIGHTS[page.light]} **{page.light.title()}** · **Verdict: {result.verdict}. {_text(page.banner.headline)}.** "
         + _text(page.banner.detail),
         *map(_text, page.story),
         f"**What to do next.** {_text(page.next_step)}",

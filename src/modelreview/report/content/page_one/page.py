@@ -111,12 +111,10 @@ def _evidence(context: Context, gate: GateResult, sections: Sequence[Section], s
 
 
 def _finding(context: Context, index: int, finding: Finding, sections: Sequence[Section]) -> Attention:
-    place, severity = getattr(finding, "evidence", ""), severity_cell(finding)
+    place, severity = finding.evidence, severity_cell(finding)
     if place == "slices":
         place = slices_anchor(context, CROSSED.join(finding.columns))
-    link = link_to(sections, [place], [getattr(finding, "row", "")], _mark(severity)) or link_to(
-        sections, [finding_anchor(index)]
-    )
+    link = link_to(sections, [place], [finding.row], _mark(severity)) or link_to(sections, [finding_anchor(index)])
     message = finding.message if finding.waived is None else f"Accepted: {finding.waived}"
     return Attention(severity, finding.headline, message, link)
 

@@ -15,9 +15,11 @@ from modelreview.report.content.blocks import (
     Column,
     Diagram,
     Facts,
+    Figure,
     Heading,
     Notice,
     Pair,
+    Panels,
     Section,
     SignOff,
     Table,
@@ -25,7 +27,7 @@ from modelreview.report.content.blocks import (
 )
 from modelreview.report.content.rich import bold, sentences, styled
 from modelreview.report.formats.docx.images import gauge_image
-from modelreview.report.formats.docx.writer import TONES, Writer, add_field, add_image, add_text, style_cell
+from modelreview.report.formats.docx.writer import TONES, Writer, add_field, add_image, add_link, add_text, style_cell
 
 Images = Mapping[int, tuple[bytes, float]]  # by the figure's number: the PNG, and its width in pixels
 _MARKS = {"fail": "#fbefed", "warning": "#fdf6e4"}
@@ -35,7 +37,7 @@ _TEXT_STYLES = {"": "Normal", "note": "Note", "code": "Code"}
 def add_section(writer: Writer, section: Section, images: Images) -> None:
     writer.paragraph(f"{section.number}  {section.title}", "Heading 1", anchor=section.name)
     for block, after in zip(section.blocks, [*section.blocks[1:], None], strict=True):
-        _add_block(writer, block, images, before_figure=isinstance(after, Chart | Pair | Diagram))
+        _add_block(writer, block, images, before_figure=isinstance(after, Figure | Pair))
 
 
 def _add_block(writer: Writer, block: Block, images: Images, *, before_figure: bool) -> None:
@@ -46,7 +48,7 @@ def _add_block(writer: Writer, block: Block, images: Images, *, before_figure: b
             writer.paragraph(block.text, "Heading 2", anchor=block.anchor)
         case Table():
             _table(writer, block)
-        case Chart() | Diagram():
+        case Chart() | Panels() | Diagram():
             _figure(writer, block, images, [writer.paragraph() for _ in range(3)], FULL)
         case Pair():
             rows = writer.table([50, 50], 1)
@@ -102,7 +104,7 @@ def _fill(line: Any, cell: Cell) -> None:
         add_text(line, f"\n{cell.note}", MUTED, size=7.5)
 
 
-def _caption(writer: Writer, line: Any, kind: str, block: Table | Chart | Diagram) -> None:
+def _caption(writer: Writer, line: Any, kind: str, block: Table | Figure) -> None:
     line.style = "Caption"
     add_text(line, f"{kind} ", writer.accent)
     add_field(line, rf"SEQ {kind} \* ARABIC", str(block.number), writer.accent)
@@ -127,11 +129,12 @@ def _table(writer: Writer, table: Table) -> None:
         _gap(writer)
 
 
-def _figure(writer: Writer, figure: Chart | Diagram, images: Images, lines: list[Any], room: float) -> None:
+def _figure(writer: Writer, figure: Figure, images: Images, lines: list[Any], room: float) -> None:
     title, picture, caption = lines
     image, width = images[figure.number]
     _caption(writer, title, "Figure", figure)
-    add_image(picture, image, figure.alt if isinstance(figure, Chart) else figure.caption, min(width, room))
+    writer.mark(title, getattr(figure, "anchor", ""))
+    add_image(picture, image, figure.alt, min(width, room))
     picture.paragraph_format.keep_with_next, picture.paragraph_format.space_after = True, Pt(0)
     caption.style = "Note"
     add_text(caption, figure.caption)
@@ -147,6 +150,8 @@ def _notice(writer: Writer, notice: Notice) -> None:
     details = (sentences(styled(f"{term}:", "muted"), text) for term, text in notice.details)
     for text in (sentences(bold(notice.headline), notice.message), *details):
         add_text(cell.add_paragraph(style="Table Text"), text)
+    for anchor, words in notice.links:
+        add_link(cell.add_paragraph(style="Table Text"), anchor, words, writer.accent)
     for line in cell.paragraphs:
         line.paragraph_format.left_indent = Pt(6)
     _gap(writer)
