@@ -135,7 +135,7 @@ def awkward(compute, write, tmp_path_factory):
         "models": models,
         "slices": ["a.b"],
         "gates": [{"metric": "accuracy", "min": 0.99, "each": "a.b"}]
-        + [{"metric": "accuracy", "min": floor / 20} for floor in range(20)],
+        + [{"metric": "accuracy", "min": floor / 20} for floor in range(1, 20)],
         "report": {"paper": "letter", "logo": str(logo), "marking": STYLE, "accent": "#fc0", "worst_errors": 2},
     }
     return write(compute(spec, table), "html", "pdf", "md", "xlsx", "junit", "docx", "figures")

@@ -53,7 +53,7 @@ def test_markdown(awkward):
     page = Page(MarkdownIt("commonmark").enable("table").render(source))
     assert not {"script", "img", "a"} & set(page.tags)
     assert f"{SCRIPT} {TEMPLATE} {STYLE}" in page.text
-    assert page.text.partition("What needs attention")[0].count("Accuracy is at least") == 21
+    assert page.text.partition("What needs attention")[0].count("Accuracy is at least") == 20
 
 
 def test_markdown_is_page_one(audit):

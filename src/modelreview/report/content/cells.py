@@ -21,6 +21,8 @@ from modelreview.core.wording import (
 )
 from modelreview.report.charts.plot import span
 from modelreview.report.content.blocks import Cell, Column, Gauge, Number
+from modelreview.report.content.gate_words import standing_of
+from modelreview.result.verdict import GateResult
 
 STATUS = {
     "pass": Cell("✓ Pass", tone="pass"),
@@ -28,6 +30,13 @@ STATUS = {
     "skipped": Cell("– Skipped", tone="muted"),
     "none": Cell("No verdict", tone="muted"),
 }
+
+
+def gate_cell(gate: GateResult) -> Cell:
+    """A pass that is not settled is amber, and says why."""
+    if gate.status == "pass" and gate.needs_attention:
+        return replace(STATUS["pass"], tone="warning", note=standing_of(gate).lower())
+    return STATUS[gate.status]
 
 
 def numeric(*headings: str, width: float = 0) -> list[Column]:

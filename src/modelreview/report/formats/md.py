@@ -16,19 +16,22 @@ _LIGHTS = {"red": "🔴", "amber": "🟠", "green": "🟢", "grey": "⚪"}
 def write(job: Job, path: Path) -> None:
     result = job.result
     page = job.report.front
+    light = f"{_LIGHTS[page.light]} **{page.light.title()}**"
     parts = [
         f"# {_text(page.title)}",
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
-        f"{_LIGHTS[page.light]} **{page.light.title()}** · **Verdict: {result.verdict}. {_text(page.banner.headline)}.** "
-        + _text(page.banner.detail),
+        f"{light} · **Verdict: {result.verdict}. {_text(page.banner.headline)}.** {_text(page.banner.detail)}",
         *map(_text, page.story),
-        f"**What to do next.** {_text(page.next_step)}",
+        page.next_step and f"**What to do next.** {_text(page.next_step)}",
     ]
     if page.headlines:
         rows = [(result.metrics[each.metric].label, each.value, each.interval, each.beside) for each in page.headlines]
         parts.append(_table(("Figure", "Value", "95% interval", "Compared with"), "lrrr", rows))
     if page.requirements:
-        rules = [(each.status.text, each.rule, each.observed) for each in page.requirements]
+        rules = [
+            (", ".join(filter(None, (each.status.text, each.status.note))), each.rule, each.observed)
+            for each in page.requirements
+        ]
         parts += ["## Requirements", _table(("Result", "Rule", "Observed"), "llr", rules)]
     if page.attention:
         items = [f"- **{each.severity.text}:** {_text(f'{each.headline} {each.message}')}" for each in page.attention]

@@ -6,29 +6,29 @@ from collections.abc import Sequence
 from modelreview.core.names import CROSSED
 from modelreview.core.wording import date_text
 from modelreview.report.content.blocks import Cell, Section
-from modelreview.report.content.cells import STATUS
+from modelreview.report.content.cells import gate_cell
 from modelreview.report.content.context import Context
-from modelreview.report.content.gate_words import observed_text, rule_text
+from modelreview.report.content.gate_words import concern_text, doubt_text, observed_text, rule_text, standing_of
 from modelreview.report.content.links import Link, link_to
 from modelreview.report.content.page_one.headlines import headlines
 from modelreview.report.content.page_one.parts import Attention, PageOne, Requirement
 from modelreview.report.content.page_one.picture import picture
 from modelreview.report.content.page_one.story import story
 from modelreview.report.content.page_one.verdict import banner, next_step
-from modelreview.report.content.rich import from_markdown
+from modelreview.report.content.rich import from_markdown, sentences
 from modelreview.report.content.sections.checks import finding_anchor, severity_cell
 from modelreview.report.content.sections.slices import slices_anchor
-from modelreview.report.content.words import shorten
+from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
-from modelreview.spec.gates import GapGate
+from modelreview.spec.gates import DriftGate, GapGate
 
-_GRAVITY = ("fail", "warning", "muted", "pass")
+_GRAVITY = ("fail", "warning", "muted")
 
 
 def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
     result = context.result
-    gates = sorted(result.gates, key=lambda gate: _GRAVITY.index(STATUS[gate.status].tone))
+    gates = sorted(result.gates, key=lambda gate: (gate.status != "fail", not gate.needs_attention))
     requirements = [_requirement(context, gate, sections) for gate in gates]
     # A waived critical finding stays in sight, since the verdict rests on its waiver.
     findings = [
@@ -36,18 +36,14 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
         for index, finding in enumerate(result.findings)
         if finding.severity == "critical" or (finding.severity == "warning" and finding.waived is None)
     ]
-    concerns = [
-        Attention(item.status, _concern(context, gate), "", item.link)
-        for gate, item in zip(gates, requirements, strict=True)
-        if item.status.tone != "pass"
-    ]
+    concerns = [_concern(context, *pair) for pair in zip(gates, requirements, strict=True) if pair[0].needs_attention]
     # A critical finding comes first, since it puts every figure in doubt.
     attention = sorted([*findings, *concerns], key=lambda item: _GRAVITY.index(item.severity.tone))
     verdict = banner(context)
     return PageOne(
         title=result.title,
         byline=_byline(context),
-        light={"pass": "green", "fail": "red", "warning": "amber", "none": "grey"}[verdict.tone],
+        light=result.light,
         banner=verdict,
         purpose=_if_brief(result.about.objective),
         story=story(context, shift_told=verdict.tells_shift),
@@ -63,9 +59,16 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
     )
 
 
-def _concern(context: Context, gate: GateResult) -> str:
+def _concern(context: Context, gate: GateResult, requirement: Requirement) -> Attention:
     metrics = context.result.metrics
-    return f"Not met: {rule_text(gate, metrics)} ({observed_text(gate, metrics, most=36)})."
+    standing = Cell(standing_of(gate), tone="fail" if gate.status == "fail" else "warning")
+    if isinstance(gate.rule, DriftGate) and gate.status == "fail" and gate.observed is not None:
+        # Its rule, "No input has drifted", would read as the opposite of what happened.
+        return Attention(standing, sentence(concern_text(gate, metrics)), "", requirement.link)
+    seen = "" if gate.observed is None else f" ({requirement.observed})"
+    parts = (gate.reason, doubt_text(gate, metrics, context.noun))
+    message = sentences(*(sentence(part) for part in parts if part))
+    return Attention(standing, f"{requirement.rule}{seen}.", message, requirement.link)
 
 
 def _if_brief(written: str | None) -> str:
@@ -92,7 +95,7 @@ def _byline(context: Context) -> str:
 
 
 def _requirement(context: Context, gate: GateResult, sections: Sequence[Section]) -> Requirement:
-    status, metrics = STATUS[gate.status], context.result.metrics
+    status, metrics = gate_cell(gate), context.result.metrics
     link = _evidence(context, gate, sections, status) if gate.observed is not None else None
     link = link or link_to(sections, ("requirements", "checks"), [rule_text(gate, metrics)], _mark(status))
     return Requirement(status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status)
