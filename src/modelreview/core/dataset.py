@@ -125,4 +125,5 @@ class Dataset:
             classes=self.classes,
             positive=self.positive,
             weight=take(self.weight, index),
+            count=take(self.count, index),
         )

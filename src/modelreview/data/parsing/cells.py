@@ -27,7 +27,7 @@ def mask(test: pl.Series) -> Bools:
 
 
 def blanked(values: pl.Series, where: Bools) -> pl.Series:
-    return values.clone().scatter(np.flatnonzero(where), None) if where.any() else values
+    return values.zip_with(pl.Series(~where), values.clear(1)) if where.any() else values
 
 
 def gathered(values: pl.Series, codes: pl.Series) -> pl.Series:
