@@ -29,7 +29,7 @@ def decline_gate(gate: DeclineGate, result: Result, earlier: Sequence[EarlierRun
         if run.damage:
             reason = f"the earlier run {run.name} is damaged ({run.damage}): restore it, or move it out of the folder"
             return not_computable(gate, reason, run=run.name)
-        figure = run.figures.get(gate.metric)
+        figure = run.figures.get(gate.metric) or run.figures.get(info_of(gate, result).same_as or "")
         # A run without the figure, such as one made before the labels came, sets no mark.
         if run.as_of and figure is not None and figure.value is not None:
             first = f"no review has passed these gates, so it is compared with the first, of {date_text(run.as_of)}"

@@ -74,7 +74,9 @@ def _holding(folder: Path, root: Path, today: date, every: int | None) -> Holdin
         return Holding(name, folder, damage=f"the folder cannot be read ({error.strerror})")
     whole = [run.summary for run in runs if run.summary]
     if not whole:
-        return Holding(name, folder, damage=f"{runs[-1].name}: {runs[-1].damage}" if runs else "its runs are gone")
+        as_of = runs[-1].identity.as_of if runs and runs[-1].identity else None
+        damage = _damage(runs[-1], runs) if runs else "its runs are gone"
+        return Holding(name, folder, as_of=as_of, age=(today - as_of).days if as_of else None, damage=damage)
     # The latest run for a date stands for it. One that cannot be dated is placed by its name, which is when it ran.
     standing = list({run.identity.as_of: run for run in runs if run.identity}.values())
     standing.sort(key=lambda run: run.order)

@@ -67,7 +67,7 @@ def doubt_text(gate: GateResult, metrics: Mapping[str, MetricInfo], noun: str = 
         clauses.append(f"not tested: {listing(gate.untested)}")
     if not gate.firm and (gate.doubtful or gate.rows_to_settle or not clauses):
         places = [shorten(name, 30) for name in gate.doubtful if gate.doubtful != [gate.where]]
-        chance = "chance could change this" if gate.low != gate.high else "it has no interval"
+        chance = "chance could change this" if gate.low != gate.high else "not shown to be beyond chance"
         clauses.append(chance + f" for {listing(places, 3)}" * bool(places))
         if gate.rows_to_settle:
             clauses.append(f"about {gate.rows_to_settle:,} test {noun} would settle it")

@@ -43,18 +43,19 @@ def _reasons(context: Context) -> tuple[str, str, bool]:
     result = context.result
     stated = verdict_text(result)
     failed = [gate for gate in result.gates if gate.status == "fail"]
-    if critical := open_findings(context, "critical"):
+    critical = "".join(f"{finding.headline} " for finding in open_findings(context, "critical")[:1])
+    if critical and not failed:
         if result.verdict == "fail":
-            return stated, critical[0].headline, False
-        return "There is a critical finding", f"{critical[0].headline} {stated}.", False
+            return stated, critical.strip(), False
+        return "There is a critical finding", f"{critical}{stated}.", False
     if failed:
         # The first fault in the figures, then the drift that may explain it; last what could not be measured.
         failed.sort(key=lambda gate: (gate.observed is None, isinstance(gate.rule, DriftGate)))
         failed[1:] = sorted(failed[1:], key=lambda gate: not isinstance(gate.rule, DriftGate))
         reasons = dict.fromkeys(_why(context, gate) for gate in failed)
         if failed[0].rule.metric and failed[0].observed is not None and (cause := cause_of_lean(context)):
-            return stated, f"{_why(context, failed[0])} {cause}", True
-        return stated, " ".join(list(reasons)[:2]), False
+            return stated, f"{critical}{_why(context, failed[0])} {cause}", True
+        return stated, critical + " ".join(list(reasons)[: 1 if critical else 2]), False
     doubts = " ".join(list(dict.fromkeys(_doubts(context)))[:2])
     if not result.gates:
         return _standing(context)[1], f"{doubts} {stated}, so this review gives no pass or fail.".strip(), False
@@ -70,20 +71,20 @@ def _doubts(context: Context) -> Iterator[str]:
         yield f"The outcomes of {context.many(result.data.waiting)} take {result.data.outcome_days} days to be known."
     yield from (finding.headline for finding in open_findings(context, "warning")[:1])
     for gate in sorted(unsettled, key=lambda gate: not gate.warned):
-        topic = capital(_topic(context, gate))
+        topic = capital(topic_of(context, gate))
         if gate.status == "skipped":
-            yield sentence(f"A requirement on {_topic(context, gate)} was not tested: {gate.reason}")
+            yield sentence(f"A requirement on {topic_of(context, gate)} was not tested: {gate.reason}")
         elif gate.warned:
             yield f"{topic} is past its warning limit ({observed_text(gate, metrics, most=48)})."
         elif gate.untested and not gate.doubtful:
-            yield f"The test of {_topic(context, gate)} leaves out {listing(gate.untested)}."
+            yield f"The test of {topic_of(context, gate)} leaves out {listing(gate.untested)}."
         else:
             places = listing((shorten(name, 60) for name in gate.doubtful), 3)
             place = f" in {shorten(gate.rule.slicing, 30)} {places}" if gate.rule.slicing else f" in {places}"
-            yield f"It is a close call on {_topic(context, gate)}{place * bool(places)}: chance could change it."
+            yield f"It is a close call on {topic_of(context, gate)}{place * bool(places)}: chance could change it."
 
 
-def _topic(context: Context, gate: GateResult) -> str:
+def topic_of(context: Context, gate: GateResult) -> str:
     if gate.rule.metric is None:
         return "drift" if isinstance(gate.rule, DriftGate) else "the back-test"
     kind = "the change in " if isinstance(gate.rule, DeclineGate) else "the gap in " * isinstance(gate.rule, GapGate)
@@ -110,7 +111,7 @@ def _why(context: Context, gate: GateResult) -> str:
         if rule.metric and not context.measured:
             return "Requirements on performance cannot pass until the outcomes are known."
         about = f" for {where}" if where and not gate.earlier_run else ""
-        return sentence(f"{_topic(context, gate)} cannot be tested{about}: {gate.reason}")
+        return sentence(f"{topic_of(context, gate)} cannot be tested{about}: {gate.reason}")
     if isinstance(rule, DriftGate):
         moved = listing((shorten(name, 30) for name in gate.failing), 3)
         return f"The data has shifted further than is allowed in {moved}."
