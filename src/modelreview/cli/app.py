@@ -71,6 +71,7 @@ def run(
     trust: Trust = False,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the fit cache.")] = False,
     cluster: Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Fit on this Dask scheduler.")] = None,
+    save_model: Annotated[bool, Option("--save-model", help="Keep the selected model in the run's folder.")] = False,
     quiet: Quiet = False,
     debug: Debug = False,
 ) -> int:
@@ -88,9 +89,10 @@ def run(
         trust=trust,
         cache=not no_cache,
         cluster=cluster,
+        save_model=save_model,
     )
     with reporting(quiet=quiet) as progress:
-        result = run_review(spec, options, progress)
+        result = run_review(spec, options, progress).result
 
     from modelreview.cli.results import show_result, show_trouble
 
@@ -101,6 +103,24 @@ def run(
     else:
         show_result(result)
     return int(result.verdict == "fail")
+
+
+@app.command()
+def predict(
+    run: RunFolder,
+    data: Annotated[Path, Argument(metavar="DATA", help="The table to score. It needs no target.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .csv or .parquet file to write.")],
+    trust: Trust = False,
+    quiet: Quiet = False,
+    debug: Debug = False,
+) -> None:
+    """Score a table with the model that 'run --save-model' kept."""
+    from modelreview.core.wording import counted
+    from modelreview.runner import predict as scoring
+
+    rows = scoring.predict(run, data, output, trust=trust)
+    if not quiet:
+        say(f"Wrote {output}, with {counted(rows, 'row')}")
 
 
 @app.command()

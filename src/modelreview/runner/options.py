@@ -24,6 +24,8 @@ class RunOptions:
     trust: bool = False
     cache: bool = True
     cluster: str | None = None
+    save_model: bool = False
+    write: bool = True  # without it there is no run folder, no cache and no history
 
     @property
     def frame(self) -> Any:

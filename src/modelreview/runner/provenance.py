@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+import sys
 from datetime import UTC, datetime
 from importlib.metadata import packages_distributions, version
 
@@ -14,13 +15,17 @@ from modelreview.runner.review_metrics import code_hashes
 from modelreview.spec.root import Spec
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "polars", "altair", "vl-convert-python", "weasyprint")
+_MODEL_LIBRARIES = {"catboost", "lightgbm", "onnxruntime", "xgboost"}
 
 
-def provenance(spec: Spec, *, trust: bool, frame: bool) -> Provenance:
+def provenance(spec: Spec, code: dict[str, str], *, trust: bool, frame: bool) -> Provenance:
 
     stated = spec.model_dump(exclude_unset=True) | {"seed": spec.seed}
     resolved = json.loads(to_json(stated, inf_nan_mode="strings"))  # a parameter may be .inf
-    imported = {model.type.partition(".")[0] for model in spec.models.values() if model.type and "." in model.type}
+    paths = [path for model in spec.models.values() for path in model.own_types]
+    imported = {path.partition(".")[0] for path in paths}
+    if any(model.brings_pipeline for model in spec.models.values()):
+        imported |= _MODEL_LIBRARIES & sys.modules.keys()
     owners = packages_distributions() if imported - {"sklearn"} else {}
     libraries = [*_LIBRARIES, *(owner for package in sorted(imported) for owner in owners.get(package, []))]
     if any(model.search.method == "bayes" for model in spec.models.values()):
@@ -31,6 +36,6 @@ def provenance(spec: Spec, *, trust: bool, frame: bool) -> Provenance:
         versions={"modelreview": VERSION, "python": platform.python_version()} | {n: version(n) for n in libraries},
         spec=resolved,
         spec_sha256=hashlib.sha256(json.dumps(resolved, ensure_ascii=False).encode()).hexdigest(),
-        code=code_hashes(spec),
+        code=code_hashes(spec) | code,
         command=f"modelreview verify . --rerun{' --data FILE' * frame}{' --trust' * trust}",
     )

@@ -1,7 +1,6 @@
 """Writing a judged result as a new run folder."""
 
 import threading
-from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,11 +10,12 @@ from modelreview import report
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import ReviewError
 from modelreview.core.hashing import file_sha256
-from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
+from modelreview.modeling import Fitted
 from modelreview.report.formats.history import index_page
 from modelreview.result.root import Result
 from modelreview.runner.history import history_rows
+from modelreview.runner.options import RunOptions
 from modelreview.spec.root import Spec
 from modelreview.store.files import PREDICTIONS, RESULT, SPEC
 from modelreview.store.manifest import write_manifest
@@ -28,9 +28,9 @@ def publish(
     result: Result,
     spec: Spec,
     dataset: Dataset,
-    predictions: Mapping[str, ModelPredictions],
+    fitted: Fitted,
     out: Path,
-    formats: Sequence[str],
+    options: RunOptions,
     progress: Progress,
 ) -> Result:
     """Returns the result with its `folder`."""
@@ -38,13 +38,11 @@ def publish(
     for name in result.history.damaged:
         progress.warn(f"The run {name} is damaged and is left out of the history. See: modelreview verify {out / name}")
     progress.stage("Writing the run")
-    # The documents come from the result as it reads back, so that `render` gives the same bytes.
-    result = Result.model_validate_json(result.to_json())
     stop = threading.Event()
 
     def save_predictions(path: Path) -> str:
         try:
-            write_predictions(path, dataset, predictions, stop)
+            write_predictions(path, dataset, fitted.predictions, stop)
         except PolarsError as error:  # how Polars reports a full disk
             raise OSError(f"the disk may be full, as {PREDICTIONS} could not be written ({error})") from error
         flush(path)
@@ -55,7 +53,11 @@ def publish(
             try:
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
                 write_spec(spec, draft / SPEC, folder=out.resolve() / "run")
-                report.write_documents(result, draft, formats, progress)
+                report.write_documents(result, draft, options.formats, progress)
+                if options.save_model:
+                    from modelreview.modeling.export.files import write_model  # which needs scikit-learn
+
+                    write_model(draft, spec, dataset, fitted)
                 known = {PREDICTIONS: saved.result()}
                 (draft / RESULT).write_bytes(result.to_json().encode())
                 write_manifest(draft, known)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from modelreview.core.errors import InputError, Key, Problem
-from modelreview.core.hashing import file_sha256
 from modelreview.core.names import BASELINE
 from modelreview.core.progress import Progress
 from modelreview.gates import with_verdict_again
+from modelreview.modeling.predictors.loaders import sha256
 from modelreview.result.data import SourceFile
 from modelreview.result.root import Result
 from modelreview.runner.judge import STALE_DATA
@@ -34,6 +34,8 @@ def compare_with_rerun(
 ) -> tuple[list[str], list[str]]:
     """The differences, and remarks that help to read them."""
     stated = stored.record.spec["data"]
+    if any("estimator" in model for model in stored.record.spec["models"].values()):
+        raise InputError(Problem("a model of this run was an object in memory. Repeat the Python call that made it."))
     if options.data is None and not stated.keys() & {"path", "builtin", "sql"}:
         raise InputError(Problem("the run was made from a data frame. Save it as a file, and give that with --data."))
     # A file that stands in for a frame or a query has a hash of its own, so only the figures can be compared.
@@ -84,7 +86,7 @@ def _values(result: Result, stored: Result) -> dict[str, Any]:
 
 
 def _changed_files(stored: Result, sources: Sequence[SourceFile], spec: Spec) -> Iterator[str]:
-    paths = {
+    paths: dict[str, Any] = {
         "data": spec.data.path,
         "test": spec.split and spec.split.test_path,
         "labels": spec.data.labels and spec.data.labels.path,
@@ -94,12 +96,14 @@ def _changed_files(stored: Result, sources: Sequence[SourceFile], spec: Spec) ->
     for name, model in spec.models.items():
         if name in stored.models and (digest := stored.models[name].origin.sha256):
             files.append(("model", model.file, digest))
+        if model.modules:  # a run's spec states it for each model that may have code of the user's
+            files += [("code", model.modules / file, digest) for file, digest in stored.record.code.items()]
     for metric in spec.custom_metrics:
         code = spec.folder / (metric.python or "").rpartition(":")[0]
         if metric.python and code.name in stored.record.code:
             files.append(("code", code, stored.record.code[code.name]))
-    for role, path, digest in files:
-        if path and path.is_file() and file_sha256(path) != digest:
+    for role, path, digest in dict.fromkeys(files):
+        if path and (path.is_file() or (role == "model" and path.is_dir())) and sha256(path) != digest:
             yield _changed(role, str(path))
 
 

@@ -13,13 +13,12 @@ from modelreview.spec.loader import load_spec
 from modelreview.spec.root import Spec
 
 if TYPE_CHECKING:
-    from modelreview.result.root import Result
-    from modelreview.runner.stages import ReviewPlan
+    from modelreview.runner.stages import ReviewPlan, Run
 
 SpecInput = Path | str | Mapping[str, Any]
 
 
-def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "Result":
+def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "Run":
     with opened(source, options) as spec:
         from modelreview import report
 
@@ -28,7 +27,7 @@ def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "R
             from modelreview.runner import stages
 
             out = options.out or Path("reports", "review" if isinstance(source, Mapping) else Path(source).stem)
-            return stages.run(spec, options, out, progress)
+            return stages.run(spec, options, out if options.write else None, progress)
 
 
 def plan_review(source: SpecInput, options: RunOptions) -> "ReviewPlan":

@@ -10,7 +10,6 @@ from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.names import Task
 from modelreview.core.plan import SplitPlan
-from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
 from modelreview.result.data import DataSummary
 from modelreview.result.method import Method
@@ -20,6 +19,7 @@ from modelreview.runner.options import RunOptions
 from modelreview.runner.provenance import provenance
 from modelreview.runner.publish import publish
 from modelreview.runner.review_metrics import metric_problems, review_metrics, selection_metric, untrusted_metrics
+from modelreview.spec.gates import DriftGate
 from modelreview.spec.root import Spec
 from modelreview.store.writing import check_writable
 
@@ -35,10 +35,35 @@ class ReviewPlan:
     needs_trust: list[str]
 
 
-def run(spec: Spec, options: RunOptions, out: Path, progress: Progress) -> Result:
-    check_writable(out)
-    result, dataset, predictions = compute(spec, options, out / ".cache" if options.cache else None, progress)
-    return publish(judge(result, spec, out), spec, dataset, predictions, out, options.formats, progress)
+@dataclass(frozen=True)
+class Run:
+    result: Result
+    dataset: Dataset
+    fitted: modeling.Fitted
+
+
+def run(spec: Spec, options: RunOptions, out: Path | None, progress: Progress) -> Run:
+    if options.save_model:
+        _check_can_save(spec, out)
+    if out:
+        check_writable(out)
+    result, dataset, fitted = compute(spec, options, out / ".cache" if out and options.cache else None, progress)
+    # The documents come from the result as it reads back, so that `render` gives the same bytes.
+    result = Result.model_validate_json(judge(result, spec, out).to_json())
+    if out:
+        result = publish(result, spec, dataset, fitted, out, options, progress)
+    return Run(result, dataset, fitted)
+
+
+def _check_can_save(spec: Spec, out: Path | None) -> None:
+    selected = spec.select or (None if spec.trains else next(iter(spec.models)))
+    if out is None:
+        raise InputError(Problem("the model is saved in a run's folder. Give 'out', or pickle review.estimator."))
+    if selected and spec.models[selected].source == "column":
+        message = (
+            f"'{selected}' is a column of predictions, so there is no model to save. Remove it, or select another."
+        )
+        raise InputError(Problem(message, place="--save-model"))
 
 
 def dry_run(spec: Spec, options: RunOptions) -> ReviewPlan:
@@ -50,7 +75,7 @@ def dry_run(spec: Spec, options: RunOptions) -> ReviewPlan:
 
 def compute(
     spec: Spec, options: RunOptions, cache: Path | None, progress: Progress
-) -> tuple[Result, Dataset, dict[str, ModelPredictions]]:
+) -> tuple[Result, Dataset, modeling.Fitted]:
     if not options.trust and (code := _user_code(spec)):
         raise InputError(*code)
     title, about, look = report.presentation(spec)
@@ -74,10 +99,10 @@ def compute(
         report=look,
         data=summary,
         method=method,
-        record=provenance(spec, trust=bool(_user_code(spec)), frame=options.frame is not None),
+        record=provenance(spec, fitted.code, trust=bool(_user_code(spec)), frame=options.frame is not None),
         **vars(analysis),
     )
-    return result, dataset, fitted.predictions
+    return result, dataset, fitted
 
 
 def _user_code(spec: Spec) -> list[Problem]:
@@ -89,9 +114,10 @@ def _prepare(spec: Spec, options: RunOptions, *, trust: bool) -> tuple[Dataset, 
     problems = [*metric_problems(spec, dataset), *slice_problems(spec, dataset)]
     try:
         plan, method = modeling.plan_splits(spec, dataset)
-        if len(dataset) and not len(plan.test) and spec.task != "clustering":
+        if len(dataset) and not len(plan.test) and spec.task != "clustering" and not summary.waiting:
             message = "this is judged on test rows, and the split leaves none. Set split.test above 0, or remove it."
-            problems += [Problem(message, ("gates", index)) for index, gate in enumerate(spec.gates) if gate.metric]
+            gates = [index for index, gate in enumerate(spec.gates) if not isinstance(gate, DriftGate)]
+            problems += [Problem(message, ("gates", index)) for index in gates]
         modeling.check_models(spec, dataset, plan, trust=trust)
     except InputError as error:
         raise InputError(*problems, *error.problems) from error

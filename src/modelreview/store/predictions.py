@@ -4,7 +4,7 @@ import io
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,7 @@ _NOISE = -1
 
 
 def write_predictions(
-    path: Path, dataset: Dataset, predictions: Mapping[str, ModelPredictions], stop: threading.Event
+    path: Path | IO[bytes], dataset: Dataset, predictions: Mapping[str, ModelPredictions], stop: threading.Event
 ) -> None:
     """Setting `stop` ends the writing early, and leaves a file that is to be thrown away."""
     layout = _Layout(dataset, predictions)

@@ -64,15 +64,23 @@ def profile(model: Any) -> Profile:
     )
 
 
-def changed_parameters(estimator: Any) -> dict[str, Any]:
+def changed_parameters(estimator: Any, *, plain: bool = True, deep: bool = False) -> dict[str, Any]:
+    """Those that differ from the defaults. With `plain`, only numbers, text and truth values."""
     if not hasattr(estimator, "get_params"):
         return {}
     defaults = {name: p.default for name, p in inspect.signature(type(estimator)).parameters.items()}
-    return {
-        name: value
-        for name, value in estimator.get_params(deep=False).items()
-        if type(value) in (bool, int, float, str) and value == value and value != defaults.get(name)
-    }
+    found = {}
+    for name, value in estimator.get_params(deep=False).items():
+        if type(value) in (bool, int, float, str):
+            if value == value and value != defaults.get(name):
+                found[name] = value
+        elif not plain and value is not defaults.get(name):
+            found[name] = value
+    for name, part in estimator.get_params(deep=True).items() if deep else ():
+        if hasattr(part, "get_params") and not isinstance(part, type):
+            found[name] = type(part).__name__
+            found.update({f"{name}__{own}": value for own, value in changed_parameters(part).items()})
+    return found
 
 
 def _plain(value: Any) -> Any:

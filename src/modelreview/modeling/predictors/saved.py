@@ -1,7 +1,7 @@
 """A model that was fitted elsewhere: in a file, in another environment, or handed over in memory."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,14 +47,21 @@ def opened(name: str, model: Model, *, trust: bool) -> Any:
     return RemoteModel(model.python, model.file, model.folder, ("models", name))
 
 
+class Settled(NamedTuple):
+    """How an earlier review asked the model."""
+
+    columns: list[str]
+    form: Form
+    typed: bool
+
+
 class SavedPredictor(Predictor):
-    def __init__(self, spec: Spec, name: str, dataset: Dataset, fitted: Any, columns: list[str] | None = None) -> None:
-        """`columns` are its inputs, where those are known from an earlier review."""
+    def __init__(self, spec: Spec, name: str, dataset: Dataset, fitted: Any, settled: Settled | None = None) -> None:
         model, self._dataset, self._fitted = spec.models[name], dataset, fitted
         self._key = ("models", name, "file") if model.file else ("models", name)
         self._title = f"'{model.file.name}'" if model.file else "the model"
         self.profile = fitted.profile if isinstance(fitted, RemoteModel) else profile(fitted)
-        self.form: Form = model.estimator.form if model.estimator else "frame"
+        self.form: Form = settled.form if settled else model.estimator.form if model.estimator else "frame"
         self.notes: list[str] = []
         if "predict" not in self.profile.methods:
             raise self._refusal(f"holds a {self.profile.label}, which cannot predict. Save the model itself.")
@@ -63,14 +70,20 @@ class SavedPredictor(Predictor):
         except ValueError as error:
             raise self._refusal(str(error)) from error
         self.notes += self._classes.notes
-        self._names = self._matched(spec, columns, ordered=bool(model.estimator or columns))
+        self._names = self._matched(
+            spec, settled.columns if settled else None, ordered=bool(model.estimator or settled)
+        )
         self.columns = tuple(self._names)
         self.cost = self.profile.rows_consulted * (len(self.columns) + 100)
         by_name = self.profile.levels
         found = {name: by_name.get(own or name, by_name.get(at)) for at, (name, own) in enumerate(self._names.items())}
         self._levels = {name: levels for name, levels in found.items() if levels}
         # Where the spec says how to read the file, that comes first.
-        self._typed = bool({"missing", "decimal", "percent", "units", "date_format"} & spec.data.model_fields_set)
+        self.typed = (
+            settled.typed
+            if settled
+            else bool({"missing", "decimal", "percent", "units", "date_format"} & spec.data.model_fields_set)
+        )
         self._frames: dict[Table, Frame] = {}
 
     @property
@@ -94,6 +107,9 @@ class SavedPredictor(Predictor):
                 self.notes.append("It knows no column names, so it was given the features in the spec's order.")
             if width and self.form == "frame" and not self.profile.levels:
                 self.form = "array"
+            present = inputs.original_of(self._dataset).names
+            if missing := [name for name in columns if name not in present]:
+                raise self._refusal(f"needs the column '{missing[0]}', which is missing. Add it to the data.")
             return dict.fromkeys(columns)
         present = inputs.original_of(self._dataset).names
         found = {own: own if own in present else inputs.label_among(own, present) for own in names}
@@ -113,7 +129,7 @@ class SavedPredictor(Predictor):
         side = self._dataset if table == "labelled" else getattr(self._dataset, table)
         if table not in self._frames and side is not None:
             try:
-                self._frames[table] = inputs.user_frame(side, self._names, self._levels, typed=self._typed)
+                self._frames[table] = inputs.user_frame(side, self._names, self._levels, typed=self.typed)
             except inputs.UnknownCodesError as error:
                 raise self._refusal(_NO_CODES.format(error)) from error
         return self._frames.get(table)
@@ -140,7 +156,7 @@ class SavedPredictor(Predictor):
         try:
             return self._for_each_table()
         except InputError as first:
-            self._typed, self._frames = not self._typed, {}
+            self.typed, self._frames = not self.typed, {}
             try:
                 return self._for_each_table()
             except InputError:

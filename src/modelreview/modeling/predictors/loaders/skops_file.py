@@ -53,9 +53,13 @@ def load(path: Path) -> Any:
     skops = import_extra("skops.io", "skops")
     with same_scikit_learn(path):
         model = skops.load(path, trusted=skops.get_untrusted_types(file=path))
+    refuse_broken_trees(model)
+    return model
+
+
+def refuse_broken_trees(model: Any) -> None:
     if not all(_is_sound(part, width) for part, width in _indexed_parts(model, 0, set())):
         raise ValueError("one of its trees points outside itself")
-    return model
 
 
 def runs_no_code(name: str) -> bool:
