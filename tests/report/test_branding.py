@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 from typing import get_args
 
@@ -54,6 +55,15 @@ def test_a_template_replaces_one_block_and_keeps_the_rest(branded):
 def test_every_section_has_a_block_of_its_name(name):
     check_overrides({"report.html.j2": f"{{% block {name} %}}{{% endblock %}}"})
     assert import_module(f"modelreview.report.content.sections.{name}").TITLE
+
+
+def test_a_link_leads_to_its_section_when_a_template_leaves_out_its_place(audit, write):
+    templates = {"report.html.j2": "{% block slices %}Ours{% endblock %}{% block record %}Ours{% endblock %}"}
+    look = audit.result.report.model_copy(update={"templates": templates, "sections": ["slices", "record"]})
+    written = write(audit.result.model_copy(update={"report": look}), "html", "pdf")
+    assert '<a class="page" href="#slices">' in written.html
+    assert set(re.findall('href="#([^"]+)', written.html)) <= set(re.findall(' id="([^"]+)', written.html))
+    assert "Slices Ours" in " ".join(written.pages)
 
 
 def test_a_house_style_is_not_turned_dark(audit, branded):

@@ -97,7 +97,7 @@ def test_each_kind_of_review_is_drawn(compute, write, spec, titles):
     assert written.html.count("<figure") == len(report.figures)
     assert all(figure.caption for figure in report.figures)
     body = written.html.partition("<main>")[2].replace("[1, inf) or None", "")  # quoted from scikit-learn
-    assert not re.search(r"\b(None|nan|inf|undefined)\b", body)
+    assert not re.search(r"\b(None(?! of)|nan|inf|undefined)\b", body)
     for each in report.charts:
         assert all((each.alt, each.plot.x.title, each.plot.y.title))
         values = readings(each.plot, each.legend)

@@ -37,6 +37,11 @@ def test_page_one_gives_verdict_certainty_and_next_step(audit):
         assert expected in page
 
 
+def test_what_needs_attention_comes_before_the_figures_and_those_before_the_words(audit):
+    order = ("Red Fails 1 of 2", "Not met Recall in North: 25%.", "Ranking quality", "Of every 100", "What to do next")
+    assert sorted(order, key=audit.pages[0].index) == list(order)
+
+
 def test_a_requirement_points_to_the_page_of_its_evidence(audit):
     number = int(audit.pages[0].partition("each region North: 25% ")[2].split()[0])
     assert "Figures by region" in audit.pages[number - 1]
@@ -50,11 +55,13 @@ def test_page_one_is_one_page_however_much_there_is_to_say(awkward):
 
 
 @pytest.mark.parametrize(
-    ("floor", "detail"), [(0.6, "even when chance is allowed for"), (0.73, "It is a close call on recall")]
+    ("floor", "light", "detail"),
+    [(0.6, "green", "even when chance is allowed for"), (0.73, "amber", "It is a close call on recall")],
 )
-def test_a_pass_says_whether_the_interval_clears_the_limit(front, floor, detail):
-    page = front(gates=[{"metric": "recall", "min": floor}])
-    assert (page.banner.tone, page.banner.headline) == ("pass", "Meets its requirement")
+def test_a_pass_says_whether_the_interval_clears_the_limit(front, floor, light, detail):
+    page = front(gates=[{"metric": "recall", "min": floor}], waive={"miscalibrated": {"reason": "It only ranks."}})
+    assert (page.light, page.banner.headline[:21]) == (light, "Meets its requirement")
+    assert [item.severity.text for item in page.attention] == ["Not firm"] * (light == "amber")
     assert detail in page.banner.detail
 
 
@@ -86,7 +93,7 @@ def test_a_lead_is_real_only_when_the_paired_test_says_so(front, loans, noise, s
 
 def test_a_critical_finding_overrules_the_banner(front, loans):
     page = front({**loans, "p": 1 - loans["p"]})
-    assert (page.banner.tone, page.banner.headline) == ("fail", "These figures cannot be trusted yet")
+    assert (page.banner.tone, page.banner.headline) == ("fail", "There is a critical finding")
     assert page.next_step.startswith("Do not act on these figures")
 
 
@@ -117,7 +124,7 @@ def test_a_bias_is_told_with_its_direction(front):
         models={"rule": {"prediction": "guess"}},
         gates=[{"metric": "bias", "max": 5}],
     )
-    assert page.banner.detail == "It predicts too low by 30.0 on average, and at most 5 is allowed."
+    assert "It predicts too low by 30.0 on average, and at most 5 is allowed." in page.banner.detail
     assert "run too low" in told(page)
 
 

@@ -122,7 +122,7 @@ def value_text(value: float | None, info: MetricInfo = PLAIN, decimals: int | No
         # Only the digits that the rounding has left: a further zero would claim to be one.
         text = f"{shown:.{min(max(decimals - _decimals_to_show(shown, 1), 0), 6 if abs(shown) < 1 else 2)}e}"
     else:
-        text = f"{shown:,.{max(decimals, 0) if shown else min(max(decimals, 0), 6)}f}"
+        text = f"{shown:,.{max(decimals, 0) if shown or decimals <= 6 else 0}f}"
     return text.replace("-", "−") + "%" * (info.percent and unit)
 
 

@@ -56,9 +56,9 @@ def series_plot(
 ) -> Plot:
     """Figures in order, over their intervals. The line breaks at a hollow point and where a figure is missing."""
     x = in_order(title, labels)
-    plot = Plot(x, metric_scale(info, ends_of(figures, 0 if info.better == "zero" else None)), height=175)
-    if info.better == "zero":
-        plot.rule((x.domain[0], 0), (x.domain[1], 0), MARKER)
+    plot = Plot(x, metric_scale(info, ends_of(figures, info.ideal)), height=175)
+    if info.ideal is not None:
+        plot.rule((x.domain[0], info.ideal), (x.domain[1], info.ideal), MARKER)
     stretches: list[list[Point]] = [[]]
     for at, (label, figure, pen) in enumerate(zip(labels, figures, pens, strict=True)):
         if figure.value is None or pen.hollow:

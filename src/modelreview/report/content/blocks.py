@@ -256,5 +256,10 @@ class Section:
     blocks: Sequence[Block]
 
     @property
+    def anchors(self) -> set[str]:
+        rows = {block.row_anchor(at) for block in self.blocks if isinstance(block, Table) for at in block.marked}
+        return {self.name, *rows, *(getattr(block, "anchor", "") for block in self.blocks)} - {""}
+
+    @property
     def listed(self) -> list[Heading]:
         return [block for block in self.blocks if isinstance(block, Heading) and block.listed]

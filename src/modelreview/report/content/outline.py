@@ -65,13 +65,12 @@ def _without_bare_headings(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _without_dead_links(sections: list[Section]) -> list[Section]:
-    places = {getattr(block, "anchor", "") for section in sections for block in section.blocks}
-    places |= {section.name for section in sections}
+    places = {anchor for section in sections for anchor in section.anchors}
 
     def pruned(block: Block) -> Block:
         if not isinstance(block, Notice):
             return block
-        return replace(block, links=[link for link in block.links if link[0] and link[0] in places])
+        return replace(block, links=[link for link in block.links if link[0] in places])
 
     return [replace(section, blocks=list(map(pruned, section.blocks))) for section in sections]
 

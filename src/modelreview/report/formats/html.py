@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ def for_screen(job: Job) -> str:
     dark = not job.result.report.templates
     values = {"script": Markup(script), "dark": dark, "with_pdf": "pdf" in job.formats}
     page = _filled(report, report.front.cut(), Glossary(report.sections), printing=False, **values)
-    return _secured(page, script, typeface.embedded_faces(page) + dark_drawings(page) * dark)
+    widgets = fill(job.result.report.templates, _look(report), "widgets.css.j2")
+    return _secured(page, script, typeface.embedded_faces(page) + widgets + dark_drawings(page) * dark)
 
 
 def for_print(report: Report, front: PageOne) -> str:
@@ -41,9 +43,22 @@ def _filled(report: Report, front: PageOne, glossary: Glossary, **values: Any) -
     values |= {"front": front, "sections": report.sections, "glossary": glossary, **_look(report)}
     if result.report.templates:
         values["result"] = result.model_dump(mode="json")  # plain data: a template must reach no method
-    return printable(
+    page = printable(
         fill(result.report.templates, {**values, "least_width": least_width, "on_dark": on_dark, "shapes": SHAPES})
     )
+    return _relinked(page, report) if result.report.templates else page
+
+
+def _relinked(page: str, report: Report) -> str:
+    """A house template may leave out the place that a link leads to. The link then leads to its section."""
+    ids = set(re.findall(r"""\bid=["']?([\w-]+)""", page))
+    homes = {anchor: section.name for section in report.sections for anchor in section.anchors}
+
+    def living(link: re.Match[str]) -> str:
+        choices = (link[1], homes.get(link[1]), "summary")
+        return f' href="#{next((each for each in choices if each in ids), link[1])}"'
+
+    return re.sub(r' href="#([\w-]+)"', living, page)
 
 
 def _look(report: Report) -> dict[str, Any]:
@@ -74,5 +89,5 @@ def _secured(body: str, script: str, styles: str) -> str:
         "base-uri 'none'; form-action 'none'"
     )
     opening = '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-    rest = body.removeprefix(opening).replace("</head>", f"<style>\n{styles}</style>\n</head>", 1)
+    rest = f"<style>\n{styles}</style>\n{body.removeprefix(opening)}"
     return f'{opening}<meta http-equiv="Content-Security-Policy" content="{policy}">\n{rest}\n'

@@ -40,12 +40,12 @@ def _expanded(source: str) -> str:
     return re.sub(rf"(?m)^.*{_ANY}.*$", lambda line: "\n".join(line[0].replace(_ANY, name) for name in names), source)
 
 
-def fill(overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
+def fill(overrides: Mapping[str, str], context: Mapping[str, Any], name: str = ROOT) -> str:
     environment = _environment(tuple(overrides.items()))
     if not overrides:
-        return environment.get_template(ROOT).render(context)
+        return environment.get_template(name).render(context)
     try:
-        return environment.get_template(ROOT).render(context)
+        return environment.get_template(name).render(context)
     except jinja2.TemplateNotFound as error:
         raise InputError.at(_KEY, f"a template asks for '{error.name}', which is not in the folder.") from error
     except Exception as error:

@@ -8,20 +8,20 @@ from modelreview.core.wording import date_text
 from modelreview.report.content.blocks import Cell, Section
 from modelreview.report.content.cells import gate_cell
 from modelreview.report.content.context import Context
-from modelreview.report.content.gate_words import concern_text, doubt_text, observed_text, rule_text, standing_of
+from modelreview.report.content.gate_words import doubt_text, observed_text, rule_text, standing_of
 from modelreview.report.content.links import Link, link_to
 from modelreview.report.content.page_one.headlines import headlines
 from modelreview.report.content.page_one.parts import Attention, PageOne, Requirement
 from modelreview.report.content.page_one.picture import picture
 from modelreview.report.content.page_one.story import story
-from modelreview.report.content.page_one.verdict import banner, next_step
+from modelreview.report.content.page_one.verdict import banner, next_step, topic_of
 from modelreview.report.content.rich import from_markdown, sentences
 from modelreview.report.content.sections.checks import finding_anchor, severity_cell
 from modelreview.report.content.sections.slices import slices_anchor
 from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
-from modelreview.spec.gates import DriftGate, GapGate
+from modelreview.spec.gates import GapGate
 
 _GRAVITY = ("fail", "warning", "muted")
 
@@ -62,13 +62,11 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
 def _concern(context: Context, gate: GateResult, requirement: Requirement) -> Attention:
     metrics = context.result.metrics
     standing = Cell(standing_of(gate), tone="fail" if gate.status == "fail" else "warning")
-    if isinstance(gate.rule, DriftGate) and gate.status == "fail" and gate.observed is not None:
-        # Its rule, "No input has drifted", would read as the opposite of what happened.
-        return Attention(standing, sentence(concern_text(gate, metrics)), "", requirement.link)
-    seen = "" if gate.observed is None else f" ({requirement.observed})"
-    parts = (gate.reason, doubt_text(gate, metrics, context.noun))
-    message = sentences(*(sentence(part) for part in parts if part))
-    return Attention(standing, f"{requirement.rule}{seen}.", message, requirement.link)
+    # What happened comes first: a rule in bold would read as a finding that it holds.
+    joint = (" between" if isinstance(gate.rule, GapGate) else " in") if gate.where and not gate.earlier_run else ":"
+    headline = sentence(f"{topic_of(context, gate)}{joint} {requirement.observed}")
+    parts = (f"Required: {requirement.rule}", gate.reason, doubt_text(gate, metrics, context.noun))
+    return Attention(standing, headline, sentences(*(sentence(part) for part in parts if part)), requirement.link)
 
 
 def _if_brief(written: str | None) -> str:
@@ -98,7 +96,9 @@ def _requirement(context: Context, gate: GateResult, sections: Sequence[Section]
     status, metrics = gate_cell(gate), context.result.metrics
     link = _evidence(context, gate, sections, status) if gate.observed is not None else None
     link = link or link_to(sections, ("requirements", "checks"), [rule_text(gate, metrics)], _mark(status))
-    return Requirement(status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status)
+    return Requirement(
+        status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status, gate.needs_attention
+    )
 
 
 def _evidence(context: Context, gate: GateResult, sections: Sequence[Section], status: Cell) -> Link | None:

@@ -22,6 +22,7 @@ class Requirement:
     observed: str
     link: Link | None
     outcome: str  # the gate's status
+    told_above: bool = False  # among what needs attention
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class PageOne:
     checks: Counter[str]  # by status
     further_attention: int = 0
     further_requirements: Sequence[Requirement] = ()
+    requirements_title: str = "Requirements"
     has_room_for_contents: bool = False
 
     @property
@@ -95,12 +97,16 @@ class PageOne:
         return replace(self, attention=kept, further_attention=len(self.attention) - len(kept))
 
     def ever_shorter(self) -> Iterator["PageOne"]:
-        """Gives up, in turn: the picture, people's words, later items' evidence, later rules and later items."""
+        """Gives up, in turn: the picture, rules told twice, people's words, later items' evidence, later rules and later items."""
         yield self.cut()
         yield replace(self.cut(), picture=None)
         bare = replace(self, picture=None, purpose="", conclusion="")
+        if len(self.attention) <= _MOST_ITEMS and any(each.told_above for each in self.requirements):
+            others = [each for each in self.requirements if not each.told_above]
+            bare = replace(bare, requirements=others, requirements_title="Other requirements")
+            yield replace(bare.cut(), purpose=self.purpose, conclusion=self.conclusion)
         yield from (bare.cut(in_full=count) for count in range(min(len(self.attention), _MOST_ITEMS), 0, -1))
-        rules = self.requirements
+        rules = bare.requirements
         for shown in range(min(len(rules), 20), -1, -1):
             yield replace(bare.cut(in_full=1), requirements=rules[:shown], further_requirements=rules[shown:])
         for shown in range(_MOST_ITEMS, 0, -1):
