@@ -97,7 +97,7 @@ class PageOne:
         return replace(self, attention=kept, further_attention=len(self.attention) - len(kept))
 
     def ever_shorter(self) -> Iterator["PageOne"]:
-        """Gives up, in turn: the picture, rules told twice, people's words, later items' evidence, later rules and later items."""
+        """Gives up, in turn: the picture, rules told twice, people's words, evidence, later rules and later items."""
         yield self.cut()
         yield replace(self.cut(), picture=None)
         bare = replace(self, picture=None, purpose="", conclusion="")
