@@ -1,5 +1,6 @@
 """report.docx, and the figures as files."""
 
+import base64
 import re
 import subprocess
 import zipfile
@@ -47,6 +48,16 @@ def test_word_has_the_branding(awkward):
     assert document.sections[0].header.paragraphs[0].text.endswith(STYLE)
     assert f"#{document.styles['Heading 1'].font.color.rgb}".lower() == build_report(awkward.result).context.accent
     assert part(awkward).find(".//{*}docPr").get("descr") == "Logo"
+
+
+def test_a_logo_in_svg_is_drawn_for_word_whatever_its_size(audit, write):
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90000 30000"><path d="M0 0H90000V30000H0z"/></svg>'
+    logo = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    look = audit.result.report.model_copy(update={"logo": logo, "sections": []})
+    written = write(audit.result.model_copy(update={"report": look}), "docx")
+    with zipfile.ZipFile(written.folder / "report.docx") as archive:
+        drawn = Image.open(archive.open("word/media/image1.png"))
+        assert (drawn.width, drawn.getpixel((300, 100))) == (600, (0, 0, 0, 255))
 
 
 def test_users_text_stays_text_in_word(awkward):

@@ -30,7 +30,7 @@ def _fitted(report: Report) -> PageOne:
     fitting = None
     low, high = 0, len(cuts)
     while low < high:
-        at = low if low < 2 else (low + high) // 2  # nearly always one of the first two
+        at = low if low < 3 else (low + high) // 2  # nearly always one of the first few
         whole = submit("typesetter", "whole_on_first_page", for_print(outline, cuts[at]))()
         if "summary" in whole:
             fitting, high = replace(cuts[at], has_room_for_contents="contents" in whole), at

@@ -13,6 +13,7 @@ from modelreview.report.content.page_one.verdict import Banner
 from modelreview.report.typeface import text_width
 
 _MOST_ITEMS = 6
+_FEW_RULES = 4
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,12 @@ class PageOne:
             others = [each for each in self.requirements if not each.told_above]
             bare = replace(bare, requirements=others, requirements_title="Other requirements")
             yield replace(bare.cut(), purpose=self.purpose, conclusion=self.conclusion)
-        yield from (bare.cut(in_full=count) for count in range(min(len(self.attention), _MOST_ITEMS), 0, -1))
         rules = bare.requirements
-        for shown in range(min(len(rules), 20), -1, -1):
-            yield replace(bare.cut(in_full=1), requirements=rules[:shown], further_requirements=rules[shown:])
-        for shown in range(_MOST_ITEMS, 0, -1):
-            yield replace(bare.cut(shown, 0), requirements=[], further_requirements=rules)
+
+        def with_rules(count: int) -> "PageOne":
+            return replace(bare, requirements=rules[:count], further_requirements=rules[count:])
+
+        yield from (with_rules(count).cut() for count in range(min(len(rules), 20), _FEW_RULES, -1))
+        yield from (with_rules(_FEW_RULES).cut(in_full=count) for count in range(_MOST_ITEMS, 0, -1))
+        yield from (with_rules(count).cut(in_full=1) for count in range(_FEW_RULES - 1, -1, -1))
+        yield from (with_rules(0).cut(shown, 0) for shown in range(_MOST_ITEMS, 0, -1))

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from html import escape
 
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
@@ -27,6 +28,10 @@ _LIGHTS = {
     "grey": (MUTED, "#f2f4f7"),
 }
 _LOGO_BOX = (150, 52)
+_IN_BOX = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}">'
+    '<image width="{0}" height="{1}" preserveAspectRatio="xMaxYMid" href="{2}"/></svg>'
+)
 
 
 def add_front(writer: Writer, front: PageOne, logo: str | None) -> None:
@@ -84,7 +89,8 @@ def _logo(writer: Writer, address: str) -> None:
     kind, _, encoded = address.partition(",")
     image = base64.b64decode(encoded)
     if "svg" in kind:
-        (image,) = submit("charts", "as_png", [image.decode(errors="replace")])()
+        # Inside a drawing of the right size, since its own may be anything.
+        (image,) = submit("charts", "as_png", [_IN_BOX.format(*_LOGO_BOX, escape(address))])()
     with Image.open(io.BytesIO(image)) as opened:
         width = min(_LOGO_BOX[0], _LOGO_BOX[1] * opened.width / opened.height)
     line = writer.paragraph()
