@@ -221,8 +221,8 @@ def _is_noisy_copy(values: Floats, target: Floats) -> bool:
     noise, chance = values - target, 1 / math.sqrt(len(target))
     if not 0 < noise.var() <= 2 * _BY_A_NOISY_COPY * target.var() or abs(noise.mean()) > 4 * chance * noise.std():
         return False
-    with_copy, with_target = (standardised(noise) @ standardised(other) / len(noise) for other in (values, target))
-    return bool(with_copy > 4 * chance and abs(with_target) < min(3 * chance, with_copy / 2))
+    with_copy, with_target = (float(standardised(noise) @ standardised(other)) / len(noise) for other in (values, target))
+    return with_copy > 4 * chance and abs(with_target) < min(3 * chance, with_copy / 2)
 
 
 def _formula(numbers: Mapping[str, Floats], target: Floats) -> list[str]:
