@@ -79,7 +79,8 @@ def _against_baseline(e: Evidence) -> Comparison | None:
 
 def _leads(e: Evidence, c: Comparison) -> tuple[float, float]:
     """By the interval, as a `beats` gate judges it: how many other models there are has no bearing on the question."""
-    return (c.low, c.high) if e.metric.better == "higher" else (-c.high, -c.low)
+    low, high = sorted(map(e.metric.lead, (c.low, c.high)))
+    return low, high
 
 
 def _difference(e: Evidence, c: Comparison) -> str:

@@ -130,4 +130,4 @@ def degraded(e: Evidence) -> Reports:
 def _could_gain(metric: Metric, figure: Estimate) -> float:
     """The standard error on the interval's better side."""
     assert figure.value is not None and figure.low is not None and figure.high is not None
-    return (figure.high - figure.value if metric.better == "higher" else figure.value - figure.low) / Z
+    return (max(metric.merit(figure.low), metric.merit(figure.high)) - metric.merit(figure.value)) / Z

@@ -20,6 +20,7 @@ from modelreview.analysis.checks.leaks.association import (
 )
 from modelreview.analysis.distributions import critical
 from modelreview.analysis.rates import rates_differ
+from modelreview.analysis.samples import score_threshold
 from modelreview.core.arrays import Array, Bools
 from modelreview.core.predictions import Output, Predictions
 from modelreview.core.wording import rate_text, value_text
@@ -103,8 +104,7 @@ def _answered(answers: Output | Predictions) -> Bools:
 def _sides(e: Evidence, own: Output | Predictions, theirs: Output) -> Iterator[tuple[str, Bools, Bools]]:
     """Ways to divide both the labelled and the unlabelled rows by the model's answers, with words for one side."""
     d, levels, model = e.dataset, (_level(own), _level(theirs)), e.models[e.selected]
-    if d.task == "binary" and own.score is not None and model.threshold is not None:
-        cut = -model.threshold if model.origin.higher_is == "negative" else model.threshold
+    if d.task == "binary" and own.score is not None and (cut := score_threshold(model)) is not None:
         yield "flagged rows", levels[0] >= cut, levels[1] >= cut
     elif d.classes and (own.score is None or own.score.ndim == 2):
         given = [np.asarray(a.predicted) if a.score is None else a.score.argmax(1) for a in (own, theirs)]

@@ -17,6 +17,7 @@ from modelreview.analysis.checks.check import (
 )
 from modelreview.analysis.distributions import Z, holm, two_sided_p
 from modelreview.core.estimate import Estimate
+from modelreview.core.metric_info import once_each
 from modelreview.core.predictions import Predictions
 from modelreview.core.wording import counted, figure_text, listing, point_text
 from modelreview.metrics.definition import Metric
@@ -46,10 +47,8 @@ def _shortfalls(slicing: str, slices: Mapping[str, Slice], metric: Metric) -> It
         return
     rows = np.array([slices[label].rows for label in figures], dtype=float)
     values, lows, highs = np.array([(f.value, f.low, f.high) for f in figures.values()], dtype=float).T
-    merit = np.array([metric.merit(value) for value in values])
-    rises = {"higher": np.ones(len(rows), dtype=bool), "lower": np.zeros(len(rows), dtype=bool), "zero": values < 0}[
-        metric.better
-    ]
+    merit = metric.merit(values)
+    rises = np.full(len(rows), metric.better == "higher") if metric.ideal is None else values < metric.ideal
     could_gain, could_lose = (np.where(up, highs - values, values - lows) / Z for up in (rises, ~rises))
     rest = rows.sum() - rows
     gaps = (rows @ merit - rows * merit) / rest - merit
@@ -118,8 +117,8 @@ def weak_slice(e: Evidence) -> Reports:
     for by in e.spec.slicings:
         slices = model.slices.get(by, {})
         chosen = [main, *(gate.metric for gate in e.spec.gates if gate.metric and gate.slicing == by)]
-        for name in dict.fromkeys([*chosen, *_RATES]):
-            if name in e.metrics and name != "bias":
+        for name in once_each([name for name in (*chosen, *_RATES) if name in e.metrics], e.metrics):
+            if name != "bias" and e.metrics[name].better != "neither":
                 tested += [(s, name in chosen) for s in _shortfalls(by, slices, e.metrics[name])]
         if e.judged and e.dataset.task == "regression" and len(slices) > 1:
             tested += [(s, True) for s in _biases(by, slices, e, e.judged)]

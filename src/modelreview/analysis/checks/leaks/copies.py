@@ -52,6 +52,7 @@ class Copies:
     kind: Literal["repeat", "are near-copies of", "lie on a line between"]
     among: Ints  # the held-out rows that were looked at
     is_copy: Bools
+    is_partial: bool = False  # there are likely more than could be recognised
 
 
 def _row_keys(table: pl.DataFrame) -> Array:
@@ -107,21 +108,31 @@ class Search:
         rows = np.intersect1d(among, matched)
         near = self._near(rows)
         expected = near.expected_as_close(np.arange(len(rows)), None) * split.training / len(self._pool)
-        rare = np.flatnonzero(expected < twins[rows] * len(matched) / split.held_out / 10)
-        if len(rare) < len(rows) / 10:
-            return None
-        if split.target is not None and near.target is not None:
-            differs = np.sum(split.target[twin[rows[rare]]] != split.target[split.training + rows[rare]])
-            beyond = near.after((near.distance[rare] == 0).sum(1), rare)
-            by_chance = np.sum(near.target[beyond] != near.target[near.pool + rare, None]) / beyond.shape[1]
-            is_unique = np.median(expected[rare]) < _UNIQUE
-            if _EXACT_AGREEMENT * differs > by_chance or (by_chance < _FEWEST_DIFFERENCES and not is_unique):
-                return None
-        if len(rare) >= 0.8 * len(rows):
-            return found
-        # Where copies stand among chance matches, only the rare ones can be told.
-        is_copy = np.isin(among, rows[rare]) & is_same[among]
-        return Copies("repeat", among, is_copy) if is_copy.any() else None
+        # Of the matches that are so rare, chance gives at most a tenth; then fewer still, as inputs go together.
+        rarity = expected / (twins[rows] * len(matched) / split.held_out)
+        for most in (0.1, 0.01, 0.001):
+            rare = np.flatnonzero(rarity < most)
+            rare = self._agreeing(near, rare, twin[rows[rare]], expected[rare]) if len(rare) >= len(rows) / 20 else rare[:0]
+            if len(rare) >= 0.8 * len(rows):
+                return found
+            if (is_copy := np.isin(among, rows[rare]) & is_same[among]).any():
+                return Copies("repeat", among, is_copy, is_partial=True)
+        return None
+
+    def _agreeing(self, near: "_Neighbourhood", queries: Ints, twin: Ints, expected: Floats) -> Ints:
+        """The queries if they, or else those of a class, share their twin's target as the next nearest rows do not."""
+        if self._split.target is None or near.target is None:
+            return queries
+        own = near.target[near.pool + queries]
+        by_twin = self._split.target[twin] != own
+        by_others = (near.target[near.after((near.distance[queries] == 0).sum(1), queries)] != own[:, None]).mean(1)
+        classes = [] if own.dtype.kind == "f" else [own == label for label in np.unique(own)]
+        for index, members in enumerate([np.ones(len(own), dtype=bool), *classes]):
+            is_unique = index == 0 and np.median(expected) < _UNIQUE
+            fewest = 0 if is_unique else _FEWEST_DIFFERENCES * (2 if index else 1)
+            if by_others[members].sum() >= max(fewest, _EXACT_AGREEMENT * by_twin[members].sum()):
+                return queries[members]
+        return queries[:0]
 
     def near_copies(self) -> Copies | None:
         split = self._split
@@ -130,8 +141,8 @@ class Search:
         rows = self._some(np.arange(split.held_out), self._queries)
         near = self._near(rows)
         found = [
-            Copies("are near-copies of", rows, near.disturbed()),
-            Copies("lie on a line between", rows, near.interpolated()),
+            Copies("are near-copies of", rows, near.disturbed(), is_partial=True),
+            Copies("lie on a line between", rows, near.interpolated(), is_partial=True),
         ]
         return max((copies for copies in found if copies.is_copy.any()), key=lambda c: c.is_copy.sum(), default=None)
 

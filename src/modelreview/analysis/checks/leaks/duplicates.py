@@ -76,6 +76,7 @@ def _splits(e: Evidence) -> Iterator[tuple[str, Ints, Split | None]]:
         if output := d.outputs.get(model):  # the same record gets the same answer
             answers = np.asarray(output.predicted if output.score is None else output.score).reshape(len(d), -1)[:, 0]
             columns += [] if np.isnan(answers).any() else [pl.Series(answers, dtype=pl.Float64)]
+        columns += [pl.Series(d.weight)] if columns and d.weight is not None else []  # totals of cells differ in it
         table = pl.DataFrame({str(at): column.gather(rows) for at, column in enumerate(columns)})
         split = Split(table, d.target[rows], len(fold.train), is_stated, e.spec.seed)
         yield model, fold.held_out, split if columns else None
@@ -107,7 +108,7 @@ def _finding(e: Evidence, model: str, rows: Ints, copies: Copies) -> Found:
     shares = (np.bincount(label, copies.is_copy) / sizes.clip(1))[
         classes := np.flatnonzero(sizes >= min(10, sizes.max()))
     ]
-    oversampled = shares.max() >= 1 / 3 and shares.max() >= 3 * shares.min() and count >= 10
+    oversampled = shares.max() >= (0.1 if copies.is_partial else 1 / 3) and shares.max() >= 3 * shares.min() and count >= 10
     if oversampled:
         name = d.classes[classes[shares.argmax()]]
         message += f" They are {rate_text(shares.max())} of the class '{name}', as if it had been oversampled."

@@ -48,7 +48,7 @@ _MOST_IN_A_FORMULA = 500
     detection=(
         "Each input is tried alone, by its values and by whether it is missing. It is a leak if it all but copies the "
         "target, or if the other inputs together do far worse and it all but fixes the target, is a flag that agrees "
-        "with it in 95% of each class, or is set for half of one class and for no other. In regression, the target "
+        "with it in 94% of each class, or is set for most of one class and hardly any other. In regression, the target "
         "plus a little noise is one too, as is a weighted sum of inputs that explains 99.99% of it."
     ),
     why="Such a column is usually filled in after the outcome, so the model will not have it when it is used.",
@@ -164,20 +164,22 @@ def _marks_a_class(values: Floats, target: Ints, classes: Sequence[str]) -> str 
     """Whether the column's usual value, against all others, is a noisy or a partial copy of one class."""
     if np.count_nonzero(sizes := np.bincount(target)) != 2:  # among many classes, one that is easy to tell is no leak
         return None
+    if values.std() < 0.6 and np.abs(values - values.round()).mean() < 0.4 * values.round().std():
+        values = values.round()  # a flag with a little noise
     levels, counts = np.unique(values[:500], return_counts=True)
     usual = levels[counts.argmax()]
     if counts.max() < 0.2 * counts.sum():
         return None
     unusual = np.bincount(target[~np.isnan(values) if np.isnan(usual) else values != usual], minlength=len(sizes))
-    for side, marked in (("other than its usual value", unusual), ("its usual value", sizes - unusual)):
+    for side, marked in (("differs from its usual value", unusual), ("has its usual value", sizes - unusual)):
         label = int((marked / sizes.clip(1) * (sizes >= _FEWEST_MARKED)).argmax())
         if marked[label] < _FEWEST_MARKED:
             continue
         within, beyond = marked[label] / sizes[label], (marked.sum() - marked[label]) / (len(target) - sizes[label])
         is_pure = marked[label] >= 0.98 * marked.sum() and sizes[label] <= 0.7 * len(target)
-        if within - beyond >= 0.88 or (is_pure and within >= 0.5):
+        if within - beyond >= (0.75 if beyond <= 0.02 else 0.88) or (is_pure and within >= 0.5):
             shares = f"{rate_text(within)} of the '{classes[label]}' rows, and {rate_text(beyond)} of the rest"
-            return f"it has {side} in {shares}."
+            return f"it {side} in {shares}."
     return None
 
 

@@ -99,12 +99,12 @@ def _carriers(e: Evidence, *, strict: bool) -> list[str]:
     candidates = ranked[:_MOST_CANDIDATES]
     if left_by(ranked[_MOST_CANDIDATES:]) < _FAR_WORSE:
         return []
-    fixed = 0.1 if d.classes else 0.002 if strict else 0.03
+    fixed = 0.2 if d.classes else 0.002 if strict else 0.03
     for size in range(1, min(_MOST_TOGETHER, len(candidates)) + 1):
         left, names = min((left_by(names), names) for names in combinations(candidates, size))
         if left <= fixed:
             others = left_by([name for name in ranked if name not in names])
-            return [name for name in e.inputs if name in names] if others >= max(_FAR_WORSE, 4 * left) else []
+            return [name for name in e.inputs if name in names] if others >= max(_FAR_WORSE, 3 * left) else []
     return []
 
 

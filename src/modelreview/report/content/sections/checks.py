@@ -6,9 +6,9 @@ from datetime import date
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.wording import counted, date_text, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Notice, Table, Text
-from modelreview.report.content.cells import STATUS, numeric
+from modelreview.report.content.cells import gate_cell, numeric
 from modelreview.report.content.context import Context
-from modelreview.report.content.gate_words import observed_text, rule_text
+from modelreview.report.content.gate_words import doubt_text, observed_text, rule_text
 from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.result.verdict import GateResult
@@ -81,24 +81,23 @@ def _checks(checks: list[CheckOutcome]) -> Blocks:
 def requirements_table(context: Context) -> Table:
     gates, metrics = context.result.gates, context.result.metrics
     rows = [
-        [STATUS[gate.status], Cell(rule_text(gate, metrics), note=_remarks(gate)), Cell(observed_text(gate, metrics))]
+        [gate_cell(gate), Cell(rule_text(gate, metrics), note=_remarks(context, gate)), Cell(observed_text(gate, metrics))]
         for gate in gates
     ]
     columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=30)]
-    caption = (
-        "A requirement that cannot be computed fails. One is skipped only while there is no earlier review for it."
-    )
+    caption = "A requirement that cannot be computed fails. One is skipped only while its evidence is still to come."
     return Table(
         "Every requirement in the spec", columns, rows, caption * any(g.observed is None for g in gates), len(rows)
     )
 
 
-def _remarks(gate: GateResult) -> str:
+def _remarks(context: Context, gate: GateResult) -> str:
     remarks = [
         gate.reason,
+        doubt_text(gate, context.result.metrics, context.noun),
         f"missed by {listing(shorten(name, 30) for name in gate.failing)}" if len(gate.failing) > 1 else None,
-        f"{counted(gate.skipped_slices, 'slice')} under {SMALLEST_SHOWN} rows left out"
-        if gate.skipped_slices
+        f"{counted(gate.skipped_slices, 'slice')} under {SMALLEST_SHOWN} rows, too small to show, tested together"
+        if gate.skipped_slices and not gate.untested
         else None,
         f"compared with the review of {date_text(date.fromisoformat(gate.where))}"
         if gate.earlier_run and gate.where
