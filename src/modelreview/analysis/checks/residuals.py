@@ -65,7 +65,9 @@ def residual_pattern(e: Evidence) -> Reports:
     if by_input and dependence.kind != "rows":
         yield Untested("The errors were not set against each input, as the rows are not independent.")
     # A band that holds few of a rare amount seems too high, and sure of it.
-    sure = (bias for bias, sample in zip(biases, samples, strict=True) if np.count_nonzero(sample.predictions.actual) >= 5)
+    sure = (
+        bias for bias, sample in zip(biases, samples, strict=True) if np.count_nonzero(sample.predictions.actual) >= 5
+    )
     if explained >= 0.1 and any(differs_from(bias, 0, 0.01 / bands) for bias in sure):
         low, high = (f"{value_text(abs(mean))} too {'high' if mean > 0 else 'low'}" for mean in means[[0, -1]])
         middle = means[len(means) // 2]

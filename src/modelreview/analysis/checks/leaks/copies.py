@@ -111,8 +111,12 @@ class Search:
         # Of the matches that are so rare, chance gives at most a tenth; then fewer still, as inputs go together.
         rarity = expected / (twins[rows] * len(matched) / split.held_out)
         for most in (0.1, 0.01, 0.001):
-            rare = np.flatnonzero(rarity < most)
-            rare = self._agreeing(near, rare, twin[rows[rare]], expected[rare]) if len(rare) >= len(rows) / 20 else rare[:0]
+            rare: Ints = np.flatnonzero(rarity < most)
+            rare = (
+                self._agreeing(near, rare, twin[rows[rare]], expected[rare])
+                if len(rare) >= len(rows) / 20
+                else rare[:0]
+            )
             if len(rare) >= 0.8 * len(rows):
                 return found
             if (is_copy := np.isin(among, rows[rare]) & is_same[among]).any():

@@ -108,7 +108,9 @@ def _finding(e: Evidence, model: str, rows: Ints, copies: Copies) -> Found:
     shares = (np.bincount(label, copies.is_copy) / sizes.clip(1))[
         classes := np.flatnonzero(sizes >= min(10, sizes.max()))
     ]
-    oversampled = shares.max() >= (0.1 if copies.is_partial else 1 / 3) and shares.max() >= 3 * shares.min() and count >= 10
+    oversampled = (
+        shares.max() >= (0.1 if copies.is_partial else 1 / 3) and shares.max() >= 3 * shares.min() and count >= 10
+    )
     if oversampled:
         name = d.classes[classes[shares.argmax()]]
         message += f" They are {rate_text(shares.max())} of the class '{name}', as if it had been oversampled."

@@ -27,7 +27,7 @@ from modelreview.core.wording import rate_text
 _FEWEST_STRANGERS = 10
 _FEWEST_GROUPS = 15
 # How alike the targets of rows with one value are, from 0 to 1.
-_ALIKE, _WITH_TRAITS, _CLOSELY, _ALL_BUT_SAME = 0.1, 0.3, 0.8, 0.95
+_ALIKE, _WITH_TRAITS, _HALF, _CLOSELY, _ALL_BUT_SAME = 0.1, 0.3, 0.5, 0.75, 0.95
 
 
 @Check(
@@ -38,8 +38,9 @@ _ALIKE, _WITH_TRAITS, _CLOSELY, _ALL_BUT_SAME = 0.1, 0.3, 0.8, 0.95
     detection=(
         "A code that repeats is followed across the split. It is a leak if its values are on both sides and rows that "
         "share one have similar targets, unless the model does as well on the rows whose value is new. A column that "
-        "is not named like an id counts if its order means nothing and it all but fixes the target, or nearly fixes "
-        "both the target and another input. A stated group must never be on both sides."
+        "is not named like an id counts if it has 15 values in no meaningful order and fixes three quarters of the "
+        "target; a category must also fix another input, or 95% of the target. Weaker signs are a warning. A stated "
+        "group must never be on both sides."
     ),
     why="The model can recognise the individual rather than learn the pattern, and will do worse on new ones.",
     remedy="Name the column as data.group, and keep each group on one side of any split that you supply.",
@@ -89,8 +90,11 @@ def _suspects(e: Evidence) -> dict[str, tuple[Ints, bool]]:
         if _could_be_a_code(code, target, is_number) and (alike := _alike(code, target)) >= _WITH_TRAITS:
             others = (other for other in e.inputs[:100] if other != name)
             traits = [_trait(code, as_numbers(sample[other]), d.kind(other) == "category") for other in others]
-            is_sure = alike >= _ALL_BUT_SAME or (alike >= _CLOSELY and max(traits, default=0) >= _CLOSELY)
-            if is_sure or sum(trait >= 0.99 for trait in traits) >= 2:
+            # A category may be a town or a product. Numbers in no order are hardly meant as an input.
+            is_sure = alike >= _ALL_BUT_SAME or (
+                alike >= _CLOSELY and (is_number or max(traits, default=0) >= _CLOSELY)
+            )
+            if is_sure or alike >= (_HALF if is_number else _CLOSELY) or sum(trait >= 0.99 for trait in traits) >= 2:
                 unnamed[name] = alike, is_sure
     if unnamed and not suspects:  # an individual's traits, such as their age, look like codes too
         name = max(unnamed, key=unnamed.__getitem__)
@@ -106,11 +110,12 @@ def _could_be_a_code(values: Floats, target: Array, is_number: bool) -> bool:
     known = np.flatnonzero(~np.isnan(values))
     if 2 * len(known) < len(values) or (values[known[:200]] % 1).any():
         return False
-    levels, first, counts = np.unique(values[known], return_index=True, return_counts=True)
+    levels, first, level, counts = np.unique(values[known], return_index=True, return_inverse=True, return_counts=True)
     if len(levels) < _FEWEST_GROUPS or counts.max() > 0.15 * len(known):
         return False
-    in_order = target[known[first]]
-    return not is_number or _differences(in_order[1:], in_order[:-1]) >= 0.6 * Neighbours(in_order).chance
+    has_means = target.dtype.kind == "f" or target.max() == 1
+    in_order = np.bincount(level, target[known]) / counts if has_means else target[known[first]]
+    return not is_number or _differences(in_order[1:], in_order[:-1]) >= 0.55 * Neighbours(in_order).chance
 
 
 def _differences(first: Array, second: Array) -> float:

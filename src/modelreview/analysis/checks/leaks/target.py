@@ -223,7 +223,9 @@ def _is_noisy_copy(values: Floats, target: Floats) -> bool:
     noise, chance = values - target, 1 / math.sqrt(len(target))
     if not 0 < noise.var() <= 2 * _BY_A_NOISY_COPY * target.var() or abs(noise.mean()) > 4 * chance * noise.std():
         return False
-    with_copy, with_target = (float(standardised(noise) @ standardised(other)) / len(noise) for other in (values, target))
+    with_copy, with_target = (
+        float(standardised(noise) @ standardised(other)) / len(noise) for other in (values, target)
+    )
     return with_copy > 4 * chance and abs(with_target) < min(3 * chance, with_copy / 2)
 
 

@@ -81,7 +81,11 @@ def _checks(checks: list[CheckOutcome]) -> Blocks:
 def requirements_table(context: Context) -> Table:
     gates, metrics = context.result.gates, context.result.metrics
     rows = [
-        [gate_cell(gate), Cell(rule_text(gate, metrics), note=_remarks(context, gate)), Cell(observed_text(gate, metrics))]
+        [
+            gate_cell(gate),
+            Cell(rule_text(gate, metrics), note=_remarks(context, gate)),
+            Cell(observed_text(gate, metrics)),
+        ]
         for gate in gates
     ]
     columns = [Column("Result", 12), Column("Rule"), *numeric("Observed", width=30)]
