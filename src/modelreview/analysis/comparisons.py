@@ -19,9 +19,13 @@ from modelreview.analysis.intervals.shapes import around, holding
 from modelreview.core.arrays import Floats
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.metrics.definition import AreaUnderRoc, Metric, OfRanks, RowMean, RowRatio
+from modelreview.metrics.error_metrics import errors, predicted
 from modelreview.result.models import Comparison
 
-RESAMPLING_ERROR = 1.04  # a standard error from resamples is itself uncertain by about this much
+_RESAMPLING_ERROR = 1.04  # a standard error from resamples is itself uncertain by about this much
+_RARE_MISSES = 3  # as many as one sample in twenty would show none of
+_BEYOND_THE_LARGEST = 3  # times the largest error seen
+_GREAT_MISS = (10, 20)  # but within these multiples of the typical error
 
 
 @dataclass(frozen=True)
@@ -129,17 +133,44 @@ class _Pair:
     def _of_means(self, a: Sample, b: Sample, formula: RowMean | RowRatio) -> Estimate:
         """One model's losses may have the longer tail, and then so do the differences."""
         of_a, of_b = Excess.of(a, formula), Excess.of(b, formula)
-        below, above, se, method = studentised(a.units, of_a.slope * of_a.pull - of_b.slope * of_b.pull, of_a.share)
-        below, above = RESAMPLING_ERROR * below, RESAMPLING_ERROR * above
-        return Estimate(self.difference, self.difference - below, self.difference + above, se, f"paired {method}")
+        pull = of_a.slope * of_a.pull - of_b.slope * of_b.pull
+        below, above, se, method = studentised(a.units, pull, of_a.share)
+        if se > 0:  # where a few rows make most of the difference, they are all the evidence that there is
+            least = critical(min(3 / np.power(pull / np.linalg.norm(pull), 4).sum(), a.units.df)) * se
+            least *= _RESAMPLING_ERROR
+            below, above = max(below, least), max(above, least)
+        found = Estimate(self.difference, self.difference - below, self.difference + above, se, f"paired {method}")
+        if not self.metric.squares_errors or a.is_constant or b.is_constant:
+            return found
+        spoilt_a, spoilt_b = (
+            float(formula.finish(excess.mean * _with_rare_misses(own, other)))
+            for excess, own, other in ((of_a, a, b), (of_b, b, a))
+        )
+        ends = sorted([spoilt_a - self.value_b, self.value_a - spoilt_b])
+        return holding(found, Estimate(self.difference, ends[0], ends[1]))
 
     def _bootstrapped(self, a: Sample, b: Sample) -> Estimate:
         units, drawn = a.units, self.resampled(a, b)
         if len(drawn := drawn[np.isfinite(drawn)]) < 2:
             return Estimate(self.difference)
-        se = float(drawn.std()) * small_sample_factor(units) * RESAMPLING_ERROR
+        se = float(drawn.std()) * small_sample_factor(units) * _RESAMPLING_ERROR
         df = min(units.df, units.count - 1, len(drawn) - 1)
+        if a.predictions.task == "binary":  # the rarer class's rows may be all the evidence that there is
+            df = min(df, max(3 * a.class_sizes.min(), 3))
         return _from_standard_error(self.difference, se, df, units.named("paired bootstrap"))
+
+
+def _with_rare_misses(own: Sample, other: Sample) -> float:
+    """How many times larger the squared error would be, with the few great misses that these rows cannot rule out.
+
+    A model that makes them looks the better one until they come. Only errors that the two do not share are in doubt.
+    """
+    p = own.predictions
+    error, apart = np.square(errors(p)), np.square(predicted(p) - predicted(other.predictions)) / 2
+    mean_error, mean_apart = (float(np.average(squares, weights=p.weight)) for squares in (error, apart))
+    typical, largest = min(mean_error, mean_apart), min(error.max(), apart.max())
+    great = np.clip(_BEYOND_THE_LARGEST**2 * largest, *(times**2 * typical for times in _GREAT_MISS))
+    return 1 + _RARE_MISSES * great / mean_error / own.units.rows if mean_error else 1
 
 
 def _mcnemar(a: Sample, b: Sample) -> Difference:

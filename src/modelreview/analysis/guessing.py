@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from modelreview.analysis.comparisons import RESAMPLING_ERROR, Difference, GuessedScore, paired
+from modelreview.analysis.comparisons import Difference, GuessedScore, paired
 from modelreview.analysis.distributions import ALPHA
 from modelreview.analysis.intervals.delong import class_sizes
 from modelreview.analysis.intervals.estimates import estimate
@@ -24,9 +24,11 @@ from modelreview.metrics.guesses import best_constant, shuffled, unrelated, valu
 from modelreview.metrics.measure import FoldTallies, Tally
 from modelreview.metrics.table import METRICS
 
-_SHUFFLES = 2000
+_MARGIN = 1.1  # on each reach, so that noise passes at most one time in forty, and not about that often
+_SHUFFLES = 1000
 _MOST_SHUFFLED = 10**9 - 1  # rows, which is as many as NumPy draws from
 _LEVELS = 300
+_FEW_ROWS = 10_000  # to shuffle one by one
 
 
 def association(sample: Sample) -> Estimate:
@@ -83,7 +85,7 @@ def _against_constant(sample: Sample, metric: Metric) -> Difference | None:
 
 
 def _against_value(sample: Sample, metric: Metric, guess: float, by_chance: Floats | None = None) -> Difference | None:
-    own = stretched(estimate(sample, metric), RESAMPLING_ERROR)
+    own = stretched(estimate(sample, metric), _MARGIN)
     if own.value is None or own.low is None or own.high is None:
         return None
     ends = metric.compared(np.clip([own.low, own.high], metric.lowest, metric.highest or math.inf))
@@ -100,7 +102,7 @@ def _beyond_chance(found: Estimate, metric: Metric, guess: float, by_chance: Flo
         return None
     if by_chance is not None and len(by_chance := by_chance[np.isfinite(by_chance)]):
         luck = float(np.quantile(metric.lead(by_chance), 1 - ALPHA / 2, method="higher"))
-        end = found.value - metric.lead(luck * RESAMPLING_ERROR)
+        end = found.value - metric.lead(luck * _MARGIN)
         found = replace(found, low=min(found.low, end), high=max(found.high, end))
     difference = Difference.of(found, most=metric.span)
     return difference and replace(difference, rival_value=guess)
@@ -128,7 +130,7 @@ def _against_unrelated_labels(
     if len(actual) == 2:  # the rarer class's hits fix the other's
         rare = int(actual.argmin())
         hit[:, 1 - rare] = counts.actual[1 - rare] - counts.predicted[rare] + hit[:, rare]
-    found = replace(stretched(found, RESAMPLING_ERROR), method=f"{found.method}, against its own answers, shuffled")
+    found = replace(stretched(found, _MARGIN), method=f"{found.method}, against its own answers, shuffled")
     return _beyond_chance(found, metric, guess, formula.function(with_hits(counts, hit)) - guess)
 
 
@@ -152,7 +154,9 @@ def _shuffled_ranks(sample: Sample, formula: OfRanks, design_effect: float = 1, 
         events, rows = (math.ceil(count * min(_MOST_SHUFFLED / rows, 1)) for count in (events, rows - 1e-3))
         edges = np.union1d(np.geomspace(1, rows, _LEVELS // 5).round(), np.linspace(0, rows, _LEVELS).round())
         sizes = np.diff(edges).astype(np.int64)[::-1]
-        positive = generator.multivariate_hypergeometric(sizes, events, max(shuffles // len(labels), 100))
+        positive = generator.multivariate_hypergeometric(
+            sizes, events, max(shuffles // len(labels), 100), method="count" if rows < _FEW_ROWS else "marginals"
+        )
         values.append(formula.function(Ranks(positive.astype(float), (sizes - positive).astype(float))))
     return np.mean(values, axis=0)
 

@@ -119,6 +119,7 @@ class Metric(MetricInfo):
     # What the best guess scores, where that is the same on all data; else a regression's best constant prediction.
     guess: float | None = None
     best_constant: Callable[[Floats, Floats | None], float] | None = None
+    squares_errors: bool = False  # it is a function of the MSE, which a few great misses can rule
     variants: Mapping[Task, Mapping[str, Any]] = field(default_factory=dict, compare=False)  # fields that differ
 
     def on(self, task: Task) -> Self:

@@ -93,6 +93,7 @@ ERROR_METRICS = [
         plain="Typical error",
         description="The square root of the mean squared error, in the target's units; large misses count for more.",
         formula=RowMean(_squared, finish=np.sqrt),
+        squares_errors=True,
     ),
     _error(
         name="mse",
@@ -100,6 +101,7 @@ ERROR_METRICS = [
         plain="Squared error",
         description="The mean of the squared errors.",
         formula=RowMean(_squared),
+        squares_errors=True,
     ),
     _error(
         name="mae",
@@ -157,6 +159,7 @@ ERROR_METRICS = [
         better="higher",
         lowest=None,
         highest=1,
+        squares_errors=True,
         guess=0,
     ),
     _error(

@@ -100,8 +100,13 @@ def has_few_events(sizes: Floats, auc: float) -> bool:
 
 
 def class_sizes(sample: Sample, formula: OfRanks) -> Floats:
-    """The number of independent, equal units in each class or, for one class alone, in it and in the rest."""
+    """The number of independent, equal rows that each class is worth or, for one class alone, it and the rest."""
     sizes, only = sample.class_sizes, formula.only
+    if sample.units.of_row is not None:
+        # A group is worth from one row to all of its rows, by how alike the AUC shows them to be.
+        pull, rows = influence(sample, AreaUnderRoc(formula.function, only)), sample.ungrouped
+        if (together := variance(sample, pull)) > 1e-20:
+            sizes = np.maximum(sizes, rows.class_sizes * min(variance(rows, pull) / together, 1))
     return sizes if only is None else np.array([sizes[only], sizes.sum() - sizes[only]])
 
 

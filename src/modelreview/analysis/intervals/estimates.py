@@ -34,7 +34,7 @@ from modelreview.metrics.measure import measure, within_range
 
 _UNSEEN = math.ceil(-math.log(ALPHA / 2))  # mistakes that a sample of this size could have had, and shows none of
 # Each fold's rows train the other folds' models, so out-of-fold errors are not independent.
-OUT_OF_FOLD_WIDENING = 1.25
+OUT_OF_FOLD_WIDENING = 1.35
 
 
 def estimate(sample: Sample, metric: Metric) -> Estimate:

@@ -54,6 +54,10 @@ class Sample:
         return view
 
     @cached_property
+    def ungrouped(self) -> "Sample":
+        return self._under(Dependence())
+
+    @cached_property
     def views(self) -> "Views | None":
         """Where time matters, the same rows under each of the ways in which they belong together."""
         if self.units.kind != "blocks of time":
