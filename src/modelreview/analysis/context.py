@@ -13,6 +13,7 @@ from modelreview.core.plan import SplitPlan
 from modelreview.core.predictions import ModelPredictions, Predictions
 from modelreview.metrics.definition import Metric
 from modelreview.result.models import FitResult
+from modelreview.spec.metric_rules import named_metrics
 from modelreview.spec.root import Spec
 
 HeldOut = Literal["test", "validation", "cv"]
@@ -32,6 +33,16 @@ class Review:
     def metric(self) -> Metric:
         """The one that tunes and selects."""
         return next(iter(self.metrics.values()))
+
+    def is_named(self, metric: str) -> bool:
+        """Whether the spec asks for it, rather than its being reported unasked."""
+        named = any(name == metric for _, name in named_metrics(self.spec))
+        return named and not self.metrics[metric].custom
+
+    @property
+    def is_tariff(self) -> bool:
+        """A regression that is judged by its totals and its order, as its target is mostly zeros or the spec asks."""
+        return self.dataset.task == "regression" and "gini" in self.metrics and not self.metrics["gini"].custom
 
     def dependence(self, p: Predictions) -> Dependence:
         return Dependence.among(p.rows, self.dataset.group, self.dataset.time)
@@ -69,3 +80,7 @@ class HeldOutModel:
     @property
     def is_selected(self) -> bool:
         return self.name == self.review.selected
+
+    @property
+    def has_budget(self) -> bool:
+        return self.fit.threshold_choice is not None and self.fit.threshold_choice.rule == "top"

@@ -42,7 +42,8 @@ def reference_sample(review: Review, name: str, fit: FitResult) -> Sample | None
         actual=side.target,
         classes=dataset.classes,
         positive=dataset.positive,
-        weight=getattr(side, "weight", None),
+        weight=side.weight,
+        count=side.count,
         **vars(output),
     ).subset(known)
     if not p:

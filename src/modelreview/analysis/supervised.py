@@ -4,20 +4,26 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from modelreview.analysis.backtest.figures import backtest
 from modelreview.analysis.charts.classification import classification_charts
 from modelreview.analysis.charts.regression import regression_charts
 from modelreview.analysis.comparisons import Difference, across_folds, adjusted, paired
 from modelreview.analysis.context import HeldOutModel, Review
+from modelreview.analysis.fairness import fairness_figures, lowest_ratio
+from modelreview.analysis.guessing import against_guessing, guessed_folds
+from modelreview.analysis.inputs_by_outcome import inputs_by_outcome
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample, standard_order
-from modelreview.analysis.samples import figures_of, reference_figures, reference_sample, sample_of
+from modelreview.analysis.samples import figures_of, reference_figures, reference_sample, sample_of, score_threshold
+from modelreview.analysis.side_by_side import side_by_side
 from modelreview.analysis.slices.figures import class_figures, period_figures, sliced_figures
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.names import BASELINE
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import FoldTallies, Tally
-from modelreview.result.models import Comparison, Confusion, FitResult, ModelResult
+from modelreview.result.models import Budget, Comparison, Confusion, FitResult, ModelResult
+from modelreview.spec.grouping_rules import IMPACT_RATIO
 
 _CHARTS = {"binary": classification_charts, "multiclass": classification_charts, "regression": regression_charts}
 
@@ -40,7 +46,8 @@ def supervised_figures(
         if name != selected and (own := review.held_out(name)):
             sample = Sample(own[1].subset(order), dependence, seed)
             for metric in compared if part != "cv" else []:
-                differences[metric.name][name] = paired(lead, sample, metric)
+                found = against_guessing(lead, metric) if name == BASELINE else paired(lead, sample, metric)
+                differences[metric.name][name] = found
             if name != BASELINE:
                 sample = Sample(own[1].subset(standard_order(own[1])), dependence, seed)
         held_out = HeldOutModel(review, name, fit, part, sample, dependence) if sample and sample.predictions else None
@@ -57,14 +64,19 @@ def _result(review: Review, name: str, fit: FitResult, held_out: HeldOutModel | 
     part, judged = (held_out.part, held_out.sample) if held_out else (None, None)
     in_full = name == review.selected or fit.origin.source not in ("trained", "baseline")
     sample_of(review, predictions.train) if in_full else None
+    grades, tested = backtest(model) if model else ({}, None)
+    fairness, groupings = fairness_figures(model) if model else ({}, {})
+    test = _test_figures(review, held_out)
+    if review.spec.fairness and model and IMPACT_RATIO in test:
+        test[IMPACT_RATIO] = lowest_ratio(fairness, review.spec.fairness)
     return ModelResult(
         **fit.fit_fields(),
-        test=_test_figures(review, held_out),
+        test=test,
         train=figures_of(review, sample_of(review, predictions.train))
         if in_full
         else _values(review, predictions.train),
         validation=figures_of(review, judged) if part == "validation" else _values(review, predictions.validation),
-        out_of_fold=figures_of(review, judged) if part == "cv" else {},
+        out_of_fold=figures_of(review, judged) if part == "cv" and model else {},
         reference=reference_figures(review, reference_sample(review, name, fit)),
         cv=_cv_scores(review, predictions.cv),
         confusion=_confusion(held_out.sample.tally) if held_out else None,
@@ -73,6 +85,13 @@ def _result(review: Review, name: str, fit: FitResult, held_out: HeldOutModel | 
         slice_summary=slice_summary,
         periods=periods,
         periods_skipped=periods_skipped,
+        budget=_budget(model) if model and model.has_budget else None,
+        grades=grades,
+        backtest=tested,
+        samples=side_by_side(model) if model and model.is_selected else [],
+        fairness=fairness,
+        fairness_summary=groupings,
+        inputs_by_outcome=inputs_by_outcome(review) if name == review.selected else None,
         charts=_CHARTS[review.dataset.task](model) if model else None,
     )
 
@@ -104,6 +123,14 @@ def _confusion(tally: Tally) -> Confusion | None:
     return Confusion(labels=p.classes, counts=(tally.confusion.astype(int) if whole else tally.confusion).tolist())
 
 
+def _budget(model: HeldOutModel) -> Budget:
+    p, records = model.sample.predictions, model.review.dataset.records
+    flagged, tied = p.predicted == p.positive, p.score == score_threshold(model.fit)
+    return Budget(
+        flagged=records(p.rows[flagged]), tied=records(p.rows[tied]), tied_flagged=records(p.rows[tied & flagged])
+    )
+
+
 def _compared_metrics(review: Review) -> list[Metric]:
     names = [review.metric.name, "roc_auc", "accuracy", *(gate.metric for gate in review.spec.gates if gate.rival)]
     return [review.metrics[name] for name in dict.fromkeys(names) if name is not None and name in review.metrics]
@@ -118,6 +145,9 @@ def _across_folds(review: Review, models: Mapping[str, ModelResult]) -> list[Com
     comparisons = []
     for metric in _compared_metrics(review):
         own = models[selected].cv[metric.name]
-        differences = {name: across_folds(own, scores[metric.name], metric, ratio) for name, scores in rivals.items()}
+        others = {name: scores[metric.name] for name, scores in rivals.items()}
+        if BASELINE in others and (out_of_fold := review.predictions[selected].cv):
+            others[BASELINE] = guessed_folds(out_of_fold, metric)
+        differences = {name: across_folds(own, other, metric, ratio) for name, other in others.items()}
         comparisons += adjusted(selected, differences, metric, "cv")
     return comparisons

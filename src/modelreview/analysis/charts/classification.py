@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from modelreview.analysis.charts.calibration import calibration
+from modelreview.analysis.charts.clinical import net_benefit
+from modelreview.analysis.charts.gains import gains, gains_from_budget
 from modelreview.analysis.charts.thinning import extent, short, spaced
 from modelreview.analysis.context import HeldOut, HeldOutModel
+from modelreview.analysis.samples import score_threshold
 from modelreview.core.arrays import Floats, Ints
-from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import Ranking
 from modelreview.metrics.measure import Tally
-from modelreview.result.charts import Charts, Curve, GainsRow, Histogram, Sweep
+from modelreview.result.charts import Charts, Curve, Histogram, Sweep
 
 _POINTS = 150
 _MOST_LEVELS = 20_000
@@ -26,17 +28,23 @@ def classification_charts(model: HeldOutModel) -> Charts:
         return Charts(part=model.part)
     roc, precision_recall = curves(tally)
     by_threshold = model.is_selected and p.task == "binary"
-    chosen = fit.threshold and fit.threshold * (-1 if fit.origin.higher_is == "negative" else 1)
+    chosen, clinical = score_threshold(fit), model.review.spec.diagnostics.decision_curve
+    ranking = None if p.positive is None else tally.ranking(p.positive)
     chooser = fit.threshold_choice.part if by_threshold and fit.threshold_choice else None
     predictions = model.review.predictions[model.name]
     return Charts(
         part=model.part,
         roc=roc,
         precision_recall=precision_recall,
-        calibration=calibration(model.sample, model.dependence),
+        calibration=calibration(
+            model.sample,
+            model.dependence,
+            smooth=by_threshold and (clinical or model.review.is_named("calibration_slope")),
+        ),
         scores=score_histogram(tally) if by_threshold else None,
-        gains=gains(tally) if by_threshold else [],
-        sweep=sweep(tally, chosen, model.part) if by_threshold else None,
+        gains=[] if not (by_threshold and ranking) else gains_from_budget(p) if model.has_budget else gains(ranking),
+        net_benefit=net_benefit(ranking) if clinical and ranking and p.is_probability else None,
+        sweep=sweep(tally, chosen, model.part, as_labelled=model.has_budget) if by_threshold else None,
         choice_sweep=sweep(Tally(getattr(predictions, chooser)), chosen, chooser) if chooser else None,
     )
 
@@ -101,7 +109,8 @@ class _Flagged:
         return above(r.is_positive), above(~r.is_positive)
 
 
-def sweep(tally: Tally, chosen: float | None, part: HeldOut) -> Sweep:
+def sweep(tally: Tally, chosen: float | None, part: HeldOut, *, as_labelled: bool = False) -> Sweep:
+    """A budget may flag only some of the rows at its threshold, so its counts are `as_labelled`."""
     p = tally.predictions
     assert p.positive is not None
     ranking = tally.ranking(p.positive)
@@ -116,6 +125,10 @@ def sweep(tally: Tally, chosen: float | None, part: HeldOut) -> Sweep:
     thresholds = np.unique(grid if chosen is None else np.append(grid, chosen))
     flagged = _Flagged(ranking)
     found, mistaken = flagged.at(thresholds)
+    if as_labelled:
+        found[thresholds == chosen], mistaken[thresholds == chosen] = tally.confusion[
+            [p.positive, 1 - p.positive], p.positive
+        ]
     return Sweep(
         part=part,
         thresholds=thresholds.tolist(),
@@ -139,22 +152,3 @@ def score_histogram(tally: Tally) -> Histogram:
     by_class = zip((p.positive, 1 - p.positive), _Flagged(ranking).at(edges[:-1]), strict=True)
     shares = {p.classes[label]: short(-np.diff(above, append=0) / above[0]) for label, above in by_class if above[0]}
     return Histogram(edges=short(edges), shares=shares)
-
-
-def gains(tally: Tally) -> list[GainsRow]:
-    """Tenths of the rows, from the highest scores down. Tied rows are shared out in proportion."""
-    p: Predictions = tally.predictions
-    assert p.positive is not None
-    ranks = tally.ranking(p.positive).ranks
-    if not ranks.positives:
-        return []
-    found = np.append(0, ranks.positive_above[::-1])
-    flagged = found + np.append(0, ranks.negative_above[::-1])
-    shares = np.arange(1, 11) / 10
-    captured = np.interp(shares * flagged[-1], flagged, found)
-    return [
-        GainsRow(
-            share=share, captured=hits / found[-1], rate=hits / (share * flagged[-1]), lift=hits / found[-1] / share
-        )
-        for share, hits in zip(shares, captured, strict=True)
-    ]

@@ -4,13 +4,16 @@ from statistics import NormalDist
 
 import numpy as np
 
+from modelreview.analysis.charts.lift import double_lift, lorenz
 from modelreview.analysis.charts.thinning import bin_of, density, extent, short, without_outliers
 from modelreview.analysis.context import HeldOutModel
+from modelreview.analysis.slices.slicing import rounded_edges
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import total_by
 from modelreview.metrics.error_metrics import errors
+from modelreview.metrics.measure import without_weightless
 from modelreview.result.charts import Charts, Curve, ErrorBand, Histogram
 
 _CELLS = 44
@@ -19,9 +22,13 @@ _ROWS_FOR_EDGES = 100_000
 
 
 def regression_charts(model: HeldOutModel) -> Charts:
+    review, p = model.review, model.sample.predictions
+    curve = lorenz(p) if review.is_tariff else None
     if not model.is_selected:
-        return Charts(part=model.part)
-    p = model.sample.predictions
+        both_models = [
+            without_weightless(held[1]) for name in (review.selected, model.name) if (held := review.held_out(name))
+        ]
+        return Charts(part=model.part, lorenz=curve, double_lift=double_lift(*both_models) if curve else None)
     assert p.predicted is not None
     error = errors(p)
     usual_error, usual_prediction = without_outliers(error), without_outliers(p.predicted)
@@ -37,6 +44,7 @@ def regression_charts(model: HeldOutModel) -> Charts:
         residual_histogram=_histogram(error[usual_error], _of(p.weight, usual_error), len(p)),
         residual_quantiles=_against_normal(error[usual_error], _of(p.weight, usual_error)),
         far_residuals=None if usual_error.all() else extent(error),
+        lorenz=curve,
         error_by_size=_by_size(p, error),
     )
 
@@ -83,10 +91,16 @@ def _against_normal(error: Floats, weight: Floats | None) -> Curve:
 
 
 def _by_size(p: Predictions, error: Floats) -> list[ErrorBand]:
-    band, bands = even_bands(p.actual, 5)
+    spread = np.sort(p.actual[:: max(1, len(p) // _ROWS_FOR_EDGES)])
+    count, edges, start = min(len(spread) // (2 * SMALLEST_SHOWN), 5), list[float](), 0
+    for edge in rounded_edges(spread, count).tolist() if count > 1 and spread[0] < spread[-1] else []:
+        below = int(np.searchsorted(spread, edge))
+        if min(below - start, len(spread) - below) >= SMALLEST_SHOWN:
+            edges, start = [*edges, edge], below
+    band, bands = np.searchsorted(edges, p.actual, side="right"), len(edges) + 1
     sizes, biases = band_means(np.abs(error), band, bands, p.weight), band_means(error, band, bands, p.weight)
-    members = (p.actual[band == index] for index in range(bands))
+    rows, ends = np.bincount(band, p.count, bands), [None, *edges, None]
     return [
-        ErrorBand(low=actual.min(), high=actual.max(), rows=len(actual), mae=mae, bias=bias)
-        for actual, mae, bias in zip(members, sizes, biases, strict=True)
+        ErrorBand(low=ends[at], high=ends[at + 1], rows=int(rows[at]), mae=sizes[at], bias=biases[at])
+        for at in range(bands)
     ]

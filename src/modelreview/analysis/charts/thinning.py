@@ -1,5 +1,7 @@
 """Chart data whose size does not grow with the rows."""
 
+import math
+
 import numpy as np
 
 from modelreview.core.arrays import Bools, Floats, Ints
@@ -33,8 +35,15 @@ def spaced(x: Floats, y: Floats, most: int) -> Ints:
 
 
 def extent(*columns: Floats) -> tuple[float, float]:
+    """Rounded outwards, since the least and the most are single records."""
     low, high = min(float(c.min()) for c in columns), max(float(c.max()) for c in columns)
-    return (low, high) if high > low else (low - 0.5 - abs(low) * 1e-6, high + 0.5 + abs(high) * 1e-6)
+    if high - low <= 1e-13 * abs(high) + 1e-300:
+        return low - 0.5 - abs(low) * 1e-6, high + 0.5 + abs(high) * 1e-6
+    decimals = 1 - math.floor(math.log10(high - low))
+    step = 10.0**-decimals
+    return min(round(math.floor(low / step) * step, decimals), low), max(
+        round(math.ceil(high / step) * step, decimals), high
+    )
 
 
 def without_outliers(values: Floats) -> Bools:

@@ -15,6 +15,7 @@ from modelreview.analysis.slices.slicing import Slicing
 from modelreview.core.arrays import Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import POOLED
+from modelreview.core.predictions import Predictions
 from modelreview.metrics.counts import total_by
 from modelreview.metrics.definition import Metric, OfConfusion, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
@@ -27,10 +28,13 @@ _BY_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
 class Members:
     """The positions of each slice's rows among some predictions, in the order that they have there."""
 
-    def __init__(self, slicing: Slicing, rows: Ints) -> None:
-        code = slicing.code[rows]
+    def __init__(self, slicing: Slicing, p: Predictions) -> None:
+        code = slicing.code[p.rows]
         self._labels = slicing.labels
-        self._sizes = total_by(code, len(slicing.labels), None).astype(int)
+        self._lengths = total_by(code, len(slicing.labels), None).astype(int)
+        self._sizes = (
+            self._lengths if p.count is None else total_by(code, len(slicing.labels), 1.0 * p.count).astype(int)
+        )
         self._order = np.argsort(code, kind="stable").astype(np.int32)
         small = self._sizes[(self._sizes > 0) & (self._sizes < SMALLEST_SHOWN)]
         self.skipped, self.skipped_rows = len(small), int(small.sum())
@@ -39,9 +43,9 @@ class Members:
         )
 
     def __iter__(self) -> Iterator[tuple[str, Ints]]:
-        ends = np.cumsum(self._sizes)
+        ends = np.cumsum(self._lengths)
         for index in np.flatnonzero(self._sizes >= SMALLEST_SHOWN):
-            yield self._labels[index], self._order[ends[index] - self._sizes[index] : ends[index]]
+            yield self._labels[index], self._order[ends[index] - self._lengths[index] : ends[index]]
 
 
 def sliced_figures(model: HeldOutModel) -> tuple[dict[str, dict[str, Slice]], dict[str, SliceSummary]]:
@@ -60,7 +64,7 @@ def period_figures(model: HeldOutModel) -> tuple[dict[str, Slice], int]:
 
 def _by_slice(model: HeldOutModel, slicing: Slicing) -> tuple[dict[str, Slice], SliceSummary]:
     review, p = model.review, model.sample.predictions
-    members = Members(slicing, p.rows)
+    members = Members(slicing, p)
 
     def figures(positions: Ints) -> Slice:
         part = p.subset(positions)
@@ -82,13 +86,14 @@ def _by_slice(model: HeldOutModel, slicing: Slicing) -> tuple[dict[str, Slice], 
 
 def slice_figures(sample: Sample, metrics: Mapping[str, Metric]) -> Slice:
     p, figures = sample.predictions, {name: estimate(sample, metric) for name, metric in metrics.items()}
+    rows = len(p) if p.count is None else int(p.count.sum())
     if p.task == "regression" and p.predicted is not None:
         actual, predicted = (np.average(values, weights=p.weight) for values in (p.actual, p.predicted))
-        return Slice(rows=len(p), metrics=figures, mean_actual=actual, mean_predicted=predicted)
+        return Slice(rows=rows, metrics=figures, mean_actual=actual, mean_predicted=predicted)
     if p.positive is None:
-        return Slice(rows=len(p), metrics=figures)
+        return Slice(rows=rows, metrics=figures)
     return Slice(
-        rows=len(p),
+        rows=rows,
         metrics=figures,
         positive_rate=sample.tally.class_totals[p.positive] / sample.tally.class_totals.sum(),
         selection_rate=None if p.predicted is None else estimate(sample, SELECTION_RATE),
@@ -111,7 +116,9 @@ def class_figures(sample: Sample) -> dict[str, Slice]:
     p, figures = sample.predictions, {}
     # Two classes share one ranking.
     shared = {"roc_auc": estimate(sample, METRICS["roc_auc"])} if p.task == "binary" else {}
-    for label, rows in enumerate(total_by(p.actual, len(p.classes), None) if p.classes else ()):
+    for label, rows in enumerate(
+        total_by(p.actual, len(p.classes), None if p.count is None else 1.0 * p.count) if p.classes else ()
+    ):
         own = {name: estimate(sample, _for_class(METRICS[name], label)) for name in _BY_CLASS if name not in shared}
         figures[p.classes[label]] = Slice(rows=int(rows), metrics=own | shared)
     return figures

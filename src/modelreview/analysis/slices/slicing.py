@@ -110,6 +110,16 @@ def by_column(column: pl.Series, cut_points: Sequence[float] = ()) -> Slicing:
     return Slicing([*labels, MISSING if MISSING not in labels else "(no value)"], code)
 
 
+def by_value(column: pl.Series) -> Slicing:
+    """As `by_column`, but numbers are never binned."""
+    if not column.dtype.is_numeric():
+        return by_column(column)
+    distinct = column.drop_nulls().unique().sort()
+    return Slicing(
+        [*_distinct_labels(distinct.to_list()), MISSING], np.searchsorted(distinct.to_numpy(), column.to_numpy())
+    )
+
+
 def by_columns(table: pl.DataFrame, columns: list[str], cut_points: Mapping[str, Sequence[float]] = {}) -> Slicing:
     return crossed([by_column(table[column], cut_points.get(column, ())) for column in columns])
 

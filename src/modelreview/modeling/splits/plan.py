@@ -164,14 +164,22 @@ def _summary(spec: Spec, dataset: Dataset, rows: Ints) -> PartSummary:
     index = slice(None) if len(rows) == len(dataset) else rows
     target, group, time = (take(values, index) for values in (dataset.target, dataset.group, dataset.time))
     dated = spec.data.time in dataset.table.columns and dataset.kind(spec.data.time or "") == "date"
-    counts = None
+    weight = take(dataset.weight, index)
+    weighted = weight is not None and spec.data.weight is not None and bool(weight.any())
+    counts = class_weights = mean = None
     if target is not None and dataset.task != "regression":
-        counts = {name: int(np.count_nonzero(target == at)) for at, name in enumerate(dataset.classes)}
+        counts = {name: dataset.records(rows[target == at]) for at, name in enumerate(dataset.classes)}
+        if weight is not None and weighted:
+            class_weights = {name: float(weight[target == at].sum()) for at, name in enumerate(dataset.classes)}
+    elif target is not None and (weight is None or weight.any()):
+        mean = float(np.average(target, weights=weight))
     return PartSummary(
-        rows=len(rows),
+        rows=dataset.records(rows),
         groups=None if group is None else int(np.count_nonzero(np.bincount(group))),
         classes=counts,
-        target_mean=float(target.mean()) if target is not None and dataset.task == "regression" else None,
+        target_mean=mean,
+        weight=float(weight.sum()) if weight is not None and weighted else None,
+        class_weights=class_weights,
         first=None if time is None else _moment(float(time.min()), dated=dated),
         last=None if time is None else _moment(float(time.max()), dated=dated),
     )

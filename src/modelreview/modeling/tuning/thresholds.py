@@ -34,7 +34,7 @@ class Cutoff:
 
     def apply(self, predictions: Predictions) -> Predictions:
         if self.is_off and predictions.score is not None:
-            return replace(predictions, predicted=None)
+            return replace(predictions, predicted=None, threshold=None)
         if self.top and len(predictions):
             return within_budget(predictions, self.top)
         return predictions if self.value is None else predictions.at_threshold(self.value)
@@ -108,8 +108,7 @@ class ThresholdPolicy:
         if rule.min_precision is not None:
             return _at_precision(sweep, rule.min_precision)
         metric = metrics[rule.maximize or COST]
-        values = sweep.values(metric)
-        merit = {"higher": values, "lower": -values, "zero": -np.abs(values)}[metric.better]
+        merit = metric.merit(sweep.values(metric))
         if not np.isfinite(merit).any():
             raise InputError.at(self.key, f"{metric.name} has no value at any threshold. Choose another metric.")
         merit = np.where(np.isfinite(merit), merit, -np.inf)

@@ -1,10 +1,12 @@
 """A result as the report speaks of it: which rows its figures come from, and the user's words for them."""
 
+from functools import cached_property
 from typing import Literal
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.metric_info import MetricInfo
+from modelreview.core.metric_info import MetricInfo, once_each
 from modelreview.core.names import BASELINE
+from modelreview.metrics.table import METRICS
 from modelreview.report.charts.theme import Pen, model_pens, readable
 from modelreview.report.content.words import quote, shorten
 from modelreview.result.charts import Charts
@@ -12,6 +14,8 @@ from modelreview.result.models import Comparison, ModelResult
 from modelreview.result.root import Result
 
 HeldOut = Literal["test", "validation", "cv"]
+# What a model is for: its labels or values, its order and level, its highest scores, or its totals.
+Use = Literal["answers", "ranking", "budget", "totals"]
 PART_NAMES = {"train": "Training", "cv": "Cross-validation", "validation": "Validation", "test": "Test"}
 
 _BARE_LABELS = ("yes", "no", "true", "false", "y", "n", "t", "f")
@@ -21,6 +25,12 @@ _HEADLINES = {
     "regression": ("rmse", "mae", "r2", "bias", "median_ae"),
     "clustering": ("silhouette", "adjusted_rand", "davies_bouldin", "calinski_harabasz", "inertia"),
 }
+_HEADLINES_BY_USE = {
+    "ranking": ("gini", "actual_to_expected", "ks", "calibration_slope", "roc_auc", "average_precision", "brier"),
+    "budget": ("precision", "recall"),
+    "totals": ("actual_to_expected", "gini", "tweedie_deviance", "gamma_deviance", "poisson_deviance"),
+}
+_RARE = 0.1
 
 
 class Context:
@@ -100,7 +110,35 @@ class Context:
     def weighted(self) -> bool:
         return "weight" in self.result.data.roles
 
+    @property
+    def weight_name(self) -> str:
+        return shorten(self.result.data.roles.get("weight", ""), 30)
+
+    @cached_property
+    def use(self) -> Use:
+        result, model = self.result, self.model
+        if result.task == "regression":
+            return "totals" if self.charts.lorenz else "answers"
+        if model.budget:
+            return "budget"
+        if result.task != "binary" or not model.origin.score:
+            return "answers"
+        choice, named = model.threshold_choice, [result.metric, *(gate.rule.metric for gate in result.gates)]
+        if model.threshold is None and not model.confusion:
+            return "ranking"
+        # Nobody chose the default threshold, and at a low rate of events it flags next to nothing.
+        unused = choice and choice.rule == "default" and (model.backtest or (self.positive_rate or 1) <= _RARE)
+        labelled = any(name not in METRICS or METRICS[name].needs == "labels" for name in named if name)
+        return "ranking" if unused and not labelled else "answers"
+
+    def term(self, metric: str) -> MetricInfo:
+        """In the spec's word for it, such as sensitivity for recall."""
+        own = self.result.metrics.get(metric)
+        return own if own and not own.custom else METRICS[metric].on(self.result.task)
+
     def figures(self, model: ModelResult, part: str | None = None) -> dict[str, Estimate]:
+        if part is None and self.part == "cv" and model.out_of_fold:
+            return model.out_of_fold
         if (part or self.part) == "cv":
             return {name: Estimate(score.value, reason=score.reason) for name, score in model.cv.items()}
         return getattr(model, part or self.part)
@@ -114,13 +152,20 @@ class Context:
         return next((item for item in self.result.comparisons if (item.b, item.metric, item.part) == wanted), None)
 
     def headline_metrics(self, most: int = 4) -> list[str]:
-        """The one that selects, the user's own, then those that are easiest to grasp."""
+        """Those that suit the model's use: as a rule the one that selects, the user's own, and the easiest to grasp."""
         own = [name for name, info in self.result.metrics.items() if info.custom and name != self.result.metric]
         usual = _HEADLINES[self.result.task]
         # Where one class is much the larger, accuracy says little.
         uneven = ["specificity"] * (abs((self.positive_rate or 0.5) - 0.5) > 0.2)
-        ranked = dict.fromkeys([self.result.metric, *usual[:2], *own, *uneven, *usual[2:]])
-        return [name for name in ranked if self.figure(name).value is not None][:most]
+        ranked = [self.result.metric, *usual[:2], *own, *uneven, *usual[2:]]
+        main, leading = self.result.metric, _HEADLINES_BY_USE.get(self.use, ())
+        if self.use == "ranking":
+            ranked = [main, *own, *(name for name in leading if name != "roc_auc" or main != "gini")]
+        elif leading:
+            deviance = [name for name in (main, *leading) if name in leading[2:] and name in self.result.metrics]
+            ranked = [*leading[:2], *deviance[:1], main, *own, "average_precision", "roc_auc"]
+        known = [name for name in ranked if self.figure(name).value is not None]
+        return once_each(known, self.result.metrics)[:most]
 
     def ranked_models(self) -> list[str]:
         """The selected one, the others from best to worst, and the baseline."""
@@ -135,17 +180,15 @@ def _is_bare(label: str) -> bool:
 
 def merit(value: float | None, info: MetricInfo) -> float:
     """The value turned so that larger is better; no value is the worst."""
-    if value is None:
-        return float("-inf")
-    return value if info.better == "higher" else -value if info.better == "lower" else -abs(value)
+    return float("-inf") if value is None else info.merit(value)
 
 
 def direction(info: MetricInfo) -> str:
-    return {"higher": "higher is better", "lower": "lower is better", "zero": "nearer to 0 is better"}[info.better]
+    return info.direction
 
 
 def in_plain_words(info: MetricInfo) -> str:
     """Such as "ranking quality (ROC AUC)"."""
-    if info.percent or info.better == "zero" or info.custom or info.plain == info.label:
+    if info.percent or info.ideal is not None or info.custom or info.plain == info.label:
         return info.phrase
     return f"{info.plain[:1].lower()}{info.plain[1:]} ({info.phrase})"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE
-from modelreview.core.wording import agreed_decimals, decimals_for, interval_text, share_text, value_text
+from modelreview.core.wording import agreed_decimals, decimals_for, interval_text, rate_text, share_text, value_text
 from modelreview.report.content.blocks import Gauge
 from modelreview.report.content.cells import ends_of, gauge
 from modelreview.report.content.context import Context, direction
@@ -30,8 +30,10 @@ def headlines(context: Context) -> list[Headline]:
 
 def _headline(context: Context, metric: str, decimals: int) -> Headline:
     info, figure = context.result.metrics[metric], context.figure(metric)
-    if (tick := _at_random(context).get(metric)) is not None:
-        beside = f"At random {share_text(tick)}"
+    if (tick := _at_random(context).get(info.same_as or metric)) is not None:
+        beside = f"At random {(rate_text if tick < 0.1 else share_text)(tick)}"
+    elif info.ideal == 1:
+        tick, beside = 1, "Ideal 1"
     elif metric == "accuracy" and (rate := context.positive_rate) is not None:
         tick = max(rate, 1 - rate)
         beside = f"Larger class {share_text(tick)}"
@@ -51,11 +53,18 @@ def _at_random(context: Context) -> dict[str, float]:
         return {}
     positive = confusion.labels.index(context.result.data.positive or "")
     flagged = sum(row[positive] for row in confusion.counts) / sum(map(sum, confusion.counts))
-    return {"precision": rate, "recall": flagged, "fpr": flagged, "specificity": 1 - flagged, "fnr": 1 - flagged}
+    return {
+        "precision": rate,
+        "npv": 1 - rate,
+        "recall": flagged,
+        "fpr": flagged,
+        "specificity": 1 - flagged,
+        "fnr": 1 - flagged,
+    }
 
 
 def _label(info: MetricInfo) -> str:
-    hint = "0 is best" if info.better == "zero" else direction(info)
+    hint = f"{info.ideal:g} is best" if info.ideal is not None else direction(info)
     if info.label == info.plain:
         return capital(hint)
     return info.label if info.better == "higher" or len(info.label) > 8 else f"{info.label}, {hint}"

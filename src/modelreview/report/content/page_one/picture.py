@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
-from modelreview.core.wording import count_text, point_text, share_text
+from modelreview.core.wording import PLAIN, count_text, decimals_for, point_text, share_text, value_text
 from modelreview.report.content.context import Context
 from modelreview.report.content.words import shorten
 
 _MOST_BARS = 5
+_TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,51 @@ class Picture:
 
 
 def picture(context: Context) -> Picture | None:
+    if context.use in ("ranking", "budget"):
+        return _found(context)
+    if context.use == "totals":
+        return _by_band(context)
     if context.model.confusion:
         return _by_class(context)
     if context.model.clustering:
         return _sizes(context)
     return _misses(context) if context.figure("mae").value else None
+
+
+def _found(context: Context) -> Picture | None:
+    gains = context.charts.gains[:-1]
+    shown = gains[:4] if context.use == "budget" else [row for row in gains if round(row.share, 4) in _TOP_SHARES][-4:]
+    bars = [
+        Bar(
+            f"Top {row.rows:,}" if row.rows else f"Top {share_text(row.share)}",
+            row.captured,
+            0,
+            f"{share_text(row.captured)} found" + ", on budget" * (context.use == "budget" and row is shown[0]),
+        )
+        for row in shown
+    ]
+    by_weight = f", by {context.weight_name}" * context.weighted
+    title = f"How many of those {context.positives} are among the highest scores{by_weight}"
+    return Picture(shorten(title, 100), bars) if bars else None
+
+
+def _by_band(context: Context) -> Picture | None:
+    grades = [(name, grade) for name, grade in context.model.grades.items() if grade.observed >= 0]
+    if len(grades) < 2 or not (longest := max(grade.observed for _, grade in grades)):
+        return None
+    last = len(grades) - 1
+    shown = [grades[at] for at in sorted({round(last * step / (_MOST_BARS - 2)) for step in range(_MOST_BARS - 1)})]
+    decimals = decimals_for(Estimate(longest), PLAIN)
+    bars = [
+        Bar(
+            shorten(name, 24),
+            grade.observed / longest,
+            0,
+            f"{value_text(grade.observed, PLAIN, decimals)}, against {value_text(grade.expected, PLAIN, decimals)}",
+        )
+        for name, grade in shown
+    ]
+    return Picture(f"The actual mean against the predicted, in {len(bars)} of {len(grades)} bands", bars)
 
 
 def _by_class(context: Context) -> Picture:
@@ -53,7 +95,8 @@ def _by_class(context: Context) -> Picture:
     if len(bars) > _MOST_BARS:
         weakest = sorted(bars, key=lambda bar: bar.share)[:_MOST_BARS]
         return Picture(f"The weakest {_MOST_BARS} of the {len(bars):,} classes", weakest)
-    return Picture(f"What it did with the {shorten(context.shown_rows, 60)}", bars)
+    by_weight = f", by {context.weight_name}" * context.weighted
+    return Picture(f"What it did with the {shorten(context.shown_rows, 60)}{by_weight}", bars)
 
 
 def _sizes(context: Context) -> Picture:

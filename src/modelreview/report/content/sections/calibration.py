@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
-from modelreview.core.wording import PLAIN, SHARE, figure_text, share_text, value_text
+from modelreview.core.wording import PLAIN, SHARE, figure_text, rate_text
 from modelreview.report.charts.common import band
 from modelreview.report.charts.plot import Plot, Scale
 from modelreview.report.charts.theme import GUIDE, Pen
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Text
 from modelreview.report.content.context import Context
+from modelreview.report.content.rates import log_shares, rate_texts
 from modelreview.report.content.rich import sentences
 from modelreview.result.charts import Calibration
 
+_RARE = 0.05
 _COEFFICIENT = replace(PLAIN, highest=1.0)
 
 
@@ -22,7 +24,7 @@ def blocks(context: Context) -> Blocks:
 
 
 def _on_average(context: Context, calibration: Calibration) -> str:
-    said, seen = (value_text(mean, SHARE) for mean in (calibration.mean_predicted, calibration.mean_observed))
+    said, seen = rate_texts([calibration.mean_predicted, calibration.mean_observed], SHARE)
     if context.result.task == "binary":
         return f"On average the model gives a probability of {said}, and {seen} of the {context.noun} are positive."
     return f"On average the model is {said} sure of the class that it names, and is right {seen} of the time."
@@ -55,20 +57,32 @@ def _brier(context: Context) -> str | None:
 
 def _reliability(context: Context, calibration: Calibration) -> Chart:
     bins = [(each.predicted, each.observed) for each in calibration.bins]
-    top = min(1.02, 1.1 * max(max(said, seen.high or seen.value or 0) for said, seen in bins) or 1)
+    reach = [max(said, seen.high or seen.value or 0) for said, seen in bins]
+    top = min(1.02, 1.1 * max(reach + (calibration.smoothed.x if calibration.smoothed else [])) or 1)
     ends = (-0.02 * top, top)
     observed = "Share that is positive" if context.result.task == "binary" else "Share that is right"
-    plot = Plot(Scale("Predicted probability", ends, percent=True), Scale(observed, ends, percent=True), height=190)
-    plot.rule((0, 0), (min(top, 1), min(top, 1)), GUIDE)
-    plot.line([(said, seen.value or 0) for said, seen in bins], Pen(context.accent, width=1.2))
+    x, y, floor = Scale("Predicted probability", ends, percent=True), Scale(observed, ends, percent=True), 0.0
+    # Rare events would be crushed into the corner.
+    if calibration.mean_predicted < _RARE and 0 < (least := min(said for said, _ in bins)) < top / 20:
+        floor = min(least, *(seen.value or 1 for _, seen in bins)) / 2
+        x, y = (log_shares(scale.title, floor, min(1.3 * top, 1.1)) for scale in (x, y))
+    plot, smoothed = Plot(x, y, height=190), None if floor else calibration.smoothed
+    plot.rule((floor, floor), (min(top, 1), min(top, 1)), GUIDE)
+    if smoothed:
+        points = [point for point in zip(smoothed.x, smoothed.y, strict=True) if max(point) <= top]
+        plot.line(points, Pen(context.accent, width=1.4), "Smoothed")
+    else:
+        plot.line([(said, max(seen.value or 0, floor)) for said, seen in bins], Pen(context.accent, width=1.2))
     for said, seen in bins:
         if seen.low is not None and seen.high is not None:
-            plot.rule((said, seen.low), (said, seen.high), band(context.pen))
-        note = f"Predicted {share_text(said)}, observed {figure_text(seen, SHARE)}"
-        plot.point((said, seen.value or 0), context.pen, note, 24)
+            plot.rule((said, max(seen.low, floor)), (said, seen.high), band(context.pen))
+        note = f"Predicted {rate_text(said)}, observed {figure_text(seen, SHARE)}"
+        plot.point((said, max(seen.value or 0, floor)), context.pen, note, 24)
     caption = (
         f"Each dot is a group of {context.noun} with similar probabilities, and its band a 95% interval. On the "
         "diagonal, things happen as often as the model says. Below it the model overstates, and above it understates."
     )
-    alt = f"Observed against predicted probability. The mean gap is {share_text(calibration.error)}."
+    caption += " The line is smoothed over all of them, by LOWESS." * bool(smoothed)
+    caption += " Both scales are logarithmic, and a share of 0 lies on the floor." * bool(floor)
+    alt = f"Observed against predicted probability. The mean gap is {rate_text(calibration.error)}."
     return Chart("Calibration: predicted against observed", caption, alt, plot, alone=True)

@@ -2,7 +2,7 @@
 
 from modelreview.report.content.blocks import Blocks, Heading
 from modelreview.report.content.context import Context
-from modelreview.report.content.sections import calibration, confusion, ranking, threshold
+from modelreview.report.content.sections import calibration, confusion, decision_curve, ranking, threshold
 from modelreview.report.content.sections.data import record_tables
 
 TITLE = "Classification"
@@ -11,7 +11,10 @@ TITLE = "Classification"
 def blocks(context: Context) -> Blocks:
     if context.result.task not in ("binary", "multiclass") or not context.measured:
         return
-    for part in (confusion, ranking, threshold, calibration):
+    labels_first = (confusion, ranking, threshold, calibration, decision_curve)
+    for part in (
+        (ranking, calibration, decision_curve, threshold, confusion) if context.use == "ranking" else labels_first
+    ):
         yield from part.blocks(context)
     yield from worst_errors(context)
 

@@ -7,6 +7,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Column, Facts, Headi
 from modelreview.report.content.cells import count_cell, numeric, share_cell, value_cell
 from modelreview.report.content.context import PART_NAMES, Context
 from modelreview.report.content.rich import sentences
+from modelreview.report.content.sections import inputs
 from modelreview.report.content.sections.drift import drift_sentence, shown_over_time
 from modelreview.report.content.sections.purpose import written
 from modelreview.report.content.words import capital, quote, sentence, shorten
@@ -27,6 +28,7 @@ def blocks(context: Context) -> Blocks:
     yield Facts("Data", _facts(context))
     yield from _parts(context)
     yield from _inputs(context)
+    yield from inputs.blocks(context)
     if result.sample_rows:
         yield Heading("A sample of the records")
         yield from record_tables("Records drawn at random", result.sample_rows)
@@ -79,16 +81,23 @@ def _parts(context: Context) -> Blocks:
     rows = [[Cell(f"All {context.noun}", tone="strong"), *(count_cell(part.rows) for part in each)]]
     if any(part.groups for part in each):
         rows.append([Cell("Groups"), *(count_cell(part.groups) for part in each)])
+    if any(part.weight for part in each):
+        rows.append([Cell(f"Total {context.weight_name}"), *(count_cell(part.weight) for part in each)])
     if any(part.first for part in each):
         rows.append([Cell("From"), *(Cell(part.first or "") for part in each)])
         rows.append([Cell("To"), *(Cell(part.last or "") for part in each)])
     if any(part.target_mean is not None for part in each):
-        rows.append([Cell(f"Mean of {result.data.target}"), *(value_cell(part.target_mean, PLAIN) for part in each)])
+        mean = "Weighted mean" if any(part.weight for part in each) else "Mean"
+        rows.append([Cell(f"{mean} of {result.data.target}"), *(value_cell(part.target_mean, PLAIN) for part in each)])
     for label in result.data.classes or []:
         counts = [((part.classes or {}).get(label, 0), max(part.rows, 1)) for part in each]
         cells = [Cell(f"{count:,} ({share_text(count / total)})", count) for count, total in counts]
         rows.append([Cell(f"Class {quote(label, 80)}"), *cells])
-    columns = [Column("Count"), *numeric(*(PART_NAMES[name] for name in parts), width=20)]
+        if any(part.class_weights for part in each):
+            shares = [(part.class_weights or {}).get(label, 0) / part.weight if part.weight else None for part in each]
+            rows.append([Cell(f"Its share of the {context.weight_name}"), *map(share_cell, shares)])
+    named = {name: f" ({shorten(listing(own, 3), 24)})" for name, own in result.data.samples.items() if own != [name]}
+    columns = [Column("Count"), *numeric(*(PART_NAMES[name] + named.get(name, "") for name in parts), width=20)]
     yield Table(
         "Class balance in each part" if result.data.classes else "The parts of the data", columns, rows, most=12
     )
@@ -102,8 +111,20 @@ def _inputs(context: Context) -> Blocks:
             yield Text("No input has missing values.", "note")
         return
     total = max(data.rows or data.rows_read, gaps[0][1].missing)
-    rows = [[Cell(name), Cell(c.kind), count_cell(c.missing), share_cell(c.missing / total)] for name, c in gaps]
-    columns = [Column("Input"), Column("Kind", 20), *numeric("Missing", "Share", width=20)]
+    rows = [
+        [
+            Cell(name),
+            Cell(c.kind),
+            count_cell(c.missing),
+            share_cell(c.missing / total if c.missing_weight is None else c.missing_weight),
+        ]
+        for name, c in gaps
+    ]
+    columns = [
+        Column("Input"),
+        Column("Kind", 20),
+        *numeric("Missing", "Weighted share" if data.total_weight else "Share", width=20),
+    ]
     yield Table("Inputs with missing values", columns, rows, most=8)
 
 

@@ -90,7 +90,11 @@ def _folds(context: Context) -> str | None:
             f"The training {noun} were cross-validated in {counted(method.folds, 'fold')} {_FOLDS[method.cv]}{again}."
         )
     if method.inner_folds:
-        told += f" Tuning was nested: each fold chose its own settings in {counted(method.inner_folds, 'inner fold')}."
+        trained = [model for model in context.result.models.values() if model.origin.source == "trained"]
+        chosen = ["settings"] * any(model.tuning for model in trained)
+        chosen += ["threshold"] * any(model.threshold_choice and model.threshold_choice.part for model in trained)
+        inner = f"each fold chose its own {listing(chosen)} in {counted(method.inner_folds, 'inner fold')}"
+        told += f" The folds were nested: {inner}." if chosen else " The folds were nested, but had nothing to choose."
     return f"{told} Every step of preprocessing was fitted inside each fold."
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
+from modelreview.core.metric_info import once_each
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import decimals_for, figure_text, listing, p_text, value_text
 from modelreview.report.charts.common import dot_with_interval, metric_scale, named_rows
@@ -143,10 +144,7 @@ def _leads(context: Context) -> Blocks:
     if not (shown := [found[key] for key in keys if key in found]):
         return
     in_folds = [found.get((item.metric, item.b, "cv")) if context.part != "cv" else None for item in shown]
-    rows = [
-        [Cell(item.b, pen=context.pens[item.b]), Cell(result.metrics[item.metric].label), *_lead(context, item)]
-        for item in shown
-    ]
+    rows = [[_rival(context, item), Cell(result.metrics[item.metric].label), *_lead(context, item)] for item in shown]
     columns = [Column("Against"), Column("Metric", 15), *numeric("Difference", width=17), Column("Conclusion", 20)]
     if any(in_folds):
         columns += [*numeric("In the folds", width=14), Column("Conclusion", 20)]
@@ -167,6 +165,13 @@ def _leads(context: Context) -> Blocks:
     yield Table("Paired comparisons with the other models", columns, rows, caption, most=16)
 
 
+def _rival(context: Context, item: Comparison) -> Cell:
+    """The baseline is given the best that ignoring the inputs can do, which may be better than its own figure."""
+    info, own = context.result.metrics[item.metric], context.figure(item.metric, item.b).value
+    differs = item.rival_value is not None and value_text(item.rival_value, info) != value_text(own, info)
+    return Cell(item.b, note=f"at its best: {value_text(item.rival_value, info)}" * differs, pen=context.pens[item.b])
+
+
 def _lead(context: Context, item: Comparison) -> list[Cell]:
     info = context.result.metrics[item.metric]
     words, tone = {None: ("Too close to call", "muted"), item.a: ("Clearly better", "strong")}.get(
@@ -183,15 +188,15 @@ def _all_figures(context: Context) -> Blocks:
     beside: list[tuple[str, str | None, str]] = [
         ("Folds" if part == "cv" else PART_NAMES[part], None, part)
         for part in _STAGES
-        if part != context.part and context.figures(context.model, part)
+        if (part != context.part or context.model.out_of_fold) and context.figures(context.model, part)
     ]
     if BASELINE in result.models and result.selected != BASELINE:
         beside.append(("Baseline", BASELINE, context.part))
     methods: dict[str, list[str]] = defaultdict(list)
     reasons: dict[str, list[str]] = defaultdict(list)
     rows = []
-    for metric, info in result.metrics.items():
-        figure = context.figure(metric)
+    for metric in once_each(result.metrics, result.metrics):
+        info, figure = result.metrics[metric], context.figure(metric)
         decimals = decimals_for(figure, info) if figure.value is not None else None
         others = [value_cell(context.figure(metric, name, part).value, info, decimals) for _, name, part in beside]
         if figure.value is not None or metric == result.metric:
@@ -201,6 +206,7 @@ def _all_figures(context: Context) -> Blocks:
         elif figure.reason and (context.part != "cv" or figure.value is None):
             reasons[f"no {'value' if figure.value is None else 'interval'}: {figure.reason}"].append(info.label)
     heading = "Value" if result.task == "clustering" else PART_NAMES[context.part]
+    heading = "Out of fold" if context.model.out_of_fold else heading
     columns = [Column("Metric", 25), *numeric(heading), *numeric("95% interval", width=24)]
     columns += numeric(*(label for label, _, _ in beside))
     if not methods:

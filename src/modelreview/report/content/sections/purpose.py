@@ -3,6 +3,7 @@
 from modelreview.report.content.blocks import Blocks, Facts, Text
 from modelreview.report.content.context import Context, direction
 from modelreview.report.content.rich import from_markdown, styled
+from modelreview.report.content.sections.sign_off import model_identity
 
 TITLE = "Purpose"
 
@@ -20,7 +21,10 @@ def blocks(context: Context) -> Blocks:
     }
     if about.conclusion:
         entries["Reviewer's conclusion"] = about.conclusion
-    yield Facts("Purpose", [(term, written(text)) for term, text in entries.items()])
+    identity = model_identity(context.result)
+    yield Facts(
+        "Purpose", [("Model", identity)] * bool(identity) + [(term, written(text)) for term, text in entries.items()]
+    )
     yield Text(measure, "note")
 
 

@@ -1,14 +1,16 @@
 """How well the scores put the classes in order, whatever the threshold."""
 
+import math
 from itertools import pairwise
 
-from modelreview.core.wording import exact_text, listing, share_text, value_text
+from modelreview.core.wording import SHARE, exact_text, listing, share_text, value_text
 from modelreview.report.charts.common import draw_bars
 from modelreview.report.charts.plot import Plot, Scale, unit
 from modelreview.report.charts.theme import GUIDE, MARKER, PALE, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table
-from modelreview.report.content.cells import figure_cells, numeric, share_cell
+from modelreview.report.content.cells import count_cell, figure_cells, numeric, share_cell
 from modelreview.report.content.context import Context
+from modelreview.report.content.rates import log_shares, percent_label, rate_cells
 from modelreview.report.content.sections.threshold import CHOSEN, score_scale, score_sign
 from modelreview.report.content.words import quote, short_names, shorten
 from modelreview.result.charts import Curve, Histogram
@@ -71,7 +73,7 @@ def _draw(context: Context, plot: Plot, curves: Curves) -> list[Key]:
 
 
 def _mark_threshold(context: Context, plot: Plot, x: float | None, y: float | None) -> list[Key]:
-    if context.result.task != "binary" or context.part == "cv" or x is None or y is None:
+    if context.result.task != "binary" or context.use == "ranking" or x is None or y is None:
         return []
     plot.point((x, y), CHOSEN, size=44)
     return [Key("At the threshold", CHOSEN, "point")]
@@ -79,7 +81,9 @@ def _mark_threshold(context: Context, plot: Plot, x: float | None, y: float | No
 
 def _roc(context: Context) -> Chart:
     curves, note = _curves(context, "roc")
-    plot = Plot(unit("False positive rate"), unit("Recall (true positive rate)"), 230)
+    recall = context.term("recall").label
+    x, y = ("False positive rate", "Recall (true positive rate)") if recall == "Recall" else ("1 − specificity", recall)
+    plot = Plot(unit(x), unit(y), 230)
     plot.rule((0, 0), (1, 1), GUIDE)
     legend = _draw(context, plot, curves)
     specificity = context.figure("specificity").value
@@ -100,15 +104,16 @@ def _roc(context: Context) -> Chart:
 
 def _precision_recall(context: Context) -> Chart:
     curves, note = _curves(context, "precision_recall")
-    plot = Plot(unit("Recall"), unit("Precision"), 230)
+    recall, precision = context.term("recall"), context.term("precision")
+    plot = Plot(unit(recall.label), unit(precision.label), 230)
     caption = "Catching more, to the right, usually means that fewer of the flags are right. The top right is best."
     if (rate := context.positive_rate) is not None:
         plot.rule((0, rate), (1, rate), GUIDE)
         caption += " The level line is chance. In brackets: average precision."
     legend = _draw(context, plot, curves)
     legend += _mark_threshold(context, plot, context.figure("recall").value, context.figure("precision").value)
-    alt = f"Precision against recall for {listing(name for name, _, _ in curves)}."
-    return Chart("Precision against recall", caption + note, alt, plot, legend)
+    title = f"{precision.label} against {recall.phrase}"
+    return Chart(title, caption + note, f"{title} for {listing(name for name, _, _ in curves)}.", plot, legend)
 
 
 def _scores(context: Context, histogram: Histogram) -> Chart:
@@ -138,21 +143,40 @@ def _scores(context: Context, histogram: Histogram) -> Chart:
 
 
 def _gains_chart(context: Context) -> Chart:
-    gains, noun = context.charts.gains, shorten(context.noun, 20)
-    plot = Plot(unit(f"Share of {noun}, likeliest first"), unit("Positives found"), 180)
-    plot.rule((0, 0), (1, 1), GUIDE)
-    plot.line([(0, 0), *((row.share, row.captured) for row in gains)], context.pen, context.name)
-    reading = f"The top {share_text(gains[1].share)} holds {share_text(gains[1].captured)} of the positives."
-    caption = f"What is found by working down from the likeliest {noun}. The diagonal is picking at random."
-    return Chart("Cumulative gains", caption, reading, plot)
+    gains, noun = context.charts.gains, shorten(context.weight_name * (not context.model.budget) or context.noun, 20)
+    title, on_log = f"Share of {noun}, likeliest first", gains[0].share < 0.05
+    plot = Plot(log_shares(title, gains[0].share / 1.3, 1) if on_log else unit(title), unit("Positives found"), 180)
+    start = gains[0].share if on_log else 0
+    steps = [start ** (1 - at / 24) for at in range(25)] if on_log else [0, 1]
+    plot.line([(share, share) for share in steps], GUIDE, read=False)
+    plot.line([(0, 0)] * (not on_log) + [(row.share, row.captured) for row in gains], context.pen, context.name)
+    if context.model.budget:
+        plot.point((gains[0].share, gains[0].captured), CHOSEN, size=44)
+    reading = f"The top {percent_label(gains[0].share)} holds {share_text(gains[0].captured)} of the positives."
+    caption = "What is found by working down from the likeliest. The dashed line is picking at random."
+    legend = [Key("At the budget", CHOSEN, "point")] * bool(context.model.budget)
+    return Chart("Cumulative gains", caption + " The scale is logarithmic." * on_log, reading, plot, legend)
 
 
 def _gains_table(context: Context) -> Table:
-    gains = context.charts.gains
-    rows = [
-        [Cell("Share of all positives found"), *(share_cell(row.captured) for row in gains)],
-        [Cell("Share that is positive"), *(share_cell(row.rate) for row in gains)],
-        [Cell("Lift over random"), *(Cell(f"{value_text(row.lift, decimals=1)}×", row.lift) for row in gains)],
+    gains, budget = context.charts.gains, context.model.budget
+    cells = [
+        [
+            Cell(percent_label(row.share) + ", the budget" * bool(budget and row is gains[0]), row.share)
+            for row in gains
+        ],
+        *[[count_cell(row.rows) for row in gains]] * bool(budget),
+        [share_cell(row.captured) for row in gains],
+        rate_cells([row.rate for row in gains], SHARE),
+        [Cell(f"{value_text(row.lift, decimals=1)}×", row.lift) for row in gains],
     ]
-    columns = [Column("Among the top", 26), *numeric(*(share_text(row.share) for row in gains))]
-    return Table("Gains and lift", columns, rows, f"Positives are the {context.noun} {context.positives}.")
+    columns = [
+        Column("Among the top"),
+        *numeric(*["Alerts"] * bool(budget), "Positives found", "Share that is positive"),
+    ]
+    columns += numeric("Lift over random")
+    rows = list(zip(*cells, strict=True))
+    if len(gains) == 10 and math.isclose(gains[0].share, 0.1) and not budget:
+        rows = [rows[at] for at in (0, 1, 2, 4, 9)]  # the chart has every tenth
+    caption = f"Positives are the {context.noun} {context.positives}" + f", by {context.weight_name}" * context.weighted
+    return Table("Gains and lift", columns, rows, f"{caption}.")

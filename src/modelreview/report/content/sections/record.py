@@ -1,10 +1,11 @@
-"""How the review was made and can be repeated, what its terms mean, and who signs it."""
+"""How the review was made and can be repeated, and what its terms mean."""
 
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import date_text
-from modelreview.report.content.blocks import Blocks, Facts, Heading, SignOff, Text
+from modelreview.report.content.blocks import Blocks, Facts, Heading, Text
 from modelreview.report.content.context import Context
 from modelreview.report.content.rich import say, styled
+from modelreview.report.content.sections import sign_off
 from modelreview.report.content.sections.drift import shown_over_time
 from modelreview.report.content.words import shorten
 from modelreview.report.content.yaml_text import yaml_text
@@ -21,6 +22,10 @@ _MANIFEST = (
 
 def blocks(context: Context) -> Blocks:
     result = context.result
+    if "sign_off" not in (result.report.sections or ["sign_off"]):  # a report that has a record can be signed
+        yield Heading(sign_off.TITLE, "sign-off", listed=True)
+        yield from sign_off.blocks(context)
+        yield Heading("How it was made")
     yield Facts("Record", _provenance(context))
     yield Text(_MANIFEST, "note")
     yield Heading("The spec, as resolved")
@@ -32,9 +37,6 @@ def blocks(context: Context) -> Blocks:
     yield Heading("Glossary", "glossary", listed=True)
     terms = sorted(_glossary(context).items(), key=lambda entry: entry[0].casefold())
     yield Facts("Glossary", terms, compact=True, defines=True)
-    yield Heading("Sign-off", "sign-off", listed=True)
-    owner = f"Owner: {result.about.owner}" if result.about.owner else "Model owner"
-    yield SignOff(result.about.reviewers or [owner, "Reviewer"])
 
 
 def _without_prose(spec: dict[str, object]) -> dict[str, object]:
@@ -85,6 +87,7 @@ def _glossary(context: Context) -> dict[str, str]:
             "The class that the model looks for. To flag a row is to predict that class.",
             result.data.positive,
         ),
+        ("Impact ratio", "A group's share of favourable outcomes, over that of the reference group.", model.fairness),
         ("Slice", "The rows that share a value, such as one region.", model.slices),
         ("Spec", "The file that says what to review, how, and what is required.", True),
         (

@@ -1,7 +1,7 @@
 """Where a regression's errors lie."""
 
 from modelreview.core.estimate import Estimate
-from modelreview.core.wording import PLAIN, figure_text, setting_text, shared_decimals, value_text
+from modelreview.core.wording import PLAIN, figure_text, shared_decimals, stated_text, value_text
 from modelreview.report.charts.common import draw_bars, draw_density
 from modelreview.report.charts.plot import Plot, Scale, span
 from modelreview.report.charts.theme import GUIDE, MARKER, Pen, tint
@@ -9,9 +9,10 @@ from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, 
 from modelreview.report.content.cells import count_cell, numeric, value_cell
 from modelreview.report.content.context import Context
 from modelreview.report.content.rich import sentences
+from modelreview.report.content.sections import lift
 from modelreview.report.content.sections.classification import worst_errors
 from modelreview.report.content.words import shorten
-from modelreview.result.charts import Curve, Density, Histogram
+from modelreview.result.charts import Curve, Density, ErrorBand, Histogram
 
 TITLE = "Regression"
 _TREND = Pen("#d55e00", width=2)
@@ -21,6 +22,11 @@ _RESIDUAL = "Residual (predicted − actual)"
 def blocks(context: Context) -> Blocks:
     charts = context.charts
     if not (charts.predicted_actual and charts.residuals and charts.residual_histogram and charts.residual_quantiles):
+        return
+    yield from lift.blocks(context)
+    overall = context.model.backtest and context.model.backtest.overall
+    if overall and overall.events < overall.rows / 2:  # among so many zeros, a single row's residual means nothing
+        yield from worst_errors(context)
         return
     yield Text(_summary(context))
     yield _predicted_against_actual(context, charts.predicted_actual)
@@ -41,7 +47,9 @@ def _summary(context: Context) -> str:
     meaning = f"A residual is the predicted value minus the actual one, here on the {context.shown_rows}."
     far = None
     if ends := context.charts.far_residuals:
-        far = f"Residuals reach from {value_text(ends[0])} to {value_text(ends[1])}, further than the charts show."
+        far = (
+            f"Residuals reach from about {value_text(ends[0])} to {value_text(ends[1])}, further than the charts show."
+        )
     return sentences(meaning, leaning, far)
 
 
@@ -107,12 +115,18 @@ def _quantiles(context: Context, curve: Curve) -> Chart:
     return Chart("Q-Q plot of the residuals", caption, "The residuals' quantiles against a normal curve's.", plot)
 
 
+def _range(band: ErrorBand) -> str:
+    if band.low is None or band.high is None:
+        return f"under {stated_text(band.high or 0)}" if band.low is None else f"{stated_text(band.low)} and over"
+    return f"{stated_text(band.low)} to {stated_text(band.high)}"
+
+
 def _by_size(context: Context) -> Table:
     bands = context.charts.error_by_size
     decimals = shared_decimals([Estimate(band.mae) for band in bands], PLAIN)
     rows = [
         [
-            Cell(f"{setting_text(band.low)} to {setting_text(band.high)}".replace("-", "−")),
+            Cell(_range(band)),
             count_cell(band.rows),
             *(value_cell(value, PLAIN, decimals) for value in (band.mae, band.bias)),
         ]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.metric_info import MetricInfo
+from modelreview.core.metric_info import MetricInfo, once_each
+from modelreview.core.names import POOLED
 from modelreview.core.wording import SHARE, counted, listing
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Table, Text
 from modelreview.report.content.cells import count_cell, difference_cell, ends_of, figure_cells, gauge, numeric
@@ -13,6 +14,7 @@ from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import shorten
 from modelreview.result.models import Gap, Slice, SliceSummary
 from modelreview.spec.gates import GapGate
+from modelreview.spec.grouping_rules import IMPACT_RATIO
 
 TITLE = "Slices"
 _ERROR_RATES = ("fpr", "fnr")
@@ -40,8 +42,10 @@ def blocks(context: Context) -> Blocks:
             else None,
         )
     )
-    for name, slices in list(model.slices.items())[:_SLICINGS_SHOWN]:
-        skipped = _skipped(context, model.slice_summary.get(name))
+    for name, shown in list(model.slices.items())[:_SLICINGS_SHOWN]:
+        summary = model.slice_summary.get(name)
+        skipped = _skipped(context, summary)
+        slices = shown | ({POOLED: summary.pooled} if shown and summary and summary.pooled else {})
         yield _table(context, name, slices, skipped) if slices else Text(f"By {shorten(name, 80)}: {skipped}", "note")
     yield from _gaps(context)
 
@@ -50,7 +54,8 @@ def _skipped(context: Context, summary: SliceSummary | None) -> str:
     if not summary or not summary.skipped:
         return ""
     small = f"with fewer than {SMALLEST_SHOWN} {context.noun}"
-    return f"{counted(summary.skipped, 'slice')} {small} {'is' if summary.skipped == 1 else 'are'} not shown."
+    shown = f"{'is' if summary.skipped == 1 else 'are'} not shown{' apart' * bool(summary.pooled)}"
+    return f"{counted(summary.skipped, 'slice')} {small} {shown}."
 
 
 def _main_metric(context: Context) -> str:
@@ -59,7 +64,8 @@ def _main_metric(context: Context) -> str:
 
 
 def _gated(context: Context, slicing: str) -> list[str]:
-    return [gate.rule.metric for gate in context.result.gates if gate.rule.metric and gate.rule.slicing == slicing]
+    rules = [gate.rule for gate in context.result.gates if gate.rule.slicing == slicing]
+    return [rule.metric for rule in rules if rule.metric and rule.metric != IMPACT_RATIO]
 
 
 def slice_columns(
@@ -84,7 +90,9 @@ def slice_columns(
 
 
 def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) -> Table:
-    metrics = list(dict.fromkeys([*_gated(context, name), _main_metric(context), *context.headline_metrics()]))[:3]
+    metrics = once_each(
+        [*_gated(context, name), _main_metric(context), *context.headline_metrics()], context.result.metrics
+    )[:3]
     info = context.result.metrics[metrics[0]]
 
     def strength(label: str) -> tuple[bool, float]:
@@ -92,13 +100,14 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
         return value is None, merit(value, info)
 
     # A slice that fails a requirement must not be among those that are left out.
-    failing = {label for gate in context.result.gates if gate.rule.slicing == name for label in gate.failing}
+    gates = [gate for gate in context.result.gates if gate.rule.slicing == name and gate.rule.metric != IMPACT_RATIO]
+    failing = {label for gate in gates for label in gate.failing}
     labels = sorted(slices, key=lambda label: (label not in failing, strength(label)))
     columns, cells = slice_columns(context, [slices[label] for label in labels], metrics)
     names = [
         Cell(label, note="fails a requirement", tone="fail") if label in failing else Cell(label) for label in labels
     ]
-    if all(part.selection_rate for part in slices.values()):
+    if context.use != "ranking" and all(part.selection_rate for part in slices.values()):
         columns = [*columns[:2], *numeric(*(column.heading for column in columns[2:]), "Share flagged", width=13.5)]
         cells.append(figure_cells([slices[label].selection_rate for label in labels], SHARE))
     rows = list(zip(names, *cells, strict=True))
@@ -118,7 +127,9 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
 def _gaps(context: Context) -> Blocks:
     result, summaries = context.result, list(context.model.slice_summary.items())[:_SLICINGS_SHOWN]
     gated = [gate.rule.metric for gate in result.gates if isinstance(gate.rule, GapGate)]
-    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if context.model.confusion else ()), _main_metric(context)])
+    wanted = dict.fromkeys(
+        [*gated, *(_ERROR_RATES if context.use != "ranking" and context.model.confusion else ()), _main_metric(context)]
+    )
     metrics = [metric for metric in wanted if any(metric in summary.gaps for _, summary in summaries)][:3]
     if not metrics:
         return

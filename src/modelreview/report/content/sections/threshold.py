@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.core.wording import count_text, exact_text, listing, share_text, stated_text, value_text
+from modelreview.core.wording import count_text, counted, exact_text, listing, share_text, stated_text, value_text
 from modelreview.report.charts.plot import Plot, Scale, span, unit
 from modelreview.report.charts.theme import INK, MARKER, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Slider, Text
@@ -46,7 +46,8 @@ def score_scale(context: Context, scores: Sequence[float], title: str = "") -> S
 
 
 def blocks(context: Context) -> Blocks:
-    if not (tested := context.charts.sweep):
+    stated = context.result.record.spec
+    if not (tested := context.charts.sweep) or (context.model.threshold is None and stated.get("threshold") == "none"):
         return
     sweep = context.charts.choice_sweep or tested
     steps, priced = _steps(context, sweep), _priced(context)
@@ -81,6 +82,17 @@ def _how_chosen(context: Context) -> str:
     score = "probability" if model.origin.score == "probability" else "score"
     side = "at most" if score_sign(context) < 0 else "at least"
     told = f"The model flags {context.noun} whose {score} is {side} {exact_text(model.threshold)}."
+    if budget := model.budget:
+        told = (
+            f"The budget is {counted(budget.flagged, 'alert')}, so every model flags that many of its highest scores."
+        )
+        reached = f"{told} Those of {context.name} reach down to a {score} of {exact_text(model.threshold)}."
+        if budget.tied == budget.tied_flagged:
+            return reached
+        return (
+            f"{reached} {context.many(budget.tied)} tie there, and {budget.tied_flagged:,} of them fit the budget: "
+            "those places go to positives and negatives in proportion, as drawing lots would on average."
+        )
     if choice is None or choice.rule in ("default", "fixed"):
         stated = choice is not None and choice.rule == "fixed"
         return f"{told} {'The spec sets this threshold.' if stated else 'This is the default, and was not tuned.'}"
@@ -119,15 +131,17 @@ def _trade_off(context: Context, sweep: Sweep, steps: list[_Step]) -> Chart:
     legend = []
     for name, pen in zip(steps[0].rates, class_pens(context.accent), strict=False):
         points = [(step.threshold, rate) for step in steps if (rate := step.rates[name]) is not None]
-        plot.line(points, pen, name)
-        legend += [Key(name, pen)] * bool(points)
+        label = context.term(name.lower()).label
+        plot.line(points, pen, label)
+        legend += [Key(label, pen)] * bool(points)
         if sweep.chosen is not None and (rate := steps[sweep.chosen].rates[name]) is not None:
-            plot.point((steps[sweep.chosen].threshold, rate), Pen(pen.colour), size=24, name=f"{name}, in use")
-    caption = "A stricter threshold catches fewer (recall), and more of its flags tend to be right (precision)."
+            plot.point((steps[sweep.chosen].threshold, rate), Pen(pen.colour), size=24, name=f"{label}, in use")
+    recall, precision = context.term("recall").phrase, context.term("precision").phrase
+    caption = f"A stricter threshold catches fewer ({recall}), and more of its flags tend to be right ({precision})."
     return Chart(
         "What the threshold trades",
         f"{caption} Measured on the {context.rows_of(sweep.part)}.",
-        "Recall, precision and F1 against the threshold.",
+        f"{capital(recall)}, {precision} and F1 against the threshold.",
         plot,
         legend + _mark_chosen(plot, sweep, steps),
     )
@@ -161,7 +175,13 @@ def _slider(context: Context, sweep: Sweep, priced: tuple[str, dict[str, float]]
     ][:: score_sign(context)]
     chosen = len(steps) // 2 if sweep.chosen is None else sweep.chosen
     chosen = chosen if score_sign(context) > 0 else len(steps) - 1 - chosen
-    labels = ["Threshold", *OUTCOMES, "Recall", "Precision", *([f"Mean {priced[0]}"] if priced else [])]
+    labels = [
+        "Threshold",
+        *OUTCOMES,
+        context.term("recall").label,
+        context.term("precision").label,
+        *([f"Mean {priced[0]}"] if priced else []),
+    ]
     data = context.result.data
     negative = next((label for label in data.classes or [] if label != data.positive), "other")
     classes = shorten(data.positive or "", 30), shorten(negative, 30)

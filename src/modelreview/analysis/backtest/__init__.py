@@ -1,0 +1,1 @@
+"""Actual against expected: overall, and by grade, slice and period."""

@@ -1,0 +1,17 @@
+"""What the spec asks of the analysis that this data cannot give."""
+
+from modelreview.analysis.backtest.grading import grade_problems
+from modelreview.analysis.fairness import fairness_problems
+from modelreview.analysis.slices.slicing import slice_problems
+from modelreview.core.dataset import Dataset
+from modelreview.core.errors import Problem
+from modelreview.spec.root import Spec
+
+
+def analysis_problems(spec: Spec, dataset: Dataset) -> list[Problem]:
+    problems = [*slice_problems(spec, dataset), *grade_problems(spec, dataset), *fairness_problems(spec, dataset)]
+    gives_probabilities = any(not model.prediction and not model.score for model in spec.models.values())
+    if spec.diagnostics.decision_curve and (dataset.task != "binary" or not gives_probabilities):
+        message = "a decision curve needs probabilities of two classes. Give the model's 'probability', or remove this."
+        problems.append(Problem(message, ("diagnostics", "decision_curve")))
+    return problems
