@@ -166,7 +166,7 @@ def test_value_labels_and_declared_gaps(load, tmp_path):
     frame = pd.DataFrame({"y": [0, 1, 1], "q": [0, 0, 1], "sex": [1, 2, 9], "age": [31, 42, 98]})
     labels = {"y": {0: "Paid", 1: "Default"}, "sex": {1: "male", 2: "female"}, "age": {98: "98 or more"}}
     pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels, missing_ranges={"sex": [9]})
-    for keys in ({}, {"positive": 1}, {"positive": "default"}):
+    for keys in ({"positive": 1}, {"positive": "default"}):
         dataset, summary = load(str(tmp_path / "a.sav"), spec={"models": {"m": {"prediction": "q"}}}, **keys)
         assert (summary.positive, dataset.outputs["m"].predicted.tolist()) == ("Default", [1, 1, 0])
     assert dataset.table.rows() == [("male", 31), ("female", 42), (None, 98)]

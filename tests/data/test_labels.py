@@ -185,7 +185,10 @@ def test_a_batch_with_no_labels_gets_drift_and_fails_its_metric_gates(how, save,
     data = {"target": "y", "positive": "bad"}
     if how == "no labels yet":
         data["labels"] = {"path": save("k,y\n", "labels.csv"), "key": "k"}
-    spec = given(probability="p_y") | {"reference": {"path": save(earlier)}, "gates": [{"metric": "roc_auc", "min": 0}]}
+    spec = given(probability="p_y") | {
+        "reference": {"path": save(earlier)},
+        "gates": [{"metric": "roc_auc", "min": 0.1}],
+    }
     table = batch | {"y": [None] * 300} if how == "an empty target" else batch
     result, _ = review({"task": "classification", "data": data, **spec}, table, out=tmp_path / "out")
     assert (result["data"]["rows"], result["data"]["classes"], result["verdict"]) == (0, ["bad", "good"], "fail")

@@ -69,8 +69,8 @@ def far_corner(path):
 
 def hollow_parquet(path):
     pl.DataFrame({name: np.zeros(1_000_000, np.bool_) for name in "xy"}).lazy().join(
-        pl.LazyFrame(height=140), how="cross"
-    ).sink_parquet(path, row_group_size=5_000_000)
+        pl.LazyFrame({"copy": range(140)}), how="cross"
+    ).drop("copy").sink_parquet(path, row_group_size=5_000_000)
 
 
 def too_many_classes(path):

@@ -137,6 +137,12 @@ def test_a_spreadsheets_day_numbers(first, load, refusal, save):
     assert days.to_list()[:2] == [datetime(2024, 3, 1), datetime(2024, 3, 2, 12)]
 
 
+def test_day_numbers_in_a_feature_are_told(load):
+    table = {"issued": [45352, 45400], "income": [41000, 45000], "y": [0, 1]}
+    assert [note.partition(",")[0] for note in load(table)[1].notes] == ["In 'issued'"]
+    assert load(table, date_format="excel")[0].table.row(0) == (datetime(2024, 3, 1), 41000)
+
+
 def test_durations(column, load, refusal, save):
     assert column(["25:30:00", "0:45", "1 day, 0:00:36", "2"], durations="hours").to_list() == [25.5, 0.75, 24.01, 2]
     assert "data.durations" in refusal(save({"x": [1.5, 2.5], "y": ["25:30:00", "1:00:00"]}), "regression")

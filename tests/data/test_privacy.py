@@ -23,6 +23,8 @@ MAILS = [f"{word.lower()}@example.com" for word in WORDS]
         ("x", MAILS, "e-mail addresses"),
         ("x", NAMES, "people's names"),
         ("x", [name.replace(" ", ", ") for name in NAMES], "people's names"),
+        ("x", [f"{first} {last}" for first in WORDS[:4] for last in WORDS[4:8]], "people's names"),
+        ("name", [f"Person {n}" for n in range(12)], "people's names"),
         ("loan_officer", NAMES[:3], "people's names"),
         ("surname", WORDS, "people's names"),
         ("approved_by", [word.lower() for word in WORDS], "people's names"),

@@ -22,6 +22,7 @@ _SURE = {
 }
 _NAME_WORD = r"(\p{Lu}[\pL\pM'\u2019-]*\.?\d*)"
 _FULL_NAME = rf"^{_NAME_WORD},?( (van|von|de[nrl]?|d[aiu]|dos|la|le|bin|al|{_NAME_WORD})){{0,2}} {_NAME_WORD}$"
+_WORDS = r"^[\pL\pM ,._'-]{3,}(\d{1,4})?$"
 
 _ROLES = (
     "customer|client|patient|person|user|employee|member|student|applicant|borrower|holder|owner|contact|agent|"
@@ -60,21 +61,19 @@ def personal_data(name: str, column: pl.Series) -> str | None:
     def share(pattern: str) -> float:
         return int(values.str.contains(pattern).sum()) / max(len(values), 1)
 
-    if share(r"[@ \d]") and (kind := next((k for k, pattern in _SURE.items() if share(pattern) >= 0.25), None)):
+    may_match = any(re.search(r"[@ ]|(\d\D*){4}", value) for value in values)  # the patterns are slow to compile
+    if may_match and (kind := next((kind for kind, pattern in _SURE.items() if share(pattern) >= 0.25), None)):
         return kind
     if headed and len(values) > 3:  # fewer say whether there is one, or of which kind
         return headed
+    spelt = [word for value in values for word in value.lower().split()]
     if _HEADS_PEOPLE.fullmatch(words):
-        is_named = share(_FULL_NAME) >= 0.5 or (len(values) >= 8 and share(r"^[\pL ,._'-]{3,}$") >= 0.8)
+        are_kinds = len(values) <= 6 and 2 * spelt.count(words) > len(values)  # such as First Owner
+        is_named = (share(_FULL_NAME) >= 0.5 and not are_kinds) or (len(values) >= 8 and share(_WORDS) >= 0.8)
     else:
-        is_named = len(values) >= 5 and not _HEADS_THINGS.search(words) and share(_FULL_NAME) >= 0.8
-    if not is_named:
-        return None
-    # Kinds are made of the same few words, as North East and North West are, or of the column's own: First Owner.
-    spelt = [word for value in values for word in name_words(value).split()]
-    repeats = len(set(spelt)) <= min(len(values), 8) and len(set(spelt)) < len(spelt)
-    echoes = len(values) <= 6 and 2 * spelt.count(words) > len(values)
-    return None if repeats or echoes else "people's names"
+        is_varied = len(values) >= 5 and len(spelt) > len(values) and len(set(spelt)) > min(len(values), 6)
+        is_named = is_varied and not _HEADS_THINGS.search(words) and share(_FULL_NAME) >= 0.8  # not North East
+    return "people's names" if is_named else None
 
 
 def is_private(name: str, column: pl.Series) -> bool:

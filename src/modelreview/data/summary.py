@@ -26,6 +26,7 @@ _MOST_LOOK_ALIKES = 5
 _COLUMN_NOTES = {
     "joined": "In {}, values that differ only in letter case, or in how a number is written, were read as one.",
     "codes": "In {}, digits were read as codes, for their leading zeros, masks or length; data.numeric makes numbers.",
+    "serials": "In {}, numbers could be a spreadsheet's day numbers; 'date_format: excel' reads them as dates.",
     "recoded": "In {}, some labels were read as others, as data.recode or the file's value labels say.",
 }
 

@@ -11,6 +11,7 @@ from modelreview.core.limits import MAX_CLASSES
 from modelreview.data.originals import other_spellings
 from modelreview.data.parsing.categories import read_classes
 from modelreview.data.parsing.column import Wanted, read_column
+from modelreview.data.parsing.dates import EXCEL, from_serials, may_be_serials
 from modelreview.data.readers.frames import is_plain
 from modelreview.data.roles import time_column
 from modelreview.data.tables.partitions import Tables
@@ -92,6 +93,11 @@ def _type_column(spec: Spec, raw: RawData, name: str, typed: TypedColumns) -> No
         column = _narrow(raw.tables, name)
     else:
         column = _checked(raw.tables, name, wanted)
+    if wanted == "any" and column.dtype == pl.Float64 and may_be_serials(name, column):
+        if spec.data.date_format == EXCEL:
+            column = from_serials(column)
+        else:
+            raw.tables.parts[0].column_remarks.add(("serials", name))
     if spec.trains and isinstance(column.dtype, pl.Enum):
         typed.spellings[name] = other_spellings(raw.tables, name, column)
     typed.columns[name] = time_column(spec, column) if wanted == "time" else column

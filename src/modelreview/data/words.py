@@ -27,6 +27,7 @@ _MEASURES = (
     "height|length|area|distance|duration|dose|value|timestamp|epoch|balance|temperature"
 )
 _MEASURE = re.compile(rf"\b({_MEASURES})s?\b")
+_DATE = re.compile(r"\b(date|day|dt|dob|born|time|timestamp|start|end|due|since|until|[a-z]{3,}ed)\b|.* (at|on)$")
 _REMARK = re.compile(r"\b(comment|note|remark|description|text|message|review)s?\b")
 
 
@@ -67,3 +68,7 @@ def names_a_measure(name: str) -> bool:
 
 def names_remarks(name: str) -> bool:
     return bool(_REMARK.search(name_words(name)))
+
+
+def names_a_date(name: str) -> bool:
+    return bool(_DATE.search(name_words(name)))

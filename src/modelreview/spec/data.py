@@ -36,7 +36,7 @@ class Reading(Keys):
     skip_footer: Count | None = None
     """Rows at the end to pass over, such as totals. 0 says that the last row is a record."""
     date_format: Text | None = None
-    """A strftime pattern, such as `%d/%m/%Y`, or `excel` where `time` holds a spreadsheet's day numbers."""
+    """A strftime pattern, such as `%d/%m/%Y`, or `excel` for a spreadsheet's day numbers."""
     durations: Literal["seconds", "minutes", "hours"] | None = None
     """Read `25:30:00` and `1:05` as a number of these."""
     quotes: bool | None = None

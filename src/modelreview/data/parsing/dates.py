@@ -8,6 +8,7 @@ import polars as pl
 
 from modelreview.core.arrays import Bools
 from modelreview.data.parsing.cells import Cells, blanked, mask
+from modelreview.data.words import names_a_date, names_a_measure
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
@@ -48,6 +49,15 @@ def _parsed(text: pl.Series, pattern: str) -> pl.Series:
 def from_serials(days: pl.Series) -> pl.Series:
     """A spreadsheet counts days, with the time as their fraction."""
     return (((days - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64) * 10**6).cast(pl.Datetime("us"))
+
+
+def may_be_serials(name: str, numbers: pl.Series) -> bool:
+    """All lie in this century or, under a name such as `issued`, within living memory."""
+    low, high = (10_000, 60_000) if names_a_date(name) else (36_526, 50_000)
+    if names_a_measure(name) and not names_a_date(name):
+        return False
+    first = numbers.head(100).to_numpy()  # most columns are settled by these
+    return not ((first < low) | (first > high)).any() and numbers.count() > 0 and numbers.is_between(low, high).all()
 
 
 def _by_shape(day: pl.Series, formats: dict[str, str]) -> pl.Series:

@@ -196,7 +196,7 @@ def _guess_inputs(draft: Draft, raw: RawData, typed: TypedColumns) -> None:
         reason = raw.hashed.get(name) or features.why_left_out(name, column)
         if reason in _UNIQUE and guesses.is_prose(column) and not heads_personal_data(name):
             draft.text += [name] * (not draft.found.models and draft.task != "clustering")
-        elif (kind := personal_data(name, column)) and reason not in (features.ID, features.COUNTER):
+        elif not reason and (kind := personal_data(name, column)):
             draft.excluded[name] = f"CHECK: it seems to hold {kind}"
 
 

@@ -46,10 +46,10 @@ def is_on_scale(values: Floats, target: Floats) -> bool:
     """It is about right on average, and a step in it is about a step in the target."""
     known = ~np.isnan(values)
     values, target = values[known], target[known]
-    if (agreement := association(values, target)) <= 0 or not values.std():
+    if not values.std() or abs(values.mean() - target.mean()) >= 0.35 * target.std():
         return False
     slope = correlation(values, target) * target.std() / values.std()
-    return bool(agreement > 0.2 and 0.5 < slope < 1.6 and abs(values.mean() - target.mean()) < 0.35 * target.std())
+    return bool(0.5 < slope < 1.6 and association(values, target) > 0.2)
 
 
 def sums_up(values: Floats, outcome: Floats, others: Iterable[Floats]) -> bool:

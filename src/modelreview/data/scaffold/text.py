@@ -96,8 +96,8 @@ def _roles(draft: Draft, dataset: Dataset, summary: DataSummary) -> dict[str, tu
         roles["group"] = (name, "an id that repeats: rows that share it stay on one side of every split", usable)
         is_free &= not usable
     if time := guess_time(dataset):
-        why = "for figures over time" if draft.found.models else "test on later rows than those that train"
-        roles["time"] = (time[0], why, time[1] and is_free and not draft.found.models)
+        why = "rows of one time may err together" if draft.found.models else "test on later rows than those that train"
+        roles["time"] = (time[0], why, time[1] and is_free)
     return roles
 
 

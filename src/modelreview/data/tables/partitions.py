@@ -23,7 +23,7 @@ class Partition:
     rows: Rows
     columns: dict[str, pl.Series]  # as they were read, under the review's names
     clashes: dict[str, list[int]]  # names that head several columns which differ, to their positions
-    column_remarks: set[tuple[Literal["joined", "codes", "recoded"], str]] = field(default_factory=set)
+    column_remarks: set[tuple[Literal["joined", "codes", "recoded", "serials"], str]] = field(default_factory=set)
 
     def __len__(self) -> int:
         return self.rows.count

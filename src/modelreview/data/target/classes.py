@@ -235,8 +235,7 @@ def with_value_labels(spec: Spec, sources: Iterable[Source]) -> Spec:
     for source in sources:
         if data.target and (own := match_names([data.target], source.names).get(data.target)):
             words |= source.value_labels.get(own, {})
-    if not words or spec.task == "regression":
-        return spec
-    positive = data.positive or (usual_positive(words) if spec.task == "classification" else None)
+    if not words or spec.task == "regression" or len(unknown(words.values(), words)) < len(words):
+        return spec  # a word that is also a code could mean either
     recode = {code: data.recode.get(word, word) for code, word in words.items()} | data.recode
-    return spec.model_copy(update={"data": data.model_copy(update={"recode": recode, "positive": positive})})
+    return spec.model_copy(update={"data": data.model_copy(update={"recode": recode})})
