@@ -295,4 +295,4 @@ def test_it_reads_fully_without_scripts(browser, audit, size):
     show(browser, audit, size, scripts=False)
     assert not seen(browser, ".slider, [tabindex]")
     assert len(seen(browser, "svg.chart")) == len(build_report(audit.result).charts)
-    assert browser.find_element("id", "sign-off").is_displayed()
+    assert browser.find_element("id", "sign_off").is_displayed()

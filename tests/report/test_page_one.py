@@ -145,9 +145,12 @@ def test_a_shift_in_the_outcome_is_the_cause_only_if_nothing_follows_it(front, t
     assert (page.banner.detail + told(page)).count("the mean of y rose from 100 to 150") == 1
 
 
-def test_the_sign_off_shares_its_page_with_the_whole_glossary(audit):
-    assert "Glossary" in audit.pages[-1]
-    assert "Sign-off" in audit.pages[-1]
+def test_the_signers_decision_stands_in_place_of_our_advice(front):
+    issue = {"text": "Mend the feed", "due": "2020-01-31"}
+    page = front(about={"model_id": "PD-07", "decision": "conditional", "issues": [issue]})
+    assert page.byline.startswith("PD-07 · ")
+    assert (page.next_label, page.next_step[:25]) == ("Reviewer’s decision", "Approved with conditions.")
+    assert [item.link.anchor for item in page.attention if item.severity.text == "Overdue"] == ["issues"]
 
 
 def test_a_decline_since_the_last_review_is_told(front, loans, tmp_path):

@@ -12,13 +12,17 @@ Section = Literal[
     "method",
     "models",
     "tuning",
+    "samples",
+    "backtest",
     "classification",
     "regression",
     "clustering",
     "slices",
+    "fairness",
     "drivers",
     "over_time",
     "checks",
+    "sign_off",
     "record",
 ]
 EngineName = Literal["charts", "typesetter"]

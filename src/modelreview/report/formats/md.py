@@ -22,7 +22,7 @@ def write(job: Job, path: Path) -> None:
         _text(" · ".join(filter(None, [page.byline, result.report.marking]))),
         f"{light} · **Verdict: {result.verdict}. {_text(page.banner.headline)}.** {_text(page.banner.detail)}",
         *map(_text, page.story),
-        page.next_step and f"**What to do next.** {_text(page.next_step)}",
+        page.next_step and f"**{page.next_label}.** {_text(page.next_step)}",
     ]
     if page.headlines:
         rows = [(result.metrics[each.metric].label, each.value, each.interval, each.beside) for each in page.headlines]

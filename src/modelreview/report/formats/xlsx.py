@@ -57,7 +57,7 @@ def _summary(report: Report) -> Sheet:
         ("In words", f"{page.banner.headline}. {page.banner.detail}"),
         ("Selected model", result.selected),
         *(("Summary", paragraph) for paragraph in page.story),
-        ("What to do next", page.next_step),
+        (page.next_label, page.next_step),
     ]
     return Sheet("Summary", ("Item", "Text"), [row for row in rows if row[1]])
 

@@ -17,11 +17,13 @@ from modelreview.report.content.page_one.story import story
 from modelreview.report.content.page_one.verdict import banner, next_step, topic_of
 from modelreview.report.content.rich import from_markdown, sentences
 from modelreview.report.content.sections.checks import finding_anchor, severity_cell
+from modelreview.report.content.sections.fairness import fairness_anchor
+from modelreview.report.content.sections.sign_off import decision_text, model_identity, overdue_text
 from modelreview.report.content.sections.slices import slices_anchor
 from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import Finding
 from modelreview.result.verdict import GateResult
-from modelreview.spec.gates import GapGate
+from modelreview.spec.gates import BacktestGate, GapGate
 
 _GRAVITY = ("fail", "warning", "muted")
 
@@ -37,6 +39,8 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
         if finding.severity == "critical" or (finding.severity == "warning" and finding.waived is None)
     ]
     concerns = [_concern(context, *pair) for pair in zip(gates, requirements, strict=True) if pair[0].needs_attention]
+    if late := overdue_text(result):
+        concerns.append(Attention(Cell("Overdue", tone="warning"), late, "", link_to(sections, ["issues"])))
     # A critical finding comes first, since it puts every figure in doubt.
     attention = sorted([*findings, *concerns], key=lambda item: _GRAVITY.index(item.severity.tone))
     verdict = banner(context)
@@ -47,7 +51,8 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
         banner=verdict,
         purpose=_if_brief(result.about.objective),
         story=story(context, shift_told=verdict.tells_shift),
-        next_step=next_step(context),
+        next_label="Reviewer’s decision" if result.about.decision else "What to do next",
+        next_step=decision_text(result) or next_step(context),
         conclusion=_if_brief(result.about.conclusion),
         headlines=headlines(context),
         picture=picture(context),
@@ -89,7 +94,7 @@ def _byline(context: Context) -> str:
     if context.measured and result.data.unlabelled:
         basis += f"; {result.data.unlabelled:,} with no outcome left out"
     owner = result.about.owner and f"Owner: {shorten(result.about.owner, 80)}"
-    return " · ".join(filter(None, [f"As of {date_text(result.as_of)}", owner, basis]))
+    return " · ".join(filter(None, [model_identity(result), f"As of {date_text(result.as_of)}", owner, basis]))
 
 
 def _requirement(context: Context, gate: GateResult, sections: Sequence[Section]) -> Requirement:
@@ -106,7 +111,11 @@ def _evidence(context: Context, gate: GateResult, sections: Sequence[Section], s
     place, rows = rule.evidence, [gate.where or rule.rival or (info.label if info else "")]
     if isinstance(rule, GapGate):
         return link_to(sections, ("gaps", slices_anchor(context, rule.slicing)), [rule.slicing], _mark(status))
-    if rule.slicing:
+    if isinstance(rule, BacktestGate):
+        rows = [gate.where or "All"]
+    elif rule.metric == "impact_ratio":
+        place = fairness_anchor(context, rule.slicing)
+    elif rule.slicing:
         place = slices_anchor(context, rule.slicing)
     elif gate.earlier_run:
         rows = [date_text(context.result.as_of)]

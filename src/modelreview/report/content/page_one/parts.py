@@ -42,7 +42,8 @@ class PageOne:
     banner: Banner
     purpose: str
     story: Sequence[str]
-    next_step: str
+    next_label: str
+    next_step: str  # our advice, or the signer's decision in its place
     conclusion: str  # the reviewer's own
     headlines: Sequence[Headline]
     picture: Picture | None

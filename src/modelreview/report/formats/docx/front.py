@@ -51,7 +51,11 @@ def add_front(writer: Writer, front: PageOne, logo: str | None) -> None:
     if front.headlines:
         _headlines(writer, front)
     labelled = (("Purpose.", front.purpose), *(("", text) for text in front.story))
-    for label, text in (*labelled, ("What to do next.", front.next_step), ("Reviewer’s conclusion.", front.conclusion)):
+    for label, text in (
+        *labelled,
+        (f"{front.next_label}.", front.next_step),
+        ("Reviewer’s conclusion.", front.conclusion),
+    ):
         if text:
             writer.paragraph(sentences(bold(label), text))
     if front.picture:
