@@ -1,7 +1,6 @@
 """Permutation importance: how much worse the metric gets when one original column is shuffled."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -9,14 +8,13 @@ from modelreview.core.arrays import Ints
 from modelreview.core.predictions import Output, part_of
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context
+from modelreview.modeling.inspection.questions import answer_budget, inspected_part
 from modelreview.modeling.outputs import in_batches, sampled
 from modelreview.modeling.predictors.interface import Predictor, mixed_rows
 from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.method import Drivers, Importance
 
 _MOST_ROWS, _FEWEST_ROWS = 2_000, 200
-_ANSWERS = 150_000
-_PRODUCTS = 2e10  # for a model that compares each row with all its training rows
 _BATCH_CELLS = 4_000_000
 _SCREENING_CELLS = 50_000_000  # a wide table is screened on fewer rows
 
@@ -24,19 +22,18 @@ _SCREENING_CELLS = 50_000_000  # a wide table is screened on fewer rows
 def permutation_importance(context: Context, predictor: Predictor, cutoff: Cutoff) -> Drivers | None:
     """None where the rows are too few, or the metric has no value on them."""
     plan, metric, seed, features = context.plan, context.metric, context.spec.seed, len(predictor.columns)
-    part: Literal["test", "validation", "train"]
-    part = "test" if len(plan.test) else "validation" if len(plan.validation) else "train"
+    part = inspected_part(plan)
     if len(rows := getattr(plan, part)) < 2 or not features:
         return None
-    # A budget of answers, which is smaller for a model that is slow to ask.
-    budget = min(_PRODUCTS / max(predictor.cost, 1), 4e6 / max(len(context.dataset.classes), 1))
-    budget = int(np.clip(budget, 12_000, _ANSWERS))
+    budget = answer_budget(predictor, context.dataset)
     repeats = 5 if budget >= 5 * features * min(len(rows), _FEWEST_ROWS) else 3
     measured = features if features <= 100 and repeats == 5 else min(features, 50, budget // (3 * _FEWEST_ROWS))
     rows = sampled(rows, min(max(budget // (repeats * measured), _FEWEST_ROWS), _MOST_ROWS), seed)
 
     random = np.random.default_rng([seed, 7])
-    shuffled = np.arange(features) if measured == features else _most_moving(predictor, rows, measured, random, seed)
+    shuffled = np.arange(features)
+    if measured < features:
+        shuffled = np.sort(_by_movement(predictor, rows, random, seed)[:measured])
     output = _shuffled(predictor, rows, shuffled, np.concatenate([random.permutation(rows) for _ in range(repeats)]))
     truth = context.dataset.predictions(rows, Output())
 
@@ -76,12 +73,17 @@ def _shuffled(predictor: Predictor, rows: Ints, features: Ints, donors: Ints) ->
     )
 
 
-def _most_moving(predictor: Predictor, rows: Ints, count: int, random: np.random.Generator, seed: int) -> Ints:
-    """The features that move the answers for a few rows most."""
+def inputs_by_movement(predictor: Predictor, rows: Ints, seed: int) -> list[str]:
+    """A rough order of importance, which needs no metric."""
+    return [predictor.columns[at] for at in _by_movement(predictor, rows, np.random.default_rng([seed, 7]), seed)]
+
+
+def _by_movement(predictor: Predictor, rows: Ints, random: np.random.Generator, seed: int) -> Ints:
+    """The features, those that move the answers for a few rows most first."""
     features = len(predictor.columns)
     few = sampled(rows, min(max(_SCREENING_CELLS // features**2, 6), 32), seed)
     output = _shuffled(predictor, few, np.arange(features), random.choice(rows, len(few)))
     values = output.predicted if output.score is None else output.score
     assert values is not None
     blocks = values.reshape(features + 1, -1).astype(np.float64)
-    return np.sort(np.argsort(-np.abs(blocks[1:] - blocks[0]).sum(1), kind="stable")[:count])
+    return np.argsort(-np.abs(blocks[1:] - blocks[0]).sum(1), kind="stable")
