@@ -11,6 +11,7 @@ from modelreview.core.limits import SMALLEST_SHOWN
 _EPOCH = date(1970, 1, 1)
 _DAY = 86_400e6
 _DAYS_FOR_MONTHS = 700
+_MOST_CODES = 50  # so few numbers may be codes, which rounding would spoil
 
 
 def as_floats(column: pl.Series) -> Floats:
@@ -39,6 +40,7 @@ def round_quantiles(column: pl.Series, shares: Floats) -> Floats:
     apart = np.diff(exact, prepend=-np.inf, append=np.inf)
     room = np.minimum(apart[:-1], apart[1:]) if len(exact) > 1 else np.abs(exact) / 10 + 1e-300
     digits = -np.floor(np.log10(room / 1.5)).astype(int)
-    common = counts[np.searchsorted(distinct, exact)] >= max(SMALLEST_SHOWN, total / len(shares))
+    often = 0 if len(distinct) <= _MOST_CODES else total / len(shares)
+    common = counts[np.searchsorted(distinct, exact)] >= max(SMALLEST_SHOWN, often)
     rounded = [round(value, places) for value, places in zip(exact.tolist(), digits.tolist(), strict=True)]
     return np.unique(np.where(common, exact, rounded)) + 0.0

@@ -5,6 +5,7 @@ from typing import Literal
 from modelreview.core.names import ColumnKind
 from modelreview.result.base import Figure, Record
 
+Error = Literal["miss", "brier", "mistakes"]  # of one row: its size, its square, or whether there is one
 Link = Literal["identity", "logit", "log"]
 
 
@@ -87,7 +88,7 @@ class Segment(Record):
 
 class SegmentSearch(Record):
     reason: str | None = None  # why there was none
-    error: Literal["miss", "brier", "mistakes"] = "miss"
+    error: Error = "miss"
     pooled: bool = False  # rows held out in cross-validation or validation stand beside the test rows
     searched: int = 0
     measured: int = 0
@@ -98,15 +99,19 @@ class SegmentSearch(Record):
 class InputBand(Record):
     label: str
     rows: int
-    observed: Figure  # the mean outcome, or with 3+ classes the share of right answers
-    predicted: float | None  # what the model expected of that
+    observed: Figure
+    expected: float  # from the model's own answers
+
+
+class ErrorsByInput(Record):
+    of: Literal["outcome"] | Error  # what the bands give the mean of
+    bands: list[InputBand]
 
 
 class Estimation(Record):
     reason: str | None = None  # why there is no estimate
     rows: int = 0
     reference_rows: int = 0
-    reference: dict[str, Figure] = {}  # the real figures there
 
 
 class Cause(Record):
@@ -140,7 +145,7 @@ class Explanation(Record):
 
     segments: list[Segment] = []  # the most error at stake first
     segment_search: SegmentSearch | None = None
-    errors_by_input: dict[str, list[InputBand]] = {}
+    errors_by_input: dict[str, ErrorsByInput] = {}
     estimated: dict[str, Figure] = {}  # for the rows that have no labels yet
     estimation: Estimation | None = None
     batch: str | None = None  # with a reference: a hash of the scores, by which a later review finds its estimate

@@ -69,8 +69,7 @@ def linear_coefficients(asked: Questioner, seed: int) -> Coefficients | None:
 
 
 def _input(asked: Questioner, name: str, described: Ints) -> _Input | None:
-    kind = asked.dataset.kind(name)
-    if kind not in ("number", "category") or not asked.dataset.may_name(name):
+    if not asked.may_show(name) or (kind := asked.dataset.kind(name)) == "date":
         return None
     values = as_floats(asked.dataset.table[name][described])
     if kind == "category":

@@ -1,12 +1,14 @@
 """Partial dependence: the model's mean answer when every row is given the same value of one input."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from modelreview.core.arrays import Floats, Ints
+from modelreview.core.errors import InputError
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import take
 from modelreview.core.round_values import as_floats, day_of, round_quantiles
@@ -44,17 +46,26 @@ def partial_dependence(
     for name in inputs:
         if len(effects) == _INPUTS:
             break
-        if dataset.may_name(name) and dataset.kind(name) != "text" and (grid := _grid(asked, name, described)):
-            effects[name] = _effect(asked, name, grid, rows, described)
+        if asked.may_show(name) and (effect := _effect_of(asked, name, rows, described)):
+            effects[name] = effect
     return effects, EffectBasis(part=part, rows=len(rows), step=step, of=asked.answers_are) if effects else None
 
 
-def _grid(asked: Questioner, name: str, described: Ints) -> _Grid | None:
+def _effect_of(asked: Questioner, name: str, rows: Ints, described: Ints) -> Effect | None:
+    # A user's model may refuse a number that it has never seen, as an encoder does.
+    for new_values in (asked.can_set(name), False):
+        with suppress(InputError):
+            grid = _grid(asked, name, described, new_values=new_values)
+            return grid and _effect(asked, name, grid, rows, described)
+    return None
+
+
+def _grid(asked: Questioner, name: str, described: Ints, *, new_values: bool) -> _Grid | None:
     column, kind = asked.dataset.table[name][described], asked.dataset.kind(name)
     values = as_floats(column)
     gap = np.isnan(values)
     distinct, first, counts = np.unique(values[~gap], return_index=True, return_counts=True)
-    if kind != "category" and len(distinct) > _MOST_VALUES and asked.can_set(name):
+    if kind != "category" and len(distinct) > _MOST_VALUES and new_values:
         points, donors = round_quantiles(column, _SHARES), None
         place = np.searchsorted((points[1:] + points[:-1]) / 2, values)
     else:

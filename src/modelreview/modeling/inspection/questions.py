@@ -85,6 +85,10 @@ class Questioner:
 
         return self.ask(len(rows), changed)
 
+    def may_show(self, column: str) -> bool:
+        dataset = self.dataset
+        return column in dataset.table and dataset.may_name(column) and dataset.kind(column) != "text"
+
     def can_set(self, column: str) -> bool:
         """Not where the model takes a number or a date as the text in the file."""
         at, is_date = self.predictor.columns.index(column), self.dataset.kind(column) == "date"

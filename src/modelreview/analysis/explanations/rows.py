@@ -1,0 +1,71 @@
+"""The rows and the inputs that errors are studied on."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from modelreview.analysis.context import Review
+from modelreview.analysis.explanations.expectation import Errors, errors_of
+from modelreview.analysis.intervals.sample import Sample
+from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.core.predictions import Predictions
+from modelreview.metrics.measure import without_weightless
+from modelreview.result.models import ModelResult
+
+_MOST_ROWS = 40_000
+
+
+def inputs_of(review: Review, model: ModelResult) -> list[str]:
+    """The features, the most important first."""
+    leading, features = (
+        [each.column for each in model.drivers.columns] if model.drivers else [],
+        review.dataset.features,
+    )
+    return list(dict.fromkeys([*(name for name in leading if name in features), *features]))
+
+
+@dataclass(frozen=True)
+class StudiedRows:
+    review: Review
+    held_out: Predictions
+    pooled: bool
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """All the held-out records, or a seeded sample of them."""
+        p, generator = (
+            replace(self.held_out, fold=None, repeat=None),
+            np.random.default_rng([self.review.spec.seed, 16]),
+        )
+        if p.count is not None and p.weight is not None:
+            drawn = generator.choice(len(p), min(_MOST_ROWS, int(p.count.sum())), p=p.count / p.count.sum())
+            return replace(p, weight=p.weight / p.count, count=None).subset(np.sort(drawn))
+        return p if len(p) <= _MOST_ROWS else p.subset(np.sort(generator.choice(len(p), _MOST_ROWS, replace=False)))
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return self.review.dependence(self.predictions)
+
+    @cached_property
+    def errors(self) -> Errors:
+        return errors_of(self.predictions, self.predictions)
+
+    def sample(self, p: Predictions) -> Sample:
+        return Sample(p, self.dependence, self.review.spec.seed, LIGHT)
+
+
+def studied_rows(review: Review, model: ModelResult) -> StudiedRows | None:
+    """Where the test rows are a random part, the rows that were held out in training are as good, and far more."""
+    shown, own, dataset = review.held_out(review.selected), review.predictions[review.selected], review.dataset
+    if shown is None:
+        return None
+    part, p = shown
+    more = own.validation or (own.cv if own.cv is None or own.cv.repeat is None else own.cv.subset(own.cv.repeat == 0))
+    is_random = dataset.time is None and dataset.stated_part is None
+    one_scale = p.score is None or p.is_probability  # the raw scores of models that were fitted apart are not
+    pooled = bool(part == "test" and more and is_random and one_scale and model.origin.source == "trained")
+    if pooled:
+        arrays = [each.name for each in fields(p) if isinstance(getattr(p, each.name), np.ndarray)]
+        p = replace(p, **{name: np.concatenate([getattr(p, name), getattr(more, name)]) for name in arrays})
+    return StudiedRows(review, p, pooled) if (p := without_weightless(p)) else None
