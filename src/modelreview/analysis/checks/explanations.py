@@ -31,7 +31,7 @@ _FALSE_ALARMS = 0.005
         f"must be {rate_text(_AT_STAKE)} of all the error."
     ),
     why="A good overall figure can hide a group that nobody thought to look at.",
-    remedy="Find out what is different there: a missing input, few training rows or bad data. Limit its use until then.",
+    remedy="Find out what differs there: a missing input, few training rows or bad data. Limit its use until then.",
     evidence="segments",
 )
 def weak_segment(e: Evidence) -> Reports:

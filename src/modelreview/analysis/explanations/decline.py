@@ -14,20 +14,20 @@ from modelreview.analysis.context import Review
 from modelreview.analysis.distributions import chi_square_limit, critical
 from modelreview.analysis.explanations.expectation import Errors, confidence, errors_of
 from modelreview.analysis.explanations.matching import Paired, paired_inputs, raked, shifted_inputs
-from modelreview.analysis.explanations.rows import inputs_of
+from modelreview.analysis.explanations.rows import inputs_of, some_records, units_of
 from modelreview.analysis.intervals.independent import difference_of
 from modelreview.analysis.intervals.sample import Sample, standard_order
-from modelreview.analysis.intervals.units import LIGHT
+from modelreview.analysis.intervals.units import Dependence
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.definition import Metric
-from modelreview.metrics.measure import measure
+from modelreview.metrics.measure import measure, without_weightless
 from modelreview.result.explanations import Cause, Decline, Surprise
 from modelreview.result.models import ModelResult
 
-_FEWEST_ROWS, _MOST_ROWS = 100, 50_000
+_FEWEST_ROWS = 100
 _PARTS = 20  # of the jackknife
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.15  # of a cause
@@ -55,11 +55,10 @@ def fallen_metric(review: Review, model: ModelResult) -> Metric | None:
 def split_decline(review: Review, model: ModelResult, metric: Metric, reference: Sample) -> Decline | None:
     test, dataset = review.predictions[review.selected].test, review.dataset
     assert test is not None and dataset.reference is not None
-    if min(len(test), len(reference.predictions)) < _FEWEST_ROWS:
+    before, before_part = _in_parts(reference.predictions, reference.dependence, review.spec.seed)
+    now, now_part = _in_parts(test, review.dependence(test), review.spec.seed)
+    if min(len(before), len(now)) < _FEWEST_ROWS:
         return None
-    test = test.subset(slice(None, None, len(test) // (4 * _MOST_ROWS) + 1))
-    current = Sample(test.subset(standard_order(test)), review.dependence(test), review.spec.seed, LIGHT)
-    (before, before_part), (now, now_part) = _thinned(reference), _thinned(current)
     columns = paired_inputs(dataset, inputs_of(review, model), before.rows, dataset.table[now.rows])
     beyond = {name: column.unmatched for name, column in columns.items()}
     unmatched = [name for name, rows in beyond.items() if rows.mean() > 0.5]
@@ -114,12 +113,12 @@ def split_decline(review: Review, model: ModelResult, metric: Metric, reference:
     )
 
 
-def _thinned(sample: Sample) -> tuple[Predictions, Ints]:
-    """With each row's bundle of independent units. The rows are in order, so every so-manyth is a fair sample."""
-    some = slice(None, None, len(sample.predictions) // _MOST_ROWS + 1)
-    bundle = sample.units.bundle[some]
-    shuffled = np.random.default_rng([sample.units.seed, 17]).permutation(sample.units.bundles)
-    return sample.predictions.subset(some), shuffled[bundle]
+def _in_parts(p: Predictions, dependence: Dependence, seed: int) -> tuple[Predictions, Ints]:
+    """Some of the rows, each with the part of the jackknife that it and the rows that belong with it fall in."""
+    p = some_records(without_weightless(p), seed)
+    p = p.subset(standard_order(p))
+    unit = units_of(p, dependence)
+    return p, np.random.default_rng([seed, 17]).permutation(unit.max() + 1)[unit]
 
 
 def _answers(p: Predictions) -> pl.Series:

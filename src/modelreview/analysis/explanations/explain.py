@@ -33,6 +33,7 @@ class Explainer:
         return studied_rows(self._review, self._model) if self._supervised else None
 
     def before_checks(self) -> ModelResult:
+        """With the weak segments, the estimates and the causes of a decline."""
         fields: dict[str, Any] = {}
         if self._supervised and self._review.spec.diagnostics.segments:
             fields["segments"], fields["segment_search"] = weak_segments(self._review, self._model, self._studied)
@@ -49,8 +50,9 @@ class Explainer:
         gaps = {name for finding in findings if finding.code == "telling-gap" for name in finding.columns}
         charts = {}
         for name in list(dict.fromkeys(name for _, name in in_turn if name in dataset.table))[: 2 * _INPUTS_CHARTED]:
-            if len(charts) < _INPUTS_CHARTED and name != self._review.spec.data.target and self._studied:
-                charts |= {name: own for own in [errors_by_input(self._studied, name, of_outcome=name in gaps)] if own}
+            wanted = len(charts) < _INPUTS_CHARTED and name != self._review.spec.data.target
+            if wanted and self._studied and (own := errors_by_input(self._studied, name, of_outcome=name in gaps)):
+                charts[name] = own
         return self._model.model_copy(update={"errors_by_input": charts})
 
     def _against_reference(self) -> dict[str, Any]:

@@ -9,10 +9,12 @@ from modelreview.analysis.context import Review
 from modelreview.analysis.explanations.expectation import Errors, errors_of
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.core.arrays import Ints
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.measure import without_weightless
 from modelreview.result.models import ModelResult
 
+FEWEST_UNITS = 8
 _MOST_ROWS = 40_000
 
 
@@ -25,6 +27,26 @@ def inputs_of(review: Review, model: ModelResult) -> list[str]:
     return list(dict.fromkeys([*(name for name in leading if name in features), *features]))
 
 
+def some_records(p: Predictions, seed: int) -> Predictions:
+    """A row for each record, or for each of a seeded sample of them, in the same order."""
+    generator = np.random.default_rng([seed, 16])
+    if p.count is None or p.weight is None:
+        return p if len(p) <= _MOST_ROWS else p.subset(np.sort(generator.choice(len(p), _MOST_ROWS, replace=False)))
+    reached = p.count.cumsum()
+    drawn = np.sort(generator.choice(reached[-1], min(_MOST_ROWS, reached[-1]), replace=False))
+    return replace(p, weight=p.weight / p.count, count=None).subset(np.searchsorted(reached, drawn, side="right"))
+
+
+def units_of(p: Predictions, dependence: Dependence) -> Ints:
+    """Each row's independent unit, numbered from 0. Few periods would leave too few, so then time is ignored."""
+    for cluster in (dependence.cluster, dependence.without_time.cluster):
+        if cluster is not None:
+            unit: Ints = np.unique(cluster[p.rows], return_inverse=True)[1]
+            if cluster is dependence.without_time.cluster or unit.max() + 1 >= FEWEST_UNITS:
+                return unit
+    return np.arange(len(p))
+
+
 @dataclass(frozen=True)
 class StudiedRows:
     review: Review
@@ -33,15 +55,7 @@ class StudiedRows:
 
     @cached_property
     def predictions(self) -> Predictions:
-        """All the held-out records, or a seeded sample of them."""
-        p, generator = (
-            replace(self.held_out, fold=None, repeat=None),
-            np.random.default_rng([self.review.spec.seed, 16]),
-        )
-        if p.count is not None and p.weight is not None:
-            drawn = generator.choice(len(p), min(_MOST_ROWS, int(p.count.sum())), p=p.count / p.count.sum())
-            return replace(p, weight=p.weight / p.count, count=None).subset(np.sort(drawn))
-        return p if len(p) <= _MOST_ROWS else p.subset(np.sort(generator.choice(len(p), _MOST_ROWS, replace=False)))
+        return some_records(replace(self.held_out, fold=None, repeat=None), self.review.spec.seed)
 
     @cached_property
     def dependence(self) -> Dependence:

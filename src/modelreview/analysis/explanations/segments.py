@@ -8,7 +8,7 @@ from modelreview.analysis.context import Review
 from modelreview.analysis.distributions import critical, differs_from
 from modelreview.analysis.explanations.bands import Bands
 from modelreview.analysis.explanations.expectation import Errors, error_kind
-from modelreview.analysis.explanations.rows import StudiedRows, inputs_of
+from modelreview.analysis.explanations.rows import FEWEST_UNITS, StudiedRows, inputs_of, units_of
 from modelreview.analysis.explanations.rules import Rule, best_rule
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.core.arrays import Bools, Floats, Ints
@@ -22,7 +22,6 @@ _FEWEST_ROWS = 200
 _MOST_INPUTS = 100
 _MOST_RULES = 3
 _BANDS = 20
-_FEWEST_UNITS = 8
 _FALSE_ALARMS = 0.02  # the chance that any rule is confirmed where none is weak
 _SMALLEST_RATIO = 1.1
 
@@ -36,11 +35,9 @@ def weak_segments(
     if studied is None or dataset.records(studied.held_out.rows) < _FEWEST_ROWS:
         return [], SegmentSearch(reason=f"a search needs at least {_FEWEST_ROWS} held-out rows")
     p, dependence = studied.predictions, studied.dependence
-    unit = np.arange(len(p))
-    if dependence.cluster is not None:
-        unit = np.unique(dependence.cluster[p.rows], return_inverse=True)[1]
-    if unit.max() + 1 < _FEWEST_UNITS:
-        return [], SegmentSearch(reason=f"a search needs at least {_FEWEST_UNITS} {dependence.kind}")
+    unit = units_of(p, dependence)
+    if unit.max() + 1 < FEWEST_UNITS:
+        return [], SegmentSearch(reason=f"a search needs at least {FEWEST_UNITS} groups")
     searched = (np.random.default_rng([review.spec.seed, 19]).permutation(unit.max() + 1) % 2 == 0)[unit]
     errors, weight = studied.errors, np.ones(len(p)) if p.weight is None else p.weight / p.weight.mean()
     inputs = {}

@@ -1,4 +1,6 @@
-"""The figures from review to review and what has changed; then the periods, and drift."""
+"""Estimates, why a figure fell, the figures from review to review and what has changed; then the periods, and drift."""
+
+from dataclasses import replace
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.wording import counted, date_text, figure_text, listing, short_dates, value_text
@@ -7,6 +9,7 @@ from modelreview.report.charts.theme import FAIL, GREY, Pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Table, Text
 from modelreview.report.content.cells import STATUS, count_cell, figure_cells, numeric
 from modelreview.report.content.context import Context, direction
+from modelreview.report.content.explanations import decline, estimates
 from modelreview.report.content.page_one.story import since_last_review
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections import drift, periods
@@ -19,6 +22,8 @@ _APART = Pen(GREY, hollow=True)
 
 
 def blocks(context: Context) -> Blocks:
+    yield from estimates.blocks(context)
+    yield from decline.blocks(context)
     yield from _history(context)
     yield from periods.blocks(context)
     yield from drift.blocks(context)
@@ -36,6 +41,9 @@ def _history(context: Context) -> Blocks:
         selected=result.selected,
         rows=rows,
         figures=result.model.test,
+        light=result.light,
+        estimated=result.model.estimated,
+        batch=result.model.batch,
     )
     runs, apart = [*history.runs, this], sum(bool(run.not_comparable) for run in history.runs)
     yield Heading("From review to review", "history")
@@ -57,6 +65,7 @@ def _history(context: Context) -> Blocks:
             *(g.rule.metric for g in result.gates if g.earlier_run and g.rule.metric),
             *context.headline_metrics(),
             result.metric,
+            *estimates.estimated_metrics(context, result.model.estimated),
         ]
     )
     metrics = [metric for metric in wanted if sum(_of(run, metric).value is not None for run in runs) > 1][:4]
@@ -65,6 +74,7 @@ def _history(context: Context) -> Blocks:
     for metric in metrics[: 4 if eventful else 2]:
         yield _trend(context, runs, metric)
     yield _runs(context, runs[::-1], metrics[:3])
+    yield from estimates.outcomes_of_estimates(context, runs)
     if changes := [change for change in history.changes if change.area != "figures" or change.name in metrics]:
         since = next((f" of {date_text(run.as_of)}" for run in history.runs if run.run == history.previous), "")
         columns = [Column("Area", 13), Column("What"), Column("Before", 26), Column("Now", 26)]
@@ -74,18 +84,34 @@ def _history(context: Context) -> Blocks:
 
 
 def _of(run: PastRun, metric: str) -> Estimate:
-    return run.figures.get(metric, Estimate(None))
+    """The real figure or, while there is none, the estimate."""
+    return (run.estimated if _is_estimate(run) else run.figures).get(metric, Estimate(None))
+
+
+def _is_estimate(run: PastRun) -> bool:
+    return bool(run.estimated) and all(figure.value is None for figure in run.figures.values())
 
 
 def _trend(context: Context, runs: list[PastRun], metric: str) -> Chart:
     info, figures = context.result.metrics[metric], [_of(run, metric) for run in runs]
-    pens = [_APART if run.not_comparable else _FAILED if run.verdict == "fail" else context.pen for run in runs]
+    estimate = Pen(context.accent, shape="square", hollow=True)
+    pens = [
+        _APART
+        if run.not_comparable
+        else estimate
+        if _is_estimate(run)
+        else _FAILED
+        if run.verdict == "fail"
+        else context.pen
+        for run in runs
+    ]
     labels = short_dates([run.as_of for run in runs])
-    names = {context.pen: "Review", _FAILED: "Failed review", _APART: "Not comparable"}
+    names = {context.pen: "Review", _FAILED: "Failed review", estimate: "Estimate", _APART: "Not comparable"}
+    first, last = ("estimated at " * _is_estimate(runs[at]) + figure_text(figures[at], info) for at in (0, -1))
     return Chart(
         f"{shorten(info.label, 24)} in each review",
         f"Each band is a 95% interval; {direction(info)}. Where bands overlap widely, the change may be chance.",
-        f"{info.label} was {figure_text(figures[0], info)} at first, and is {figure_text(figures[-1], info)} now.",
+        f"{info.label} was {first} at first, and is {last} now.",
         series_plot("Review, by its date", labels, figures, pens, context.accent, info),
         [Key(name, pen, "point") for pen, name in names.items() if pen in pens],
     )
@@ -93,13 +119,17 @@ def _trend(context: Context, runs: list[PastRun], metric: str) -> Chart:
 
 def _runs(context: Context, runs: list[PastRun], metrics: list[str]) -> Table:
     infos = [context.result.metrics[metric] for metric in metrics]
-    notes = [f"Not comparable: {run.not_comparable}" if run.not_comparable else "" for run in runs]
-    cells = [
+    notes = [
         [
-            Cell(date_text(run.as_of), note=note if run.run else "this review")
-            for run, note in zip(runs, notes, strict=True)
-        ],
-        [STATUS[run.verdict] for run in runs],
+            "this review" * (not run.run),
+            "figures are estimates" * _is_estimate(run),
+            run.not_comparable and f"Not comparable: {run.not_comparable}",
+        ]
+        for run in runs
+    ]
+    cells = [
+        [Cell(date_text(run.as_of), note="; ".join(filter(None, note))) for run, note in zip(runs, notes, strict=True)],
+        [replace(STATUS[run.verdict], note=capital(run.light or "")) for run in runs],
         [Cell(shorten(run.selected, 30)) for run in runs],
         [count_cell(run.rows) for run in runs],
         *(figure_cells([_of(run, m) for run in runs], info) for m, info in zip(metrics, infos, strict=True)),
