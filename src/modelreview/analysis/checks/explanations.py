@@ -150,12 +150,14 @@ def estimated_shortfall(e: Evidence) -> Reports:
     yield Observed(f"{told}, and was {point_text(before, main)} on the reference.")
     for gate in e.spec.gates:
         if isinstance(gate, LimitGate) and not gate.each and (own := model.estimated.get(gate.metric)):
-            metric, limits, value = e.metrics[gate.metric], gate.limits, own.value or 0
+            metric, limits = e.metrics[gate.metric], gate.limits
+            value = abs(own.value or 0) if gate.by_size(metric) else own.value or 0
             if not limits.low <= value <= limits.high:
-                limit = f"at {'least' if value < limits.low else 'most'} {stated_text(min(max(value, limits.low), limits.high), metric)}"
+                side, limit = ("least", limits.low) if value < limits.low else ("most", limits.high)
                 yield Found(
                     headline=f"{metric.label} is expected to miss its requirement.",
-                    message=f"It is estimated at {figure_text(own, metric)} for the rows with no outcome yet, and must be {limit}.",
+                    message=f"For the rows with no outcome yet, {metric.phrase} is estimated at "
+                    f"{figure_text(own, metric)}, and it must be at {side} {stated_text(limit, metric)}.",
                     model=e.selected,
                     figure=own,
                 )

@@ -31,11 +31,10 @@ def errors_by_input(studied: StudiedRows, name: str, *, of_outcome: bool) -> Err
     observed, expected = errors.error, errors.expected
     if p.task != "multiclass":
         outcome = p.actual if p.task == "regression" else (p.actual == p.positive).astype(float)
-        if p.task == "regression" or p.is_probability:
-            predicted = p.predicted if p.score is None else p.score
+        if p.is_probability and p.score is not None:
+            predicted = p.score
         else:
-            predicted = p.predicted == p.positive if errors.residual is None else outcome - errors.residual
-        assert predicted is not None
+            predicted = np.asarray(p.predicted == p.positive) if errors.residual is None else outcome - errors.residual
         of_outcome = of_outcome or _between(code, outcome - predicted) >= _between(code, errors.excess)
         if of_outcome:
             observed, expected = outcome, predicted
@@ -51,7 +50,7 @@ def errors_by_input(studied: StudiedRows, name: str, *, of_outcome: bool) -> Err
             expected=np.average(expected[rows], weights=take(p.weight, rows)),
         )
 
-    return ErrorsByInput(of="outcome" if of_outcome else error_kind(p), bands=[band(at) for at in shown])
+    return ErrorsByInput(of="outcome" if of_outcome else error_kind(p), bands=[band(at) for at in shown.tolist()])
 
 
 def _between(code: Ints, values: Floats) -> float:

@@ -4,6 +4,7 @@ import numpy as np
 
 from modelreview.analysis.intervals.units import effective_count
 from modelreview.core.arrays import Bools, Floats
+from modelreview.metrics.counts import total_by
 
 _KNOTS = np.array([0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95])
 _CELLS = 1_000
@@ -30,7 +31,8 @@ class Calibrator:
         weight = weight * ((units or effective_count(weight)) / weight.sum())
         place = self._place(score)
         cell = ((place - place.min()) / (np.ptp(place) or 1) * _CELLS).astype(np.intp)
-        totals, events, places = (np.bincount(cell, each) for each in (weight, weight * event, weight * place))
+        sums = (total_by(cell, _CELLS + 1, each) for each in (weight, weight * event, weight * place))
+        totals, events, places = sums
         events, places, totals = events[totals > 0], places[totals > 0] / totals[totals > 0], totals[totals > 0]
         balanced = (events / (events.sum() or 1) + totals / totals.sum()).cumsum()
         self._knots = np.unique(places[np.searchsorted(balanced, _KNOTS * balanced[-1])])

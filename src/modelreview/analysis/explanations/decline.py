@@ -95,7 +95,7 @@ def split_decline(review: Review, model: ModelResult, metric: Metric, reference:
     )
 
     steps = [merit(before, raked(raking[:count], weight, weight_now * matched)) for count in range(len(raking))]
-    shares = dict(zip(shifted, -np.diff(steps), strict=True))
+    shares = dict(zip(shifted, (-np.diff(steps)).tolist(), strict=True))
     for name in (name for name in columns if beyond[name].any()):
         shares[name] = shares.get(name, 0) + merit(now, weight_now * ~beyond[name]) - merit(now, weight_now)
     moved = [name for name in sorted(shares, key=lambda name: -shares[name]) if shares[name] > _WORTH_NAMING * sizes[0]]
@@ -141,7 +141,7 @@ def _changed_inputs(
     signals = {"error": [each.excess.copy() for each in errors]}
     if errors[0].residual is not None and errors[1].residual is not None:
         signals["outcome"] = [errors[0].residual.copy(), errors[1].residual.copy()]
-    found, surprise, first = [], None, 0.0
+    found, surprise, first = list[str](), None, 0.0
     while len(found) < _MOST_NAMED:
         tests = {
             (name, of): _change(column, values, weights, _FALSE_ALARMS / (2 * len(columns)))

@@ -13,7 +13,7 @@ from modelreview.analysis.explanations.rows import inputs_of
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import effective_count
 from modelreview.analysis.samples import score_threshold
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
@@ -89,7 +89,7 @@ def _batch(review: Review, model: ModelResult) -> Predictions | None:
     order = np.argsort(
         score[:, 0] if p.task == "binary" else score.max(1) + np.nanmax(np.abs(score)) * 3 * score.argmax(1)
     )
-    return without_weightless(p.subset(order[~np.isnan(score).any(1)[order]]))
+    return without_weightless(p.subset(order[~np.isnan(score.sum(1))[order]]))
 
 
 def _scores(p: Predictions) -> Floats:
@@ -122,7 +122,7 @@ def _calibrators(review: Review, model: ModelResult, reference: Sample, batch: P
 KEEP = 0.1
 
 
-def _worth(weight: Floats, count: Floats | None) -> float:
+def _worth(weight: Floats, count: Ints | None) -> float:
     """As many equal records."""
     return effective_count(weight) if count is None else float(weight.sum() ** 2 / (np.square(weight) / count).sum())
 

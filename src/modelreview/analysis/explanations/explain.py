@@ -15,7 +15,7 @@ from modelreview.analysis.explanations.estimation import estimated_figures
 from modelreview.analysis.explanations.rows import StudiedRows, studied_rows
 from modelreview.analysis.explanations.segments import weak_segments
 from modelreview.analysis.samples import reference_sample
-from modelreview.result.explanations import Estimation
+from modelreview.result.explanations import ErrorsByInput, Estimation
 from modelreview.result.findings import Finding
 from modelreview.result.models import ModelResult
 
@@ -48,7 +48,7 @@ class Explainer:
         named += [segment.columns for segment in self._model.segments[:1]]
         in_turn = sorted(((at, name) for own in named for at, name in enumerate(own)), key=lambda pair: pair[0])
         gaps = {name for finding in findings if finding.code == "telling-gap" for name in finding.columns}
-        charts = {}
+        charts: dict[str, ErrorsByInput] = {}
         for name in list(dict.fromkeys(name for _, name in in_turn if name in dataset.table))[: 2 * _INPUTS_CHARTED]:
             wanted = len(charts) < _INPUTS_CHARTED and name != self._review.spec.data.target
             if wanted and self._studied and (own := errors_by_input(self._studied, name, of_outcome=name in gaps)):

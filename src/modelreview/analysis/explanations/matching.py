@@ -12,6 +12,7 @@ from modelreview.analysis.intervals.units import effective_count
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.metrics.counts import total_by
 
 _MOST_INPUTS, _MOST_RAKED = 100, 6
 _SWEEPS = 4
@@ -35,7 +36,7 @@ class Paired:
 
     def totals(self, reference: Floats | None, current: Floats | None) -> tuple[Floats, Floats]:
         size = self.bands.size
-        return np.bincount(self.reference, reference, size), np.bincount(self.current, current, size)
+        return total_by(self.reference, size, reference), total_by(self.current, size, current)
 
     @property
     def unmatched(self) -> Bools:

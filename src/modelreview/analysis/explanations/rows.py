@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -81,5 +82,6 @@ def studied_rows(review: Review, model: ModelResult) -> StudiedRows | None:
     pooled = bool(part == "test" and more and is_random and one_scale and model.origin.source == "trained")
     if pooled:
         arrays = [each.name for each in fields(p) if isinstance(getattr(p, each.name), np.ndarray)]
-        p = replace(p, **{name: np.concatenate([getattr(p, name), getattr(more, name)]) for name in arrays})
+        both: dict[str, Any] = {name: np.concatenate([getattr(p, name), getattr(more, name)]) for name in arrays}
+        p = replace(p, **both)
     return StudiedRows(review, p, pooled) if (p := without_weightless(p)) else None

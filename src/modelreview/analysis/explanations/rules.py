@@ -9,6 +9,7 @@ import numpy as np
 from modelreview.analysis.explanations.bands import Bands
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
+from modelreview.metrics.counts import total_by
 
 _INPUTS_PAIRED = 10
 _LARGEST_SHARE = 0.6
@@ -37,7 +38,7 @@ def best_rule(inputs: Sequence[tuple[Bands, Ints]], excess: Floats) -> Rule | No
 
     singles, found = [], list[tuple[float, Rule]]()
     for bands, code in inputs:
-        totals = [np.bincount(code, each, bands.size) for each in sums]
+        totals = [total_by(code, bands.size, each) for each in sums]
         if conditions := list(_conditions(bands, totals[0], totals[1])):
             members, costs = (np.array(each, dtype=float) for each in zip(*conditions, strict=True))
             merit = merits(*(members @ each for each in totals)) - costs

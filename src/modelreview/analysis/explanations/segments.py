@@ -102,7 +102,7 @@ def _ratio(errors: Errors, weight: Floats, unit: Ints, inside: Bools, outside: B
         total = max(error[side].sum(), 0.5 * error.max() * (not error[side].any()))
         ratios.append(total / max(expected[side].sum(), 1e-300))
         pulls.append(np.bincount(unit, side * (error - ratios[-1] * expected)) / total)
-    units = min(np.count_nonzero(np.bincount(unit[side])) for side in (inside, outside))
+    units = min(int(np.count_nonzero(np.bincount(unit[side]))) for side in (inside, outside))
     if units < 3:
         return Estimate(None)
     se = math.sqrt(np.square(pulls[0] - pulls[1]).sum() * units / (units - 1))

@@ -56,7 +56,7 @@ def _effect_of(asked: Questioner, name: str, rows: Ints, described: Ints) -> Eff
     for new_values in (asked.can_set(name), False):
         with suppress(InputError):
             grid = _grid(asked, name, described, new_values=new_values)
-            return grid and _effect(asked, name, grid, rows, described)
+            return _effect(asked, name, grid, rows, described) if grid else None
     return None
 
 

@@ -101,7 +101,8 @@ def _sentence(context: Context, name: str, effect: Effect, of: str, info: Metric
     if lowest == highest:
         return f"The {answer} hardly moves with {name}."
     low_at, high_at = (shorten(value, 30).replace(MISSING, "missing") for value in (low_at, high_at))
-    return f"Other things equal, the {answer} goes from {lowest} where {name} is {low_at} to {highest} where it is {high_at}."
+    ends = f"from {lowest} where {name} is {low_at} to {highest} where it is {high_at}"
+    return f"Other things equal, the {answer} goes {ends}."
 
 
 def _note(name: str, point: tuple[str, float, float, float | None], scale: Scale) -> str:

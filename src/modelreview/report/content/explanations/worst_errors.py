@@ -1,6 +1,6 @@
 """The records on which the model was most wrong, as one table."""
 
-from modelreview.core.wording import PLAIN, counted
+from modelreview.core.wording import PLAIN
 from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Table, Text
 from modelreview.report.content.cells import value_cell
 from modelreview.report.content.context import Context
@@ -43,9 +43,7 @@ def blocks(context: Context) -> Blocks:
             cells.append(Cell(" · ".join(pushes), tone="small"))
         rows.append(cells)
     yield Heading("The worst errors", "worst-errors")
-    yield Text(
-        f"The model was most wrong on {counted(len(rows), 'record')} below. Look for what they share, or for faults in the data."
-    )
+    yield Text("The model was most wrong on these records. Look for what they share, and for faults in the data.")
     more = len(names) - past > _INPUTS_SHOWN
     caption = sentences(
         "The worst comes first. Rows count from 0, as in predictions.parquet.",

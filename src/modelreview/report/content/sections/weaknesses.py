@@ -68,7 +68,7 @@ def _segments(context: Context) -> Blocks:
     caption = sentences(
         f"Of the {source}, {search.searched:,} were searched for rules, and the figures are from {search.measured:,} "
         "others. The ratio allows for how sure or how large each prediction was, so a group that is merely hard to "
-        "predict has 1. At stake is the share of all error that would go if it were 1. Under a figure is its 95% interval."
+        "predict has 1. At stake is the share of all error that would go if it were 1. Intervals are 95%."
     )
     yield Table(
         "Weak segments, most at stake first", [*columns, *numeric(*(i.label for i in infos), width=15)], rows, caption
@@ -114,7 +114,8 @@ def _measure(context: Context, errors: ErrorsByInput) -> tuple[str, MetricInfo]:
 def _reading(context: Context, name: str, errors: ErrorsByInput) -> str:
     worst, (measure, info) = max(errors.bands, key=_departure), _measure(context, errors)
     if _departure(worst) < _CLEAR:
-        return f"Along {listing((shorten(n, 30) for n in context.model.errors_by_input), 4)}, the errors are about as expected."
+        names = listing((shorten(each, 30) for each in context.model.errors_by_input), 4)
+        return f"Along {names}, the errors are about as expected."
     seen, due = (rate_text(v) if info.percent else value_text(v) for v in (worst.observed.value or 0, worst.expected))
     measure = "share of wrong answers" if errors.of == "mistakes" else measure[0].lower() + measure[1:]
     return f"Where {shorten(name, 40)} is {shorten(worst.label, 40)}, the {measure} is {seen}, and {due} was expected."

@@ -1,0 +1,201 @@
+"""How often weak segments are found, how near the estimates come, and whether a decline gets its true cause.
+
+    python benchmarks/explanations.py [--trials 100] [--adult PATH/adult.data]
+
+Everything is seeded, and goes through the Python API. The segments' tables are synthetic.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import modelreview
+
+ADULT = [
+    *("age", "workclass", "fnlwgt", "education", "education_num", "marital", "occupation", "relationship", "race"),
+    *("sex", "gain", "loss", "hours", "country", "income"),
+]
+# Each marks 5% of the rows.
+SEGMENTS = {
+    "one number": (["age"], lambda t: t["age"] >= 77),
+    "one category": (["channel"], lambda t: t["channel"] == "broker"),
+    "two inputs": (["region", "age"], lambda t: (t["region"] == "north") & (t["age"] >= 68)),
+    "an input that drives the prediction": (["x1"], lambda t: t["x1"] > 1.645),
+}
+NOISES = {
+    "even noise": lambda mean, draw: mean + draw.normal(size=len(mean)),
+    "heavy tails": lambda mean, draw: mean + draw.standard_t(2.5, size=len(mean)),
+    "noise in proportion to the prediction": lambda mean, draw: mean * draw.lognormal(-0.125, 0.5, len(mean)),
+    "noise that grows from the middle": lambda m, draw: m + draw.normal(size=len(m)) * (1 + np.abs(m - 10) / 2),
+    "counts": lambda mean, draw: draw.poisson(mean / 10),
+}
+SHIFTS = {
+    "younger": lambda t: np.exp(-t["age"].to_numpy() / 8),
+    "older": lambda t: np.exp(t["age"].to_numpy().clip(max=65) / 15),
+    "less education": lambda t: np.exp(-t["education_num"].to_numpy().clip(6) / 2.5),
+    "more education": lambda t: np.exp(t["education_num"].to_numpy() / 2.5),
+    "shorter hours": lambda t: np.exp(-t["hours"].to_numpy().clip(15) / 10),
+    "longer hours": lambda t: np.exp(t["hours"].to_numpy().clip(max=65) / 10),
+}
+
+
+def reviewed(table, model, task="classification", reference=None, **keys):
+    with tempfile.TemporaryDirectory() as folder:
+        spec = {"task": task, "data": {"target": "y"}, "models": {"model": model}, **keys}
+        if reference is not None:
+            reference.write_parquet(path := Path(folder, "reference.parquet"))
+            spec["reference"] = {"path": str(path)}
+        return modelreview.run(spec, data=pl.DataFrame(table), out=Path(folder, "out"), formats=["json"], jobs=1)
+
+
+def inputs(draw, rows):
+    return {
+        **{f"x{at}": draw.normal(size=rows) for at in range(1, 6)},
+        "age": draw.integers(20, 80, rows),
+        "region": draw.choice(["north", "south", "east", "west"], rows),
+        "channel": draw.choice(["branch", "web", "phone", "broker"], rows, p=[0.4, 0.4, 0.15, 0.05]),
+    }
+
+
+def regression(seed, noise="even noise", segment=None, rows=10_000):
+    """In the segment, every miss is twice as large."""
+    table = inputs(draw := np.random.default_rng([seed, 1]), rows)
+    signal = table["x1"] + 0.8 * table["x2"] + 0.6 * table["x3"]
+    mean = 10 * np.exp(signal / 2) if noise in ("counts", "noise in proportion to the prediction") else 10 + 2 * signal
+    actual, predicted = NOISES[noise](mean, draw), mean / 10 if noise == "counts" else mean
+    if segment:
+        actual = np.where(SEGMENTS[segment][1](table), 2 * actual - predicted, actual)
+    return reviewed({**table, "y": actual, "p": predicted}, {"prediction": "p"}, "regression")
+
+
+def classification(seed, offset=0.0, segment=None, rows=10_000):
+    """A calibrated probability. In the segment, labels are flipped until twice as many answers are wrong."""
+    table = inputs(draw := np.random.default_rng([seed, 2]), rows)
+    p = 1 / (1 + np.exp(-(offset + 2.2 * table["x1"] + 1.8 * table["x2"] + 1.2 * table["x3"])))
+    actual = draw.random(rows) < p
+    if segment:
+        wrong = np.minimum(p, 1 - p).mean()
+        actual ^= SEGMENTS[segment][1](table) & (draw.random(rows) < wrong / (1 - 2 * wrong))
+    return reviewed({**table, "y": actual.astype(int), "p": p}, {"probability": "p"})
+
+
+def three_classes(seed, rows=10_000):
+    table = inputs(draw := np.random.default_rng([seed, 3]), rows)
+    odds = np.exp(2 * np.column_stack([table["x1"], table["x2"], np.zeros(rows)]))
+    p = odds / odds.sum(1, keepdims=True)
+    table |= {"y": np.array(list("abc"))[draw.multinomial(1, p).argmax(1)], **dict(zip("ABC", p.T, strict=True))}
+    return reviewed(table, {"probability": {"a": "A", "b": "B", "c": "C"}})
+
+
+def warned_of(result):
+    return next((finding.columns for finding in result.findings if finding.code == "weak-segment"), [])
+
+
+def segments(trials):
+    print("| A planted segment | Regression | Two classes |\n|---|---|---|")
+    for name, (columns, _) in SEGMENTS.items():
+        found = [
+            sum(set(columns) <= set(warned_of(review(seed, segment=name))) for seed in range(trials))
+            for review in (regression, classification)
+        ]
+        print(f"| {name} | {found[0]} of {trials} | {found[1]} of {trials} |", flush=True)
+    sound = {f"regression, {noise}": lambda seed, noise=noise: regression(seed, noise) for noise in NOISES}
+    sound |= {
+        "two classes, calibrated": classification,
+        "two classes, 2% positive": lambda seed: classification(seed, offset=-7.3),
+        "three classes, calibrated": three_classes,
+    }
+    print("\n| A sound model | Findings |\n|---|---|")
+    for name, review in sound.items():
+        print(f"| {name} | {sum(bool(warned_of(review(seed))) for seed in range(trials))} of {trials} |", flush=True)
+
+
+def scored_adults(path, family):
+    """The rows that a model was not fitted on, with its probability."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    table = pl.read_csv(path, has_header=False, new_columns=ADULT, infer_schema=False).drop_nulls()
+    table = table.select(pl.all().str.strip_chars()).sample(fraction=1, shuffle=True, seed=0)
+    table = table.with_columns(pl.col("age", "education_num", "gain", "loss", "hours").cast(int))
+    table = table.with_columns(y=(pl.col("income") == ">50K").cast(int)).drop("income", "fnlwgt", "education")
+    features = table.drop("y").to_dummies(pl.selectors.string()).to_numpy()
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.1))
+    model = HistGradientBoostingClassifier(max_iter=60, random_state=0) if family == "boosting" else model
+    model.fit(features[:8_000], table["y"][:8_000])
+    return table[8_000:].with_columns(p=model.predict_proba(features[8_000:])[:, 1])
+
+
+def reference_and_batch(table, seed, shift=None, rows=4_000):
+    """A batch is drawn, without repeats, from rows that the reference lacks."""
+    draw = np.random.default_rng([seed, 4])
+    table = table[draw.permutation(len(table))]
+    reference, rest = table[:8_000], table[8_000:]
+    chance = SHIFTS[shift](rest) if shift else np.ones(len(rest))
+    return reference, rest[draw.choice(len(rest), rows, replace=False, p=chance / chance.sum())]
+
+
+def estimate_against_truth(table, seed, shift):
+    """How far the estimate and the reference's own figure are from the batch's AUC, and whether the interval has it."""
+    from sklearn.metrics import roc_auc_score
+
+    reference, batch = reference_and_batch(table, seed, shift)
+    model = reviewed(batch.drop("y"), {"probability": "p"}, reference=reference).model
+    real, estimate = roc_auc_score(batch["y"], batch["p"]), model.estimated["roc_auc"]
+    return (
+        abs(estimate.value - real),
+        abs(model.reference["roc_auc"].value - real),
+        estimate.low <= real <= estimate.high,
+    )
+
+
+def decline(table, seed, cause):
+    """Either the batch is older, or the outcomes of those who work long hours are shuffled."""
+    reference, batch = reference_and_batch(table, seed, "older" if cause == "population" else None)
+    if cause == "relationship":
+        actual, changed = batch["y"].to_numpy().copy(), (batch["hours"] >= 50).to_numpy()
+        actual[changed] = np.random.default_rng(seed).permutation(actual[changed]) * (
+            np.random.default_rng(seed + 1).random(changed.sum()) < 0.7
+        )
+        batch = batch.with_columns(y=actual)
+    return reviewed(batch, {"probability": "p"}, reference=reference, diagnostics={"segments": False})
+
+
+def told_causes(result):
+    from modelreview.report.content.context import Context
+    from modelreview.report.content.explanations.decline import why_it_fell
+
+    sentence = why_it_fell(Context(result)) or ""
+    return [
+        cause for cause, words in (("population", "the mix of"), ("relationship", "no longer")) if words in sentence
+    ]
+
+
+def estimates(path, trials):
+    print("\n| Model | Batch | Estimate off by | Reference off by | Interval holds it |\n|---|---|---|---|---|")
+    tables = {family: scored_adults(path, family) for family in ("boosting", "logistic")}
+    for family, table in tables.items():
+        means = {s: np.mean([estimate_against_truth(table, t, s) for t in range(trials)], axis=0) for s in SHIFTS}
+        for shift, (estimate, reference, held) in (means | {"all": np.mean(list(means.values()), axis=0)}).items():
+            print(f"| {family} | {shift} | {estimate:.4f} | {reference:.4f} | {held:.0%} |", flush=True)
+    print("\n| True cause | Declines | Told as that alone | With the right input first |\n|---|---|---|---|")
+    for cause, column in (("population", "age"), ("relationship", "hours")):
+        results = [r for seed in range(2 * trials) if (r := decline(tables["boosting"], seed, cause)).model.decline]
+        right = sum(told_causes(result) == [cause] for result in results)
+        named = sum(getattr(result.model.decline, cause).columns[:1] == [column] for result in results)
+        print(f"| {cause} | {len(results)} of {2 * trials} | {right} | {named} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--adult", type=Path, help="UCI's adult.data, by Becker and Kohavi")
+    arguments = parser.parse_args()
+    segments(arguments.trials)
+    if arguments.adult:
+        estimates(arguments.adult, max(arguments.trials // 5, 1))
