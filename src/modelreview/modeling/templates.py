@@ -1,6 +1,7 @@
 """A user's own unfitted estimator, from a factory or handed over in memory. Each fit is of a clone."""
 
 import importlib.util
+import os
 import sys
 import uuid
 from dataclasses import dataclass
@@ -99,7 +100,7 @@ def template_of(model: Model, key: Key) -> Template:
         return Template(estimator, digest, model.estimator.form, trusted=trusted)
     assert model.factory_file is not None and model.factory is not None
     try:
-        return _from_factory(model.factory_file, model.factory.rpartition(":")[2], model.folder)
+        return _from_factory(Path(os.path.normpath(model.factory_file)), model.factory.rpartition(":")[2], model.folder)
     except InputError as error:
         raise InputError.at((*key, "factory"), error.problems[0].message) from error
 
@@ -120,6 +121,7 @@ def _from_factory(file: Path, name: str, folder: Path) -> Template:
         module, as_loaded = _module(file, file_sha256(file), folder)
     except (Exception, SystemExit) as error:
         raise InputError.at((), f"'{file.name}' failed to load: {error_text(error)}. Mend it.") from error
+    sys.modules[module.__name__] = module  # another review's file may have had the name since
     functions = [other for other, value in vars(module).items() if callable(value)]
     if name not in functions:
         raise InputError.at((), f"'{file.name}' has no function '{name}'. {did_you_mean(name, functions)}")
@@ -146,9 +148,12 @@ def _plain_settings(estimator: Any) -> list[str]:
 
 @cache
 def _module(file: Path, _content: str, folder: Path) -> tuple[Any, dict[str, str]]:
-    """Under the file's own name where that is free, so that a saved model finds its classes."""
-    taken = [other for other in module_files([file.stem]) if other.name != file.name]
-    name = f"{file.stem}_factory" if taken or file.stem in sys.stdlib_module_names else file.stem
+    """Under the name that would import it from `folder`, so that a saved model finds its classes and no other's."""
+    inside = file.is_relative_to(folder)
+    name = ".".join(file.relative_to(folder).with_suffix("").parts) if inside else ""
+    installed = any("site-packages" in other.parts for other in module_files([name.partition(".")[0]]))
+    if not all(map(str.isidentifier, name.split("."))) or installed or name in sys.stdlib_module_names:
+        name = f"factory_{joblib.hash(str(file))}"
     found = importlib.util.spec_from_file_location(name, file)
     if found is None:
         raise ValueError("it is no Python file")
