@@ -19,6 +19,7 @@ Section = Literal[
     "clustering",
     "slices",
     "fairness",
+    "weaknesses",
     "drivers",
     "over_time",
     "checks",
