@@ -4,23 +4,25 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from metric_lists import metrics_for
 from scipy import stats
 from sklearn import metrics as sk
 from synthetic import predictions_for
 
 from modelreview.analysis.comparisons import paired
 from modelreview.analysis.distributions import chi_square_limit, critical, holm
+from modelreview.analysis.intervals import units
 from modelreview.analysis.intervals.estimates import estimate
+from modelreview.analysis.intervals.independent import difference_of, ratio_of
 from modelreview.analysis.intervals.sample import Sample, standard_order
 from modelreview.analysis.intervals.units import LIGHT, Dependence
+from modelreview.analysis.intervals.wilson import wilson
+from modelreview.core.predictions import Predictions
 from modelreview.metrics.definition import AreaUnderRoc, OfPredictions, OfRanks
+from modelreview.metrics.measure import within_range
 from modelreview.metrics.table import METRICS
 
 TASKS = ["binary", "multiclass", "regression"]
-
-
-def metrics_for(task):
-    return [m.on(task) for m in METRICS.values() if task in m.tasks and m.needs != "groups" and not m.same_as]
 
 
 def sample(p, group=None, time=None):
@@ -45,6 +47,8 @@ def test_an_interval_holds_its_value_and_names_its_method(task, rows, seed, weig
         else:
             assert figure.low <= figure.value <= figure.high, name
             assert figure.method
+            metric = METRICS[name].on(task)
+            assert [within_range(metric, end) for end in (figure.low, figure.high)] == [figure.low, figure.high]
             assert np.isfinite([figure.low, figure.high, figure.se]).all()
 
 
@@ -158,7 +162,89 @@ def test_a_model_does_not_differ_from_itself(task):
     p = predictions_for(task)
     for metric in metrics_for(task):
         found = paired(sample(p), sample(p), metric)
-        assert (found.difference, found.p_value) == (0, 1), metric.name
+        assert (found.difference, found.low, found.high, found.p_value) == (0, 0, 0, 1), metric.name
+
+
+def flagged(actual, score):
+    p = Predictions("binary", np.arange(len(actual)), actual.astype(np.int8), None, score, True, ("no", "yes"), 1)
+    return p.at_threshold(0.5)
+
+
+def test_three_events_all_found_leave_doubt():
+    actual = np.arange(500) < 3
+    found = figures(flagged(actual, 0.02 + 0.9 * actual))
+    for name in ("f1", "mcc", "recall", "precision", "ks", "average_precision", "roc_auc"):
+        assert found[name].value == 1
+        assert found[name].low < 0.8, name
+    assert found["brier"].high < 0.05
+
+
+def test_no_false_alarm_over_time_is_near_wilsons_bound():
+    actual = np.arange(20_000) % 53 == 0
+    found = estimate(sample(flagged(actual, 0.1 + 0.8 * actual), time=np.arange(20_000.0)), METRICS["fpr"])
+    assert found.high == pytest.approx(stats.binomtest(0, 19_622).proportion_ci(method="wilson").high)
+
+
+def test_no_event_leaves_doubt_about_actual_to_expected():
+    found = figures(flagged(np.zeros(200), np.full(200, 0.01)))["actual_to_expected"]
+    assert (found.value, found.high) == pytest.approx((0, 1.9), abs=0.05)
+
+
+def test_one_bad_answer_keeps_the_brier_score_small():
+    actual = np.arange(100) % 2 == 0
+    score = np.where(np.arange(100) == 0, 0.1, np.abs(actual - np.linspace(0.001, 0.01, 100)))
+    assert figures(flagged(actual, score))["brier"].high < 0.07
+
+
+def test_a_constant_explains_nothing():
+    p = predictions_for("regression")
+    found = figures(replace(p, predicted=np.full(len(p), 20.1)))
+    assert found["r2"].low < found["r2"].high <= 0
+    assert found["gini"].value == pytest.approx(0)
+
+
+def test_a_few_periods_get_students_t():
+    month, generator = np.arange(3000) % 6, np.random.default_rng(0)
+    error = generator.normal(size=3000) + generator.normal(size=6)[month]
+    found = estimate(
+        sample(Predictions("regression", np.arange(3000), 0 * error, error), time=month * 1.0), METRICS["bias"]
+    )
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_1samp(np.bincount(month, error) / 500, 0).confidence_interval()
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("pieces", [200_000, 1500])
+def test_counted_rows_give_the_intervals_of_their_records(task, pieces, monkeypatch):
+    monkeypatch.setattr(units, "_PIECES", pieces)
+    p = predictions_for(task, 60, ties=True)
+    count = np.random.default_rng(3).integers(1, 300, 60)
+    rival = replace(p, predicted=np.roll(p.predicted, 1), score=None if p.score is None else np.roll(p.score, 1, 0))
+    counted = [Sample(replace(each, count=count, weight=count * 1.0), Dependence(), 0) for each in (p, rival)]
+    records = [Sample(each.subset(np.repeat(np.arange(60), count)), Dependence(), 0) for each in (p, rival)]
+    total = OfPredictions(
+        lambda some: float(np.sum((some.predicted > some.actual) * (1 if some.weight is None else some.weight)))
+    )
+    for metric in [*metrics_for(task), replace(METRICS["bias"], formula=total, better="higher")]:
+        for found, wanted in (
+            [estimate(pair[0], metric) for pair in (counted, records)],
+            [paired(*pair, metric) for pair in (counted, records)],
+        ):
+            if found.low is not None or wanted.low is not None:
+                near = pytest.approx((wanted.low, wanted.high), abs=0.12 * (wanted.high - wanted.low) + 1e-9)
+                assert (found.low, found.high) == near, metric.name
+                assert found.method == wanted.method
+
+
+def test_two_shares_are_compared_as_newcombe_does():
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    a, b = wilson(30 / 100, 100), wilson(17 / 120, 120)
+    gap, ratio = difference_of(a, b, METRICS["recall"]), ratio_of(a, b)
+    assert (gap.low, gap.high) == pytest.approx(confint_proportions_2indep(30, 100, 17, 120, method="newcomb"))
+    expected = confint_proportions_2indep(30, 100, 17, 120, compare="ratio", method="score")
+    assert (ratio.low, ratio.high) == pytest.approx(expected, rel=0.02)
 
 
 def test_holm():

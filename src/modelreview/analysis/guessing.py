@@ -51,6 +51,8 @@ def against_guessing(sample: Sample, metric: Metric) -> Difference | None:
     low, high = min(each.low for each in found), max(each.high for each in found)
     low, high = (low, least.high) if metric.better == "higher" else (least.low, high)
     p_value = max(each.p_value for each in found) if metric.lead(least.difference) > 0 else least.p_value
+    if sample.is_constant and metric.lead(least.difference) >= 0:  # it is a guess, whatever rounding makes of it
+        return replace(least, difference=0, low=min(low, 0), high=max(high, 0), p_value=1)
     return replace(least, low=low, high=high, p_value=p_value)
 
 

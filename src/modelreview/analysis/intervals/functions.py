@@ -38,8 +38,8 @@ def _whole_resamples(sample: Sample) -> Iterator[Predictions]:
             drawn = generator.multinomial(units.count, units.repeats / units.count)
             yield replace(p, weight=p.weight * drawn / units.repeats).subset(drawn > 0)
         else:
-            drawn = np.bincount(generator.integers(units.bundles, size=units.bundles), minlength=units.bundles)
-            yield p.subset(np.repeat(positions, drawn[units.bundle]))
+            drawn = np.bincount(generator.integers(units.count, size=units.count), minlength=units.count)
+            yield p.subset(np.repeat(positions, drawn if units.of_row is None else drawn[units.of_row]))
 
 
 def _from_batches(sample: Sample, formula: OfPredictions, batches: int) -> Floats | None:
@@ -51,7 +51,8 @@ def _from_batches(sample: Sample, formula: OfPredictions, batches: int) -> Float
     generator = np.random.default_rng([units.seed, 7])
     deviations, scale = [], None
     for _ in range(math.ceil(units.effort.calls[0] / batches)):
-        batch = (generator.permutation(units.bundles) % batches).astype(np.uint8)[units.bundle]
+        batch = generator.permutation(np.resize(np.arange(batches, dtype=np.uint8), units.count))
+        batch = batch if units.of_row is None else batch[units.of_row]
         members = np.split(np.argsort(batch, kind="stable"), np.cumsum(np.bincount(batch))[:-1])
         values = np.array([formula.function(p.subset(rows)) for rows in members])
         scale = scale or _scale(formula, p.subset(members[np.abs(values).argmax()]), batches)
