@@ -75,7 +75,7 @@ def test_copies_of_a_row_add_no_certainty(task, kind):
     copied = replace(p.subset(source), rows=np.arange(2000))
     once, tenfold = figures(p), figures(copied, **{kind: source if kind == "group" else source * 1.0})
     for name in once:
-        assert 0.5 < (tenfold[name].high - tenfold[name].low) / (once[name].high - once[name].low) < 1.7, name
+        assert 0.65 < tenfold[name].se / once[name].se < 1.5, name
         assert kind in tenfold[name].method
 
 

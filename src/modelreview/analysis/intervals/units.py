@@ -32,7 +32,7 @@ class Effort:
 
 
 FULL = Effort(bundles=1000, resamples=2000, levels=128, calls=(100, 500), rows_in_calls=2_000_000)
-LIGHT = Effort(bundles=500, resamples=800, levels=48, calls=(20, 100), rows_in_calls=30_000)  # for each of many slices
+LIGHT = Effort(bundles=500, resamples=800, levels=48, calls=(15, 100), rows_in_calls=30_000)  # for each of many slices
 
 
 @dataclass(frozen=True)
