@@ -8,6 +8,7 @@ from modelreview.core.names import Verdict
 from modelreview.gates.backtest import backtest_gate
 from modelreview.gates.decline import decline_from, decline_gate
 from modelreview.gates.drift import drift_gate
+from modelreview.gates.fairness import impact_gate
 from modelreview.gates.figures import gap_gate, limit_gate, paired_gate
 from modelreview.gates.history import EarlierRun
 from modelreview.gates.judging import Mark, too_few_rows
@@ -61,6 +62,8 @@ def _evaluate(gate: Gate, result: Result, earlier: Sequence[EarlierRun], gates: 
             return decline_gate(gate, result, earlier, gates)
         case GapGate():
             return gap_gate(gate, result)
+        case LimitGate(metric="impact_ratio"):
+            return impact_gate(gate, result)
         case LimitGate():
             return limit_gate(gate, result)
     return paired_gate(gate, result)

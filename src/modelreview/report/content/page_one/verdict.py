@@ -8,7 +8,7 @@ from modelreview.core.names import BASELINE, Light
 from modelreview.core.wording import date_text, difference_text, listing, stated_text, value_text
 from modelreview.report.content.context import Context, in_plain_words
 from modelreview.report.content.gate_words import decimals_of, gate_text, history_notes, observed_text, verdict_text
-from modelreview.report.content.page_one.story import separation
+from modelreview.report.content.page_one.opening import separation
 from modelreview.report.content.sections.drift import cause_of_lean, shifted_far
 from modelreview.report.content.words import capital, sentence, shorten
 from modelreview.result.findings import Finding
