@@ -242,3 +242,13 @@ def test_no_personal_value_is_named(against):
     result = against(scored_table() | mails(0), scored_table(seed=1) | mails(10))
     assert "example.org" not in json.dumps(result)
     assert result["drift"].get("contact", {"status": "large"})["status"] == "large"
+
+
+def test_counted_rows_drift_as_their_records_do(against, monkeypatch):
+    def cells(north):
+        return {"region": ["north", "south"] * 2, "p": [0.3] * 4, "y": [0, 0, 1, 1], "n": [north, 700, north // 2, 350]}
+
+    expanded = against(cells(700), cells(2800), data={"target": "y", "count": "n"})["drift"]["region"]
+    monkeypatch.setattr("modelreview.data.counts.MOST_EXPANDED", 10)
+    assert against(cells(700), cells(2800), data={"target": "y", "count": "n"})["drift"]["region"] == expanded
+    assert expanded["psi"] == pytest.approx(0.3 * np.log(1.6) - 0.3 * np.log(0.4))

@@ -231,6 +231,15 @@ def test_towns_and_measurements_are_not_groups(findings):
         assert not named(findings(trained("regression"), table | {"y": y}), "group-leak")
 
 
+def test_totals_of_the_same_cells_in_two_samples_are_not_copies(findings):
+    cell, random = np.arange(400) // 2, np.random.default_rng(0)
+    p, y = 0.1 + cell / 250, np.arange(400) % 2
+    table = {"a": cell % 20, "b": cell // 20, "p": p, "y": y}
+    both = joined(table, table, w=random.poisson(500 * np.tile(np.where(y, p, 1 - p), 2)))
+    spec = scored_spec(split={"column": "part"}) | {"data": {"target": "y", "weight": "w"}}
+    assert not critical(findings(spec, both))
+
+
 def test_too_few_rows_for_a_leak_is_no_pass(tmp_path):
     assert outcome(run_checked(trained(), inputs(30), tmp_path), "target-leak")["status"] == "incomplete"
 

@@ -17,7 +17,7 @@ from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE, Severity
-from modelreview.core.wording import figure_text, rate_text, value_text
+from modelreview.core.wording import figure_text, listing, rate_text, value_text
 from modelreview.metrics.table import METRICS
 from modelreview.result.models import Comparison
 
@@ -39,24 +39,24 @@ _OVERFITTED = -0.5  # the R² of a flexible model that was trained on noise
     remedy="Check data.positive and the column. For a score where low means positive, set higher_is: negative.",
 )
 def score_inverted(e: Evidence) -> Reports:
-    supplied = [name for name, model in e.spec.models.items() if model.source != "trained"]
-    require(e.supervised and e.dataset.classes and supplied, "no classifier was supplied from outside")
-    for name in supplied:
-        if not (shown := e.held_out(name)):
-            continue
-        p, stated = shown[1], e.spec.models[name]
-        metric = METRICS["roc_auc" if p.score is not None or p.task != "binary" else "balanced_accuracy"]
-        figure = e.models[name].test.get(metric.name)
+    require(e.supervised and e.dataset.classes, "there are no classes")
+    shown = {name: e.held_out(name) for name, model in e.spec.models.items() if model.source != "trained"}
+    supplied = {
+        name: rows[1]
+        for name, rows in shown.items()
+        if rows and (rows[1].score is not None or rows[1].positive is not None)
+    }
+    require(supplied, "no score, or label for two classes, was supplied from outside")
+    unknown = []
+    for index, (name, p) in enumerate(sorted(supplied.items(), key=lambda item: item[0] != e.selected)):
+        stated, metric = e.spec.models[name], METRICS["balanced_accuracy" if p.score is None else "roc_auc"]
+        figure = e.models[name].test.get(metric.name) or estimate(Sample(p, e.dependence(p), e.spec.seed), metric)
         message = None
-        if figure is None or figure.value is None:
-            yield Untested(f"{metric.label} is not known for {name} on test rows.")
-        elif name == e.selected or e.selected not in supplied:
+        if figure.value is None:
+            unknown.append(name)
+        elif index == 0:
             yield Observed(f"{metric.label} is {value_text(figure.value, metric)} for {name}.")
-        if (
-            figure
-            and (value := figure.value or 0) < 0.4
-            and differs_from(figure, 0.5, 0.05 if value <= 0.25 else 0.0033)
-        ):
+        if (value := figure.value or 0) < 0.4 and differs_from(figure, 0.5, 0.05 if value <= 0.25 else 0.0033):
             message = f"{metric.label} is {figure_text(figure, metric)} for {name}, where guessing gives a half."
         elif p.task == "binary" and p.is_probability and p.score is not None and p.score.min() >= 0.5:
             rate = float(np.mean(p.actual == p.positive))
@@ -71,6 +71,8 @@ def score_inverted(e: Evidence) -> Reports:
                 columns=columns,
                 model=name,
             )
+    if unknown:
+        yield Untested(f"The ranking of {listing(unknown, 3)} cannot be measured, as a class has no rows.")
 
 
 def _against_baseline(e: Evidence) -> Comparison | None:

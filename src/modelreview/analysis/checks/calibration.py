@@ -21,7 +21,7 @@ from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import listing, rate_text, value_text
-from modelreview.metrics.counts import total_by
+from modelreview.metrics.counts import stretches, total_by
 from modelreview.metrics.table import METRICS
 
 _FALSE_ALARMS = 0.002  # for each of the tests: overall, in all slices together, and of the slope
@@ -123,8 +123,13 @@ class _Events:
     ) -> None:
         self._count, self._weight, self._cluster = count, weight, cluster
         self._expected, self._actual = (values if weight is None else values * weight for values in (chance, happened))
-        self._square = None if weight is None else np.square(weight) / (1 if count is None else count)
-        self._variance = chance * (1 - chance) * (1 if self._square is None else self._square)
+
+    def _variance(self, some: slice) -> Floats:
+        """Of each row's weighted outcome, if its probability is right."""
+        weight = 1 if self._weight is None else self._weight[some]
+        return (
+            self._expected[some] * (weight - self._expected[some]) / (1 if self._count is None else self._count[some])
+        )
 
     def by(self, code: Ints, slices: int) -> _Totals:
         """Weights and clusters count as so many fewer independent rows."""
@@ -132,7 +137,7 @@ class _Events:
         weight = (rows if self._weight is None else total_by(code, slices, self._weight)).clip(1e-300)
         expected, actual = (total_by(code, slices, values) / weight for values in (self._expected, self._actual))
         expected, df = expected.clip(1e-9, 1 - 1e-9), np.full(slices, np.inf)
-        variance = total_by(code, slices, self._variance)
+        variance = np.sum([np.bincount(code[at], self._variance(at), slices) for at in stretches(len(code))], axis=0)
         if self._cluster is not None:
             cells, cell = np.unique(self._cluster.astype(np.int64) * slices + code, return_inverse=True)
             size = total_by(cell, len(cells), self._weight)

@@ -51,7 +51,8 @@ def overfit(e: Evidence) -> Reports:
         model = e.models[name]
         trained, values = model.train.get(metric.name), _held_out_values(model, metric.name)
         if trained is None or trained.value is None or not values:
-            yield Untested(f"{metric.label} is not known for {name} on both its training rows and held-out rows.")
+            if name == e.trained[0]:
+                yield Untested(f"{metric.label} is not known for {name} on both its training rows and held-out rows.")
             continue
         held_out = max(values, key=metric.merit)
         if name == e.trained[0]:

@@ -24,12 +24,12 @@ from modelreview.core.wording import counted, listing
 def grid_edge(e: Evidence) -> Reports:
     tuned = {name: (model.tuning, model.candidates) for name, model in e.models.items() if model.tuning}
     require(tuned, "no model was tuned")
+    at_an_edge = sum(any(axis.edge for axis in tuning.axes.values()) for tuning, _ in tuned.values())
+    yield Observed(f"Of {counted(len(tuned), 'search', 'searches')}, {at_an_edge or 'none'} ended at an edge.")
     for name, (tuning, candidates) in tuned.items():
         best = candidates[tuning.best].params
         edges = {parameter: axis.edge for parameter, axis in tuning.axes.items() if axis.edge}
-        if not edges:
-            yield Observed(f"The best candidate for {name} is not at an edge.")
-        else:
+        if edges:
             shown = {p: f"{best[p]:g}" if isinstance(best[p], float) else best[p] for p in edges}
             places = [f"{p} = {shown[p]} (the {edge}est tried)" for p, edge in edges.items()]
             yield Found(
