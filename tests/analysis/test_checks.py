@@ -218,6 +218,19 @@ def test_a_slice_with_equal_ranking_and_few_cases_caught(findings):
     assert (found["row"], found["message"][:6]) == ("test", "Recall")
 
 
+@pytest.mark.parametrize(("shares", "severity"), [((-1, -5), "warning"), ((-1, 1), "info")])
+def test_error_rates_that_follow_from_a_slices_risk_are_a_note_unless_few_are_caught(findings, shares, severity):
+    table = joined(*(scored_table(4000, seed, share) for seed, share in enumerate(shares)))
+    assert [f["severity"] for f in named(findings(scored_spec(slices=["part"]), table), "weak-slice")] == [severity]
+
+
+def test_larger_amounts_have_larger_errors(findings):
+    table = amounts()
+    table |= {name: table[name] * np.where(table["region"] == "east", 3, 1) for name in ("p", "y")}
+    found = named(findings(amounts_spec(slices=["region"], metric="mae"), table), "weak-slice")
+    assert [(f["row"], f["severity"]) for f in found] == [("east", "info")]
+
+
 def test_slices_that_are_too_small_are_said(tmp_path):
     table = scored_table() | {"branch": [f"b{index % 3 if index > 40 else index}" for index in range(2000)]}
     check = outcome(run_checked(scored_spec(slices=["branch"]), table, tmp_path), "weak-slice")

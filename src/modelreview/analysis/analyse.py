@@ -11,6 +11,7 @@ from modelreview.analysis.checks.check import Evidence
 from modelreview.analysis.clusters import cluster_figures
 from modelreview.analysis.context import Review
 from modelreview.analysis.drift.measure import measure_drift
+from modelreview.analysis.explanations.explain import Explainer
 from modelreview.analysis.records import sample_rows, worst_errors
 from modelreview.analysis.supervised import supervised_figures
 from modelreview.core.dataset import Dataset
@@ -59,6 +60,10 @@ def analyse(
         else:
             models, comparisons = supervised_figures(review, fits)
         drift, basis = measure_drift(review)
+        explainer = Explainer(review, models[selected])
+        models[selected] = explainer.before_checks()
         evidence = Evidence(spec, dataset, plan, predictions, selected, metrics, review.map, models, comparisons, drift)
         findings, checks = run_checks(evidence)
-    return Analysis(models, comparisons, drift, basis, findings, checks, sample_rows(review), worst_errors(review))
+        models[selected] = explainer.after_checks(findings)
+    records = sample_rows(review), worst_errors(review, models[selected])
+    return Analysis(models, comparisons, drift, basis, findings, checks, *records)

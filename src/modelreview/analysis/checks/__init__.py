@@ -12,7 +12,7 @@ from modelreview.spec.root import Spec
 # Every check in these modules is run, and is reported in this order.
 _MODULES = (
     *("leaks.target", "leaks.duplicates", "leaks.groups", "leaks.future", "leaks.too_good", "labels", "behaviour"),
-    *("weak_slice", "drift", "fitting", "calibration", "residuals", "population", "tuning"),
+    *("weak_slice", "explanations", "drift", "fitting", "calibration", "residuals", "population", "tuning"),
 )
 CHECKS = {
     check.code: check
@@ -20,6 +20,7 @@ CHECKS = {
     for check in vars(import_module(f"{__name__}.{module}")).values()
     if isinstance(check, Check)
 }
+_WITHOUT_LABELS = ("drift", "stale-data", "estimated-shortfall")
 _BY_SEVERITY = ("critical", "warning", "info")
 
 
@@ -32,7 +33,7 @@ def run_checks(evidence: Evidence) -> tuple[list[Finding], list[CheckOutcome]]:
     outcomes = []
     for code, check in CHECKS.items():
         try:
-            require(len(evidence.dataset) or code in ("drift", "stale-data"), "there are no labelled rows yet")
+            require(len(evidence.dataset) or code in _WITHOUT_LABELS, "there are no labelled rows yet")
             findings, outcome = check.conclude(check.detect(evidence))
         except NotApplicable as reason:
             findings, outcome = check.conclude([], str(reason))

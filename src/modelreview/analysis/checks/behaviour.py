@@ -17,7 +17,9 @@ from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE, Severity
+from modelreview.core.predictions import take
 from modelreview.core.wording import figure_text, listing, rate_text, value_text
+from modelreview.metrics.counts import total_by
 from modelreview.metrics.table import METRICS
 from modelreview.result.models import Comparison
 
@@ -178,10 +180,13 @@ def no_better_than_baseline(e: Evidence) -> Reports:
 def flags_none(e: Evidence) -> Reports:
     p = require(e.judged if e.dataset.task == "binary" else None, "this needs held-out rows of two classes")
     require(p.predicted is not None, "the score has no threshold")
-    flagged, positives = (np.count_nonzero(labels == p.positive) for labels in (p.predicted, p.actual))
-    yield Observed(f"{flagged:,} of {len(p):,} rows are flagged, and {positives:,} are positive.")
+    rows, count = e.dataset.records(p.rows), take(e.dataset.count, p.rows)
+    flagged, positives = (
+        int(total_by(np.asarray(labels), 2, count)[p.positive or 0]) for labels in (p.predicted, p.actual)
+    )
+    yield Observed(f"{flagged:,} of {rows:,} rows are flagged, and {positives:,} are positive.")
     if not flagged:
         threshold = e.models[e.selected].threshold
         at = "" if threshold is None else f"At the threshold of {threshold:g}, "
-        message = f"{at}{e.selected} flags none of {len(p):,} rows, of which {positives:,} are positive."
+        message = f"{at}{e.selected} flags none of {rows:,} rows, of which {positives:,} are positive."
         yield Found(headline="The model flags no rows.", message=message, model=e.selected)

@@ -81,7 +81,13 @@ def residual_pattern(e: Evidence) -> Reports:
     elif by_input and dependence.kind == "rows" and (columns := _inputs_that_tell_errors(e, p)):
         names = listing(columns, 5)
         message = f"Rows with a similar {names} have similar errors, so the model has not used all that is there."
-        yield Found(headline=f"The errors follow {names}.", message=message, columns=columns, model=e.selected)
+        yield Found(
+            headline=f"The errors follow {names}.",
+            message=message,
+            columns=columns,
+            model=e.selected,
+            evidence="errors-by-input",
+        )
     ends = [(size.value, size.low, size.high) for size in sizes if size.value and size.low is not None and size.high]
     if ends and max(ends)[0] >= 3 * min(ends)[0] and max(ends)[1] > 1.5 * min(ends)[2]:
         least, most = value_text(min(ends)[0]), value_text(max(ends)[0])

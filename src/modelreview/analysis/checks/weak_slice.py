@@ -24,7 +24,8 @@ from modelreview.metrics.definition import Metric
 from modelreview.result.models import Slice
 
 _FALSE_ALARMS = 0.02  # two-sided, and only a shortfall counts
-_RATES = ("recall", "specificity")
+# Under this share of the others' rate, a slice is weak even if its own risk accounts for that.
+_RATES = {"recall": 0.6, "specificity": 1 / 3}
 _GAP_IN_A_RATE = 0.15
 _BIAS = 0.25  # of the amount that is predicted
 
@@ -38,6 +39,7 @@ class _Shortfall:
     others: float
     gap: float
     p_value: float
+    is_chosen: bool = True  # the spec names the metric
 
 
 def _shortfalls(slicing: str, slices: Mapping[str, Slice], metric: Metric) -> Iterator[_Shortfall]:
@@ -84,13 +86,30 @@ def _biases(slicing: str, slices: Mapping[str, Slice], e: Evidence, p: Predictio
             yield _Shortfall(slicing, label, e.metrics["bias"], bias, others, gap * is_material, p_value)
 
 
-def _is_material(s: _Shortfall, is_chosen: bool) -> bool:
-    """An error rate follows how common the outcome is in a slice, so unless the spec names it the gap must be wide."""
+def _is_material(s: _Shortfall) -> bool:
     if s.metric.name == "bias":
         return s.gap > 0
-    if not is_chosen:
+    if not s.is_chosen:
         return s.gap >= max(_GAP_IN_A_RATE, 0.2 * s.others)
     return s.gap > 0 and s.gap >= (0.02 if s.metric.highest == 1 and not s.metric.custom else 0.1 * abs(s.others))
+
+
+def _follows_from_level(s: _Shortfall, slices: Mapping[str, Slice]) -> bool:
+    """Even a perfect model flags more where the risk is higher, and misses by more where the amounts are larger."""
+    own, others = slices[s.label], [other for label, other in slices.items() if label != s.label]
+    levels = [other.mean_predicted or 0 for other in others]
+    if (level := own.mean_predicted) is None or s.figure.value is None or min(level, *levels) <= 0:
+        return False
+    ratio = level / float(np.average(levels, weights=[other.rows for other in others]))
+    actual = own.mean_actual if own.positive_rate is None else own.positive_rate
+    by_chance = 0 if own.positive_rate is None else 3 * math.sqrt(level * (1 - level) / own.rows)
+    if actual is None or abs(actual - level) > max(_BIAS * level, by_chance):
+        return False
+    if not s.is_chosen:
+        name = s.metric.same_as or s.metric.name
+        return (ratio < 0.8 if name == "recall" else ratio > 1.25) and s.figure.value >= _RATES[name] * s.others
+    is_loss = s.metric.better == "lower" and s.metric.needs != "labels" and not (s.metric.custom or s.metric.percent)
+    return is_loss and s.figure.value <= s.others * ratio ** (2 if s.metric.name == "mse" else 1)
 
 
 @Check(
@@ -102,7 +121,9 @@ def _is_material(s: _Shortfall, is_chosen: bool) -> bool:
         "Each slice is set against the mean of the others: in the main metric and any that is gated, and in recall "
         "and specificity or the bias. The gap must survive Holm's correction, and be material: 0.02 or, for a metric "
         "with no fixed scale, a tenth; 15 points and a fifth for the two rates; for the bias, a quarter of the "
-        "predicted amount or half of the errors' spread."
+        "predicted amount or half of the errors' spread. It is only a note where the slice's predictions are right on "
+        "average and their level accounts for the gap, unless recall is under 60% of the others' or specificity under "
+        "a third."
     ),
     why="A good overall figure can hide a group for which the model fails.",
     remedy="Find out why: too few training rows, or inputs that mean something else there. Limit its use until then.",
@@ -110,51 +131,51 @@ def _is_material(s: _Shortfall, is_chosen: bool) -> bool:
 )
 def weak_slice(e: Evidence) -> Reports:
     model = e.models[e.selected]
-    require(e.spec.slicings, "the spec names no slices")
     # An average over classes falls in a small slice just because some classes are scarce there.
     main = "accuracy" if e.metric.name.endswith("_macro") else e.metric.name
-    tested: list[tuple[_Shortfall, bool]] = []
-    for by in e.spec.slicings:
-        slices = model.slices.get(by, {})
+    tested: list[_Shortfall] = []
+    for by in require(e.spec.slicings, "the spec names no slices"):
+        slices, here = model.slices.get(by, {}), []
         chosen = [main, *(gate.metric for gate in e.spec.gates if gate.metric and gate.slicing == by)]
         for name in once_each([name for name in (*chosen, *_RATES) if name in e.metrics], e.metrics):
             if name != "bias" and e.metrics[name].better != "neither":
-                tested += [(s, name in chosen) for s in _shortfalls(by, slices, e.metrics[name])]
+                here += [replace(s, is_chosen=name in chosen) for s in _shortfalls(by, slices, e.metrics[name])]
         if e.judged and e.dataset.task == "regression" and len(slices) > 1:
-            tested += [(s, True) for s in _biases(by, slices, e, e.judged)]
-        compared = {s.label for s, _ in tested if s.slicing == by and s.metric.name == main}
+            here += _biases(by, slices, e, e.judged)
+        compared = {s.label for s in here if s.metric.name == main}
         skipped = model.slice_summary[by].skipped if by in model.slice_summary else 0
         if not compared:
-            yield Untested(f"{by} has no two slices that can be compared.")
+            yield Untested(f"{by} has no two slices that can be compared in {e.metrics[main].phrase}.")
         elif left_out := skipped + len(slices) - len(compared):
             yield Untested(f"{counted(left_out, 'slice')} of {by} had too few rows, or too few of a class, to compare.")
-    adjusted = holm([s.p_value for s, _ in tested])
-    weak = [
-        s
-        for (s, is_chosen), p in zip(tested, adjusted, strict=True)
-        if p < _FALSE_ALARMS and _is_material(s, is_chosen)
-    ]
+        tested += here
+    adjusted = holm([s.p_value for s in tested])
+    weak = [s for s, p_value in zip(tested, adjusted, strict=True) if p_value < _FALSE_ALARMS and _is_material(s)]
     if tested:
-        count, labels = len({(s.slicing, s.label) for s, _ in tested}), dict.fromkeys(s.metric.label for s, _ in tested)
-        weak_count = len({(s.slicing, s.label) for s in weak})
-        yield Observed(
-            f"Of {counted(count, 'slice')} compared in {listing(labels)}, {weak_count or 'none'} fell clearly short."
-        )
-    for slicing, columns in e.spec.slicings.items():
+        count, short = (len({(s.slicing, s.label) for s in some}) for some in (tested, weak))
+        names = listing(dict.fromkeys(s.metric.phrase for s in tested))
+        yield Observed(f"Of {counted(count, 'slice')} compared in {names}, {short or 'none'} fell clearly short.")
+    for slicing in e.spec.slicings:
         if here := [s for s in weak if s.slicing == slicing]:
-            worst = max((s for s in here if s.metric is here[0].metric), key=lambda s: s.gap)
-            more = list(dict.fromkeys(s.label for s in here if s.label != worst.label))
-            figure, others = (
-                figure_text(worst.figure, worst.metric),
-                point_text(replace(worst.figure, value=worst.others), worst.metric),
-            )
-            rows = model.slices[slicing][worst.label].rows
-            message = f"{worst.metric.label} is {figure} for {worst.label} ({rows:,} rows), against {others} elsewhere."
-            also = f" It is weak in {counted(len(more), 'other slice')} too: {listing(more, 5)}." if more else ""
-            yield Found(
-                headline=f"Weak where {slicing} is {worst.label}.",
-                message=message + also,
-                columns=columns,
-                model=e.selected,
-                row=worst.label,
-            )
+            yield _finding(e, here, model.slices[slicing])
+
+
+def _finding(e: Evidence, weak: list[_Shortfall], slices: Mapping[str, Slice]) -> Found:
+    unexplained = [s for s in weak if not _follows_from_level(s, slices)]
+    weak = unexplained or weak
+    worst = max((s for s in weak if s.metric is weak[0].metric), key=lambda s: s.gap)
+    metric, label = worst.metric, worst.label
+    figure, others = figure_text(worst.figure, metric), point_text(replace(worst.figure, value=worst.others), metric)
+    message = f"{metric.label} is {figure} for {label} ({slices[label].rows:,} rows), against {others} elsewhere."
+    if more := list(dict.fromkeys(s.label for s in weak if s.label != label)):
+        message += f" It is weak in {counted(len(more), 'other slice')} too: {listing(more, 5)}."
+    if not unexplained:
+        message += " Its predictions are right on average, and their level accounts for the gap."
+    return Found(
+        severity="warning" if unexplained else "info",
+        headline=f"{'Weak' if unexplained else 'More errors'} where {worst.slicing} is {label}.",
+        message=message,
+        columns=e.spec.slicings[worst.slicing],
+        model=e.selected,
+        row=label,
+    )

@@ -9,6 +9,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Not
 from modelreview.report.content.cells import gate_cell, numeric
 from modelreview.report.content.context import Context
 from modelreview.report.content.gate_words import doubt_text, observed_text, rule_text
+from modelreview.report.content.sections.weaknesses import links_of
 from modelreview.report.content.words import sentence, shorten
 from modelreview.result.findings import CheckOutcome, Finding
 from modelreview.result.verdict import GateResult
@@ -121,6 +122,15 @@ def _findings(context: Context) -> Blocks:
             if index == shown[-1][0] and code in checks:
                 details += [("Why it matters", checks[code].why), ("What to do", checks[code].remedy)]
             mark = severity_cell(finding)
-            yield Notice(finding_anchor(index), mark.text, mark.tone, code, finding.headline, finding.message, details)
+            yield Notice(
+                finding_anchor(index),
+                mark.text,
+                mark.tone,
+                code,
+                finding.headline,
+                finding.message,
+                details,
+                links_of(context, finding),
+            )
         if rest := len(alike) - len(shown):
             yield Text(f"{counted(rest, 'more finding')} of this kind: see result.json.", "note")
