@@ -172,6 +172,12 @@ def test_a_users_model_gets_the_files_own_spellings(load, save):
     assert load(path, exclude=["age"])[0].spellings == {"Kind": {" a": "A", "?": None, "N/A": None}}
 
 
+def test_decimals_keep_their_spelling_for_a_users_model(load, save):
+    dataset = load(save("version,y\n1.1,0\n1.10,1\n2.50,1\n"), spec=SAVED)[0]
+    assert dataset.original.frame["version"].to_list() == ["1.1", "1.10", "2.50"]
+    assert dataset.table["version"].to_list() == [1.1, 1.1, 2.5]
+
+
 def test_a_users_frame_is_passed_on_untouched(load):
     frame = pd.DataFrame({0: [" a", "b", None, "c"], "y": [0, 1, None, None]}, index=[9, 7, 5, 3])
     dataset = load(frame, spec=SAVED)[0]

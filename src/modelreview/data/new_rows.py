@@ -14,7 +14,7 @@ from modelreview.data.parsing.column import Wanted, read_column
 from modelreview.data.readers.opening import data_request, open_files
 from modelreview.data.tables.naming import match_names
 from modelreview.data.tables.partitions import Tables, empty_error, read_partition
-from modelreview.data.tables.raw import require_columns
+from modelreview.data.tables.raw import require_columns, spelt_numbers
 from modelreview.data.tables.totals import refuse_labelled_totals
 from modelreview.spec.root import Spec
 
@@ -28,6 +28,7 @@ def read_features(spec: Spec, source: Path, kinds: Mapping[str, ColumnKind]) -> 
     spelling = {own: name for name, own in match_names(kinds, sources[0].names).items()}
     names = list(dict.fromkeys(spelling.get(name, name) for name in sources[0].names))
     as_text = [name for name, kind in kinds.items() if kind in ("category", "text")]
+    as_text += spelt_numbers(sources[0], names)
     tables = Tables([read_partition(source, names, as_text) for source in sources])
     if not len(tables):
         raise empty_error(sources[0])

@@ -1,5 +1,6 @@
 """Reading every table that a spec names, and of each only the columns that are needed."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -20,6 +21,7 @@ from modelreview.spec.data import SideFile
 from modelreview.spec.root import Spec
 
 OWN = ("data", "test")
+_PADDED = re.compile(r"\.\d*0$|^\+|[eE]")
 
 
 def training_role(model: str) -> str:
@@ -61,7 +63,8 @@ def open_tables(spec: Spec, frame: Any, as_of: date) -> tuple[ColumnUsage, list[
 def read_tables(spec: Spec, usage: ColumnUsage, sources: Sequence[Source]) -> RawData:
     main = [source for source in sources if source.request.role != "labels"]
     bulky = _bulky(spec, usage, main[0])
-    tables = Tables([read_partition(source, usage.read, usage.as_text, bulky) for source in main])
+    as_text = usage.as_text | spelt_numbers(main[0], usage.spare)
+    tables = Tables([read_partition(source, usage.read, as_text, bulky) for source in main])
     hashed = _judge_hashed(tables, bulky, usage)
     pair = [name for name in (usage.key, usage.target) if name is not None]
     labels = Tables(
@@ -92,6 +95,18 @@ def require_columns(tables: Tables, names: Collection[str]) -> None:
         problems += [Problem(no_such_column(name, part.source), part.request.key) for name in lacking[:10]]
     if problems:
         raise InputError(*problems[:10])
+
+
+def spelt_numbers(source: Source, names: Sequence[str]) -> set[str]:
+    """Columns that a user's model may know as text: their values repeat, or are not written as a number would be."""
+    spelt = set()
+    for name, own in match_names(names, source.names).items() if names and source.separator else ():
+        at = source.names.index(own)
+        cells = {row[at] for row in source.sample if at < len(row)}
+        repeats, is_padded = len(cells) <= 0.95 * len(source.sample), any(map(_PADDED.search, cells))
+        if any("." in cell for cell in cells) and (repeats or (is_padded and not source.is_large)):
+            spelt.add(name)
+    return spelt
 
 
 def _bulky(spec: Spec, usage: ColumnUsage, source: Source) -> set[str]:
