@@ -15,7 +15,7 @@ from modelreview.families.table import FAMILIES
 from modelreview.spec.models import Form, Model
 
 _KINDS = ("type", "factory", "file", "probability", "score", "prediction")
-_TASKS = {"classifier": "classification", "regressor": "regression", "clusterer": "clustering"}
+_TASKS = {"classifier": "classification", "regressor": "regression"}
 
 
 class _Table:
@@ -138,6 +138,8 @@ def _task_of(estimator: Any) -> str:
     except (AttributeError, TypeError):  # it is not built on scikit-learn's classes
         kind = None
     by_name = next((task for word, task in _TASKS.items() if type(estimator).__name__.lower().endswith(word)), "")
+    if hasattr(estimator, "fit_predict"):
+        return "clustering"
     return _TASKS.get(kind or "", "classification" if hasattr(estimator, "predict_proba") else by_name)
 
 

@@ -39,6 +39,7 @@ class Fitted:
     predictor: Predictor | None  # the selected model, unless it is a column. It never enters the Result.
     cutoff: Cutoff  # the selected model's
     code: dict[str, str]  # the user's Python files that the models rest on, to their SHA-256
+    packages: set[str]  # that the parts of models from elsewhere come from
 
 
 def count_fits(spec: Spec, dataset: Dataset, plan: SplitPlan) -> dict[str, int]:
@@ -100,6 +101,7 @@ def _fitted(context: Context, settings: Settings, progress: Progress, stack: Exi
         done[selected].predictor,
         ordered[selected].cutoff,
         _code(spec, modules),
+        {module.partition(".")[0] for name in modules if not spec.models[name].python for module in modules[name]},
     )
 
 

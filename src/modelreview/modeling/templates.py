@@ -71,6 +71,8 @@ class Template:
     def takes(self, rows: Frame) -> bool:
         """False for a bare estimator that is known to refuse these rows, which then gets our preprocessing."""
         estimator = self.estimator
+        if hasattr(self.last_step[1], "fit_predict"):  # a clustering is measured on the matrix that we prepare
+            return False
         if not self.trusted or any(hasattr(value, "fit") for value in estimator.get_params().values()):
             return True
         params, package = estimator.get_params(), package_of(type(estimator).__module__)

@@ -1,5 +1,6 @@
 """The record of how a run was made."""
 
+from modelreview.modeling import Fitted
 import hashlib
 import json
 import platform
@@ -15,17 +16,15 @@ from modelreview.runner.review_metrics import code_hashes
 from modelreview.spec.root import Spec
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "polars", "altair", "vl-convert-python", "weasyprint")
-_MODEL_LIBRARIES = {"catboost", "lightgbm", "onnxruntime", "xgboost"}
 
 
-def provenance(spec: Spec, code: dict[str, str], *, trust: bool, frame: bool) -> Provenance:
+def provenance(spec: Spec, fitted: Fitted, *, trust: bool, frame: bool) -> Provenance:
 
     stated = spec.model_dump(exclude_unset=True) | {"seed": spec.seed}
     resolved = json.loads(to_json(stated, inf_nan_mode="strings"))  # a parameter may be .inf
     paths = [path for model in spec.models.values() for path in model.own_types]
     imported = {path.partition(".")[0] for path in paths}
-    if any(model.brings_pipeline for model in spec.models.values()):
-        imported |= _MODEL_LIBRARIES & sys.modules.keys()
+    imported |= fitted.packages - {"sklearn", "modelreview", "builtins", "numpy", "__main__"}
     owners = packages_distributions() if imported - {"sklearn"} else {}
     libraries = [*_LIBRARIES, *(owner for package in sorted(imported) for owner in owners.get(package, []))]
     if any(model.search.method == "bayes" for model in spec.models.values()):
@@ -36,6 +35,6 @@ def provenance(spec: Spec, code: dict[str, str], *, trust: bool, frame: bool) ->
         versions={"modelreview": VERSION, "python": platform.python_version()} | {n: version(n) for n in libraries},
         spec=resolved,
         spec_sha256=hashlib.sha256(json.dumps(resolved, ensure_ascii=False).encode()).hexdigest(),
-        code=code_hashes(spec) | code,
+        code=code_hashes(spec) | fitted.code,
         command=f"modelreview verify . --rerun{' --data FILE' * frame}{' --trust' * trust}",
     )

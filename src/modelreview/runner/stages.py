@@ -99,7 +99,7 @@ def compute(
         report=look,
         data=summary,
         method=method,
-        record=provenance(spec, fitted.code, trust=bool(_user_code(spec)), frame=options.frame is not None),
+        record=provenance(spec, fitted, trust=bool(_user_code(spec)), frame=options.frame is not None),
         **vars(analysis),
     )
     return result, dataset, fitted

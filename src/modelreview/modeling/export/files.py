@@ -1,5 +1,7 @@
 """The selected model in a run's folder: the model itself, and model.json, which says how to ask it."""
 
+import sklearn
+from modelreview.spec.models import Model
 import pickle
 import shutil
 from contextlib import closing, nullcontext
@@ -34,6 +36,7 @@ _BATCH_ROWS = 50_000
 class ModelCard(BaseModel):
     name: str
     file: str | None  # in the run's folder; None for an MLflow folder, which stays where the spec names it
+    scikit_learn: str | None  # the version that pickled it; None for a file of the user's
     task: Task
     classes: tuple[str, ...]
     positive: str | None
@@ -68,6 +71,7 @@ def write_model(folder: Path, spec: Spec, dataset: Dataset, fitted: Fitted) -> N
     card = ModelCard(
         name=fitted.selected,
         file=file,
+        scikit_learn=None if model.file else sklearn.__version__,
         task=dataset.task,
         classes=dataset.classes,
         positive=None if dataset.positive is None else dataset.classes[dataset.positive],
@@ -103,11 +107,7 @@ def saved_answers(card: ModelCard, spec: Spec, table: pl.DataFrame, original: Or
     rows = np.arange(len(original.frame))
     dataset = Dataset(card.task, table, tuple(card.kinds), rows, None, card.classes, positive, original=original)
     model = spec.models[card.name]
-    try:
-        careful = model.file and model.file.suffix == ".pkl" and not model.python and not trust
-        fitted = load_without_trust(model.file) if model.file and careful else opened(card.name, model, trust=trust)
-    except NeedsTrustError as error:
-        raise InputError(Problem(f"loading this model would run '{error}'. If you trust it, add --trust.")) from error
+    fitted = _loaded(card, model, trust=trust)
     with on_one_core(), closing(fitted) if model.python else nullcontext():
         if card.levels is None:
             settled = Settled(card.columns, card.form, card.typed)
@@ -117,6 +117,18 @@ def saved_answers(card: ModelCard, spec: Spec, table: pl.DataFrame, original: Or
             return _prepared_answers(card, fitted, feature_frame(table, card.columns), dataset)
         except ValueError as error:
             raise InputError(Problem(f"the model could not predict these rows: {error_text(error)}.")) from error
+
+
+def _loaded(card: ModelCard, model: Model, *, trust: bool) -> Any:
+    if card.scikit_learn not in (None, sklearn.__version__):
+        message = f"the model was saved under scikit-learn {card.scikit_learn}, and this is {sklearn.__version__}."
+        raise InputError(Problem(f"{message} Install that version, or run the review again with --save-model."))
+    if trust or not card.scikit_learn or not model.file:
+        return opened(card.name, model, trust=trust)
+    try:
+        return load_without_trust(model.file)
+    except NeedsTrustError as error:
+        raise InputError(Problem(f"loading this model would run '{error}'. If you trust it, add --trust.")) from error
 
 
 def _prepared_answers(card: ModelCard, pipeline: Any, frame: Any, dataset: Dataset) -> Output:

@@ -61,7 +61,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def load_without_trust(path: Path) -> Any:
-    with path.open("rb") as file, same_scikit_learn(path):
+    with path.open("rb") as file:
         model = _Unpickler(file).load()
     refuse_broken_trees(model)
     return model

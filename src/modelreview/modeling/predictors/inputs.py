@@ -1,5 +1,6 @@
 """The rows that a user's model gets. A frame is passed on untouched; a file's cells take the model's own types."""
 
+from modelreview.core.wording import listing
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -52,6 +53,13 @@ def offered_columns(spec: Spec, dataset: Dataset) -> list[str]:
     original = original_of(dataset)
     labels = set(original.frame.columns)
     return [name for name, label in original.names.items() if name not in taken and label in labels]
+
+
+def unchecked_note(dataset: Dataset, columns: Iterable[str]) -> list[str]:
+    """A user's model may take columns that the review itself has no use for."""
+    checked = {*dataset.features, *dataset.idle}
+    others = [name for name in columns if name not in checked]
+    return [f"It also takes {listing(others, 5)}, which the checks and drift leave out."] * bool(others)
 
 
 def offered_frames(spec: Spec, dataset: Dataset) -> dict[str, Frame]:

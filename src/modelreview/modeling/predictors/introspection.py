@@ -105,7 +105,7 @@ def _names(model: Any) -> list[Any] | None:
 
 
 def _is_step(value: Any) -> bool:
-    has_methods = any(hasattr(type(value), name) for name in ("fit", *_METHODS))
+    has_methods = any(hasattr(type(value), name) for name in ("fit", "run", *_METHODS))
     return hasattr(value, "__dict__") and (has_methods or type(value).__name__ == "_CalibratedClassifier")
 
 

@@ -204,7 +204,7 @@ def saved_model(context: Context, name: str, predictor: SavedPredictor) -> Revie
     dataset, spec, model = context.dataset, context.spec, context.spec.models[name]
     with on_one_core():
         output = predictor.outputs["labelled"]
-        notes = list(predictor.notes)
+        notes = predictor.notes + inputs.unchecked_note(dataset, predictor.columns)
         if spec.threshold is None and model.threshold is None and predictor.has_own_threshold():
             notes.append(_OWN_THRESHOLD)
     if (unknown := predictor.unknown_categories()) and unknown.rows:
