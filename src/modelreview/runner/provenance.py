@@ -1,16 +1,15 @@
 """The record of how a run was made."""
 
-from modelreview.modeling import Fitted
 import hashlib
 import json
 import platform
-import sys
 from datetime import UTC, datetime
 from importlib.metadata import packages_distributions, version
 
 from pydantic_core import to_json
 
 from modelreview.core.version import VERSION
+from modelreview.modeling import Fitted
 from modelreview.result.root import Provenance
 from modelreview.runner.review_metrics import code_hashes
 from modelreview.spec.root import Spec

@@ -1,7 +1,5 @@
 """The selected model in a run's folder: the model itself, and model.json, which says how to ask it."""
 
-import sklearn
-from modelreview.spec.models import Model
 import pickle
 import shutil
 from contextlib import closing, nullcontext
@@ -10,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import sklearn
 from pydantic import BaseModel
 
 from modelreview.core.dataset import Dataset, Original
@@ -26,7 +25,7 @@ from modelreview.modeling.predictors.introspection import profile
 from modelreview.modeling.predictors.saved import SavedPredictor, Settled, opened
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.stage import Fitted
-from modelreview.spec.models import Form
+from modelreview.spec.models import Form, Model
 from modelreview.spec.root import Spec
 
 CARD, PICKLE = "model.json", "model.pkl"

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from modelreview.modeling.predictors.loaders.pickle_file import same_scikit_learn
 from modelreview.modeling.predictors.loaders.skops_file import refuse_broken_trees, runs_no_code
 
 _ESTIMATOR_MODULES = ("sklearn.", "xgboost.sklearn", "lightgbm.sklearn", "modelreview.")

@@ -1,6 +1,5 @@
 """The rows that a user's model gets. A frame is passed on untouched; a file's cells take the model's own types."""
 
-from modelreview.core.wording import listing
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from modelreview.core.arrays import Bools
 from modelreview.core.dataset import Dataset, Original, SideTable
+from modelreview.core.wording import listing
 from modelreview.modeling.predictors.interface import SIDES, Frame
 from modelreview.modeling.predictors.introspection import Levels
 from modelreview.spec.models import Form
