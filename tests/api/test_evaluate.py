@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from awkward import awkward, encoded
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -91,6 +92,11 @@ def test_each_kind_of_table_fitted_or_not(kind):
     assert review.estimator.predict(rows)[tested.row] == pytest.approx(tested.predicted.to_numpy())
 
 
+def test_a_clustering_needs_no_target():
+    review = evaluate(KMeans(3), X[["zone"]], None)
+    assert review.model.test["silhouette"].value == 1 and len(set(review.estimator.predict(X))) == 3
+
+
 def test_a_list_of_texts():
     texts = [f"note {row} says {'good' if label == 'yes' else 'poor'} things" for row, label in enumerate(Y)]
     review = evaluate(make_pipeline(TfidfVectorizer(), LogisticRegression()), texts, split={"validation": 0.2})
@@ -100,7 +106,7 @@ def test_a_list_of_texts():
 def test_arrays_are_probabilities_scores_or_labels():
     three = np.array([10, 2, 7])[np.arange(300) % 3]
     shares = LogisticRegression().fit(MATRIX, three).predict_proba(MATRIX)
-    assert evaluate(shares, MATRIX, three).model.test["log_loss"].value == pytest.approx(log_loss(three, shares))
+    assert evaluate(shares, None, three).model.test["log_loss"].value == pytest.approx(log_loss(three, shares))
     p = 1 / (1 + np.exp(4 - NUMBER))
     models = {"p": p, "both": np.column_stack([1 - p, p]), "score": NUMBER, "label": pd.Series(Y)}
     found = evaluate(models, pl.DataFrame(MATRIX), pd.Series(Y, dtype="category")).models

@@ -111,10 +111,12 @@ def test_lightgbm(check, tmp_path, y):
     import lightgbm
 
     kind = lightgbm.LGBMRegressor if y is NUMBER else lightgbm.LGBMClassifier
-    model = kind(n_estimators=5, n_jobs=1, verbose=-1, min_data_per_group=5).fit(NATIVE, y)
+    model = kind(n_estimators=5, n_jobs=1, verbose=-1, min_data_per_group=5)
+    rows = NATIVE.assign(month=NATIVE.month.cat.as_ordered()) if y is THREE else NATIVE
+    model.fit(rows, y)
     model.booster_.save_model(tmp_path / "m.txt")
     joblib.dump(model, tmp_path / "m.pkl")
-    expected = model.predict(NATIVE) if y is NUMBER else model.predict_proba(NATIVE)
+    expected = model.predict(rows) if y is NUMBER else model.predict_proba(rows)
     check("m.txt", expected, y)
     check("m.pkl", expected, y, trust=True)
     if y is Y:

@@ -67,6 +67,12 @@ def _plain(values: Any) -> Any:
 
 
 def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+    if isinstance(models, list | tuple) and models and all(map(is_estimator, models)):
+        raise InputError.at(
+            ("models",), "several models need names. Pass a dict, such as {'ridge': ..., 'lasso': ...}."
+        )
+    if rows is None and hasattr(y, "__len__") and not isinstance(y, str):  # predictions need no inputs
+        rows = np.empty((len(y), 0))
     named = dict(models) if isinstance(models, Mapping) and not _is_one_model(models) else {"model": models}
     stated = {name: _stated(model) for name, model in named.items()}
     estimators = [model["estimator"] for model in stated.values() if model and model.get("estimator") is not None]

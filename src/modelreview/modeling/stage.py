@@ -16,8 +16,8 @@ from modelreview.core.predictions import ModelPredictions
 from modelreview.core.progress import Progress
 from modelreview.metrics.definition import Metric
 from modelreview.modeling.context import Context, ReviewedModel, Settings
-from modelreview.modeling.inspection.importance import permutation_importance
-from modelreview.modeling.outputs import on_one_core
+from modelreview.modeling.inspection.diagnostics import inspected
+from modelreview.modeling.inspection.shapley import shap_library
 from modelreview.modeling.predictors.baseline import baseline
 from modelreview.modeling.predictors.interface import Predictor
 from modelreview.modeling.predictors.supplied import column_model
@@ -60,6 +60,8 @@ def fit_models(
     settings: Settings,
     progress: Progress,
 ) -> Fitted:
+    if spec.diagnostics.shap:
+        shap_library()  # a missing extra is told before any fit
     with ExitStack() as stack:
         return _fitted(
             Context(budgets_as_shares(spec, plan), dataset, plan, metrics, metric), settings, progress, stack
@@ -114,11 +116,6 @@ def _code(spec: Spec, modules: Mapping[str, list[str]]) -> dict[str, str]:
 
 
 def _result(context: Context, model: ReviewedModel, *, selected: bool) -> FitResult:
-    drivers = None
-    if selected and model.predictor and context.spec.task != "clustering":
-        with on_one_core():
-            if context.spec.diagnostics.importance:
-                drivers = permutation_importance(context, model.predictor, model.cutoff)
     return FitResult(
         origin=model.origin,
         params=model.search.params,
@@ -126,9 +123,9 @@ def _result(context: Context, model: ReviewedModel, *, selected: bool) -> FitRes
         threshold_choice=model.cutoff.choice,
         candidates=model.search.candidates,
         tuning=model.search.tuning,
-        drivers=drivers,
         learning_curve=model.learning_curve,
         elbow=model.elbow,
+        **(inspected(context, model) if selected else {}),
     )
 
 

@@ -1,5 +1,6 @@
 """A user's own unfitted estimator, from a factory or handed over in memory. Each fit is of a clone."""
 
+import copy
 import importlib.util
 import os
 import sys
@@ -54,7 +55,7 @@ class Template:
 
     def make(self, params: Any, seed: int) -> Any:
         """The review shares out the cores itself, and seeds whatever is not seeded."""
-        estimator = clone(self.estimator).set_params(**clone(dict(params), safe=False))
+        estimator = _cloned(self.estimator).set_params(**clone(dict(params), safe=False))
         usual = {}
         for name, value in estimator.get_params().items():
             if name.rpartition("__")[2] == "random_state" and value is None:
@@ -84,6 +85,13 @@ class Template:
         if not all(is_number or (native and is_category) for is_number, is_category in kinds):
             return False
         return get_tags(estimator).input_tags.allow_nan or not np.isnan(rows.to_numpy().astype(float)).any()
+
+
+def _cloned(estimator: Any) -> Any:
+    try:
+        return clone(estimator)
+    except RuntimeError:  # its constructor copies a parameter, as CatBoost's does
+        return copy.deepcopy(estimator)
 
 
 def last_step(estimator: Any) -> tuple[str, Any]:
@@ -128,7 +136,7 @@ def _from_factory(file: Path, name: str, folder: Path) -> Template:
     if name not in functions:
         raise InputError.at((), f"'{file.name}' has no function '{name}'. {did_you_mean(name, functions)}")
     try:
-        estimator = clone(made := getattr(module, name)())
+        estimator = _cloned(made := getattr(module, name)())
     except (Exception, SystemExit) as error:
         message = f"{name}() gave no estimator that can be cloned: {error_text(error)}. Let it return an unfitted one."
         raise InputError.at((), message) from error

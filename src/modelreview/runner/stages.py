@@ -5,7 +5,7 @@ from pathlib import Path
 
 from modelreview import data, modeling, report
 from modelreview.analysis.analyse import analyse
-from modelreview.analysis.slices.slicing import slice_problems
+from modelreview.analysis.problems import analysis_problems
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError, Problem
 from modelreview.core.names import Task
@@ -111,7 +111,7 @@ def _user_code(spec: Spec) -> list[Problem]:
 
 def _prepare(spec: Spec, options: RunOptions, *, trust: bool) -> tuple[Dataset, DataSummary, SplitPlan, Method]:
     dataset, summary = data.load_dataset(spec, options.frame, as_of=options.as_of)
-    problems = [*metric_problems(spec, dataset), *slice_problems(spec, dataset)]
+    problems = [*metric_problems(spec, dataset), *analysis_problems(spec, dataset)]
     try:
         plan, method = modeling.plan_splits(spec, dataset)
         if len(dataset) and not len(plan.test) and spec.task != "clustering" and not summary.waiting:

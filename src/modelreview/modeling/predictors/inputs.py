@@ -1,7 +1,7 @@
 """The rows that a user's model gets. A frame is passed on untouched; a file's cells take the model's own types."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 from scipy import sparse
 
-from modelreview.core.arrays import Bools
+from modelreview.core.arrays import Array, Bools
 from modelreview.core.dataset import Dataset, Original, SideTable
 from modelreview.core.wording import listing
 from modelreview.modeling.predictors.interface import SIDES, Frame
@@ -202,3 +202,27 @@ def unknown_values(column: Any, known: list[Any], *, from_user: bool) -> Bools:
     codes, distinct = pd.factorize(column.to_numpy())
     values, listed = distinct if from_user else _as_known([_text(value) for value in distinct], known), set(known)
     return np.array([*(not pd.isna(value) and value not in listed for value in values), False])[codes]
+
+
+def placed(original: Original, columns: Sequence[str], unplaced: list[Levels]) -> dict[str, Levels]:
+    """Lists of categories, in their columns' order, each with the column that holds it. Empty if that leaves doubt."""
+
+    def holders(names: Iterator[str], lists: list[Levels]) -> list[str | None]:
+        def holds(name: str, known: Any) -> bool:
+            return bool(unknown_values(original.frame[original.names[name]], known, from_user=False).mean() < 0.5)
+
+        return [next((name for name in names if holds(name, levels.known)), None) for levels in lists]
+
+    if original.from_user:  # its own types say
+        return {}
+    first, last = holders(iter(columns), unplaced), holders(reversed(columns), unplaced[::-1])[::-1]
+    return {name: levels for name, levels in zip(first, unplaced, strict=True) if name} if first == last else {}
+
+
+def own_labels(spec: Spec, dataset: Dataset) -> Array | None:
+    """Each class as the caller's frame has it, where that is text."""
+    original = dataset.original
+    if not original or not original.from_user or not dataset.classes or spec.data.target not in original.names:
+        return None
+    first = original.frame[original.names[str(spec.data.target)]].head(1).to_list()
+    return np.array(dataset.classes) if first and isinstance(first[0], str) else None

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _METHODS = ("predict", "predict_proba", "decision_function")
+UNPLACED = "unplaced"  # with a number, the key of categories whose column is not known
 _KNOWN = ("sklearn", "xgboost", "lightgbm", "catboost")
 
 
@@ -138,8 +139,9 @@ def levels_of(part: Any, names: Any) -> dict[Any, Levels]:
     elif hasattr(part, "pandas_categorical"):
         stated = part.params.get("categorical_column") or part.params.get("categorical_feature") or []
         lists = part.pandas_categorical or []
-        if len(stated) == len(lists):
-            found = {at: Levels([_plain(v) for v in lists[place]], True) for place, at in enumerate(sorted(stated))}
+        if len(stated) != len(lists):  # it does not say which columns its ordered categories are for
+            return {(UNPLACED, at): Levels([_plain(value) for value in known], True) for at, known in enumerate(lists)}
+        found = {at: Levels([_plain(v) for v in lists[place]], True) for place, at in enumerate(sorted(stated))}
         names = part.feature_name()
     elif _library(part) == "catboost" and hasattr(part, "is_fitted") and part.is_fitted():
         indices = [*part.get_cat_feature_indices(), *part.get_text_feature_indices()]

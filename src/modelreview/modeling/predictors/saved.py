@@ -78,6 +78,8 @@ class SavedPredictor(Predictor):
         by_name = self.profile.levels
         found = {name: by_name.get(own or name, by_name.get(at)) for at, (name, own) in enumerate(self._names.items())}
         self._levels = {name: levels for name, levels in found.items() if levels}
+        unplaced = [levels for key, levels in by_name.items() if isinstance(key, tuple)]
+        self._levels |= inputs.placed(inputs.original_of(dataset), self.columns, unplaced)
         # Where the spec says how to read the file, that comes first.
         self.typed = (
             settled.typed
@@ -170,7 +172,7 @@ class SavedPredictor(Predictor):
         """A frame's own category types are passed on, unless they are fewer than the model has numbers for."""
         rows: Any = self.frame()
         for name, levels in self._levels.items():
-            if levels.as_category and levels.known is None:
+            if levels.as_category and levels.known is None and not levels.garbled:
                 dtype = rows[self._names[name] or name].dtype
                 if len(getattr(dtype, "categories", ())) < levels.fewest:
                     raise self._refusal(_NO_CODES.format(name))
