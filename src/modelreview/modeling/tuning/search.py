@@ -10,6 +10,7 @@ from modelreview.families.bounds import is_idle
 from modelreview.modeling.context import SearchSummary
 from modelreview.modeling.execution.engine import Procedure
 from modelreview.modeling.tuning.config import ModelConfig
+from modelreview.modeling.tuning.race import adjusted, race
 from modelreview.modeling.tuning.space import Dimension, Point, Side, Space, grid, sample, size_of, whole_grid
 from modelreview.modeling.tuning.trials import Trial, Trials, ranked
 from modelreview.result.method import Axis, Candidate, Tuning
@@ -31,7 +32,7 @@ class Searched:
 def first_candidates(config: ModelConfig) -> float:
     """How many a search starts with. A Bayesian one tries no more."""
     stated, size = config.model.search, size_of(config.space)
-    if stated.method == "grid" or (stated.method == "halving" and not stated.trials):
+    if stated.method == "grid" or (stated.method in ("halving", "race") and not stated.trials):
         return size
     return min(stated.trials or _TRIALS, size)
 
@@ -52,6 +53,8 @@ def search(trials: Trials) -> Procedure[Searched]:
         yield from trials.run(whole_grid(space))
         if space and config.model.search.expand:
             space = yield from _expand(trials, steps)
+    elif method == "race":
+        yield from race(trials, sample(space, int(first_candidates(config)), seed))
     elif method == "bayes":
         yield from _bayes(trials, int(first_candidates(config)), seed)
     else:
@@ -138,6 +141,8 @@ def summary(trials: Trials, searched: Searched, part: Literal["cv", "validation"
             step=trial.step,
             rows=round(trials.rows * trial.share) if method == "halving" else None,
             error=trial.error,
+            stopped_after=trial.stopped_after,
+            adjusted=adjusted(trial, searched.best, trials.context.metric),
         )
         for trial in trials.tried.values()
     ]

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -40,6 +40,11 @@ class Trial:
     error: str | None = None
     reason: str | None = None  # why a candidate that was fitted has no value
     figures: dict[str, float | None] = field(default_factory=dict)
+    stopped_after: int | None = None  # in a race: the folds that `value` is from, where they are not all
+    so_far: dict[int, float | None] = field(default_factory=dict)  # in a race: its figure after so many folds
+
+
+Receiver = Callable[[Trial, list[JobResult]], None]
 
 
 class Trials(ABC):
@@ -52,25 +57,50 @@ class Trials(ABC):
         self.best: Trial | None = None
         self.best_fits: list[JobResult] = []
         size = math.ceil(len(folds) / _LEAVE_ONE_OUT_JOBS) if isinstance(folds, LeaveOneOut) else 1
-        self._batches = [folds[start : start + size] for start in range(0, len(folds), size)]
+        self.batches = [folds[start : start + size] for start in range(0, len(folds), size)]
 
     def run(self, points: Sequence[Point], step: int = 0, share: float = 1) -> Procedure[list[Trial]]:
         """A point that has been tried on these rows is not fitted again."""
+        yield from self.fit(self.enter(points, step, share), range(len(self.batches)), self.finish)
+        return [self.tried[repr(point)] for point in points]
+
+    def enter(self, points: Sequence[Point], step: int = 0, share: float = 1) -> list[Trial]:
+        """The trials of those points that are new."""
         fresh = []
         for point in points:
             earlier = self.tried.get(repr(point))
             if earlier is None or earlier.share != share:
                 fresh.append(Trial(point, earlier.number if earlier else len(self.tried), step, share))
                 self.tried[repr(point)] = fresh[-1]
+        return fresh
+
+    def fit(self, trials: Sequence[Trial], batches: Sequence[int], receive: Receiver) -> Procedure[None]:
+        """Hands on each trial with its fits, in the order of `batches`, as soon as they are all in."""
+
+        def deliver(group: list[Trial], arrived: dict[int, list[JobResult]], at: int, fits: list[JobResult]) -> None:
+            arrived[at] = fits
+            if len(arrived) == len(batches):
+                for member, trial in enumerate(group):
+                    receive(trial, [arrived[batch][member] for batch in batches])
+                arrived.clear()
+
         requests = []
-        for group, recipes in self._sharing(fresh, round(self.rows * share)):
+        for group, recipes in self.sharing(trials):
             arrived: dict[int, list[JobResult]] = {}
-            for index, folds in enumerate(self._batches):
-                job = self._job(Job(recipes, folds, share), index)
-                requests.append(Request(job, partial(self._receive, group, arrived, index)))
+            for index in batches:
+                job = self._job(Job(recipes, self.batches[index], group[0].share), index)
+                requests.append(Request(job, partial(deliver, group, arrived, index)))
         if requests:
             yield requests
-        return [self.tried[repr(point)] for point in points]
+
+    def finish(self, trial: Trial, fits: list[JobResult]) -> None:
+        """Scores a trial from its fits on every batch."""
+        trial.error = first_error(fits)
+        if trial.error is None:
+            self._score(trial, fits)
+            trial.merit = -math.inf if trial.value is None else self.context.metric.merit(trial.value)
+            if trial.share == 1 and (self.best is None or _rank(trial) > _rank(self.best)):
+                self.best, self.best_fits = trial, fits
 
     def winner(self) -> Trial:
         """Raises if no candidate could be fitted, or if there is a choice and nothing to make it by."""
@@ -89,33 +119,18 @@ class Trials(ABC):
             raise InputError.at(("metric",), message)
         return self.best
 
-    def _sharing(self, trials: list[Trial], rows: int) -> list[tuple[list[Trial], list[Recipe]]]:
+    def sharing(self, trials: Sequence[Trial]) -> list[tuple[list[Trial], list[Recipe]]]:
+        """The trials in groups, each of which one fit serves."""
         named = self.config.family.sharing
         groups: dict[str, tuple[list[Trial], list[Recipe]]] = {}
         for trial in trials:
-            recipe = self.config.recipe(trial.point)
+            recipe, rows = self.config.recipe(trial.point), round(self.rows * trial.share)
             varied = sharing_named(named).varies(recipe.params, rows) if named and len(trials) > 1 else ()
             same = {name: value for name, value in recipe.params.items() if name not in varied}
-            members, recipes = groups.setdefault(repr((varied or trial.number, same, recipe.steps)), ([], []))
+            members, recipes = groups.setdefault(repr((varied or trial.number, replace(recipe, params=same))), ([], []))
             members.append(trial)
             recipes.append(recipe)
         return list(groups.values())
-
-    def _receive(
-        self, group: list[Trial], arrived: dict[int, list[JobResult]], index: int, fits: list[JobResult]
-    ) -> None:
-        arrived[index] = fits
-        if len(arrived) < len(self._batches):
-            return
-        for member, trial in enumerate(group):
-            own = [arrived[batch][member] for batch in range(len(self._batches))]
-            trial.error = next((fit.error for fit in own if fit.error is not None), None)
-            if trial.error is None:
-                self._score(trial, own)
-                trial.merit = -math.inf if trial.value is None else self.context.metric.merit(trial.value)
-                if trial.share == 1 and (self.best is None or _rank(trial) > _rank(self.best)):
-                    self.best, self.best_fits = trial, own
-        arrived.clear()
 
     @abstractmethod
     def _job(self, job: Job, index: int) -> Job:
@@ -123,6 +138,10 @@ class Trials(ABC):
 
     @abstractmethod
     def _score(self, trial: Trial, fits: list[JobResult]) -> None: ...
+
+
+def first_error(fits: Sequence[JobResult]) -> str | None:
+    return next((fit.error for fit in fits if fit.error is not None), None)
 
 
 def _rank(trial: Trial) -> tuple[float, int]:
@@ -142,16 +161,26 @@ class SupervisedTrials(Trials):
         self._shown = shown and bool(config.space)
 
     def predictions(self, fits: list[JobResult]) -> Predictions:
-        return self._held_out.fold_by_fold(joined([fit.outputs[HELD_OUT] for fit in fits]))
+        return _predictions(self._held_out, fits)
 
     def _job(self, job: Job, index: int) -> Job:
         return replace(job, train_rows=TRAIN_ROWS) if self._shown and index < _TRAIN_FOLDS else job
 
     def _score(self, trial: Trial, fits: list[JobResult]) -> None:
-        metric, predictions = self.context.metric, self.predictions(fits)
+        self.score_on(self._held_out, trial, fits)
+
+    def score_on(self, held_out: HeldOut, trial: Trial, fits: list[JobResult]) -> Predictions:
+        """Gives the trial its figures from these folds. Returns its predictions, at its own threshold."""
+        predictions = _predictions(held_out, fits)
         cutoff = self._policy.choose(predictions, self.context.metrics)
-        trial.value, trial.reason = self._held_out.value(metric, cutoff.apply(predictions))
+        predictions = cutoff.apply(predictions)
+        trial.value, trial.reason = held_out.value(self.context.metric, predictions)
         trial.train = training_figure(self.context, fits, cutoff)
+        return predictions
+
+
+def _predictions(held_out: HeldOut, fits: Sequence[JobResult]) -> Predictions:
+    return held_out.fold_by_fold(joined([fit.outputs[HELD_OUT] for fit in fits]))
 
 
 def own_predictions(context: Context, fit: JobResult) -> Predictions:
