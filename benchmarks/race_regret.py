@@ -96,7 +96,7 @@ def searched(table, task, family, method, fits):
     dataset, _ = data.load_dataset(spec, table, as_of=date.today())
     plan, metrics = modeling.plan_splits(spec, dataset)[0], review_metrics(spec, dataset)
     context = Context(spec, dataset, plan, metrics, next(iter(metrics.values())))
-    executor = StoredFits(Workload.of(dataset, spec.seed, None), fits)
+    executor = StoredFits(Workload.of(dataset, spec.seed, None, {}), fits)
     engine = Engine(executor.workload, None, executor.run, Progress())
     with on_one_core():
         choice = engine.complete(Trainer(context, model_config(spec, "m", dataset, plan), engine).choose())
@@ -134,7 +134,9 @@ def main():
             found.append(compare(table, task, family, kept))
             print(f"| {name} | {family} | {found[-1][0]:.3f} | {found[-1][1]:.1f}x |", flush=True)
     regrets, gains = np.transpose(found)
-    print(f"| Mean | | {regrets.mean():.3f} | {np.exp(np.log(gains).mean()):.1f}x |\n| Worst | | {regrets.max():.3f} | |")
+    print(
+        f"| Mean | | {regrets.mean():.3f} | {np.exp(np.log(gains).mean()):.1f}x |\n| Worst | | {regrets.max():.3f} | |"
+    )
 
 
 if __name__ == "__main__":

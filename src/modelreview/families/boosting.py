@@ -18,6 +18,10 @@ class Stages(Sharing):
     def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         sizes = [params[self.size] for params in candidates]
         largest = training.fit({**candidates[0], self.size: max(sizes)})
+        if hasattr(largest, "booster_") and largest.booster_.current_iteration() < max(sizes):
+            # LightGBM drops a round that finds no split, so its first trees may stem from later rounds.
+            fits = (largest if params[self.size] == max(sizes) else training.fit(params) for params in candidates)
+            return [answer(fit, rows, classifies=training.classes > 0) for fit in fits]
         return self.staged(largest, sizes, rows, classifies=training.classes > 0)
 
     def staged(self, largest: Any, sizes: list[int], rows: Floats, *, classifies: bool) -> list[Output]:

@@ -26,6 +26,7 @@ _BOOSTER_AUTO: dict[str, list[Any]] = {
     "max_depth": [1, 3, 6],
 }
 _UNSCALED = ("sklearn.ensemble.", "sklearn.tree.", "sklearn.naive_bayes.", "sklearn.dummy.")
+_SPARSE = ("LinearSV", "SGD", "ElasticNet", "BernoulliNB", "ComplementNB", "MultinomialNB")
 _MOST_ROWS = {
     "AffinityPropagation": 5_000,
     "SpectralClustering": 10_000,
@@ -61,9 +62,18 @@ def family_of(path: str) -> Family:
             impute=False,
             guess=effort.native_boosting,
             sharing="boosting.Rounds" if name.startswith(("XGBC", "XGBRe", "LGBM")) else None,
+            native=True,
+            per_class=True,
         )
     if package == "sklearn" and name in _MOST_ROWS:
         return replace(family, most_rows=_MOST_ROWS[name], consults_rows=True)
     if package == "sklearn" and name.startswith("ExtraTrees"):
         return replace(family, guess=effort.forest, sharing="forest.Forest")
-    return family
+    return replace(family, sparse=package == "sklearn" and name.startswith(_SPARSE))
+
+
+def native_parameters(path: str, categorical: list[int], width: int) -> dict[str, Any]:
+    """How an estimator is told which columns hold the codes of categories."""
+    if package_of(path) == "xgboost":
+        return {"enable_categorical": True, "feature_types": ["c" if at in categorical else "q" for at in range(width)]}
+    return {"categorical_column" if package_of(path) == "lightgbm" else "categorical_features": categorical}

@@ -45,7 +45,8 @@ def answer(estimator: Any, rows: Any, *, classifies: bool, **options: Any) -> Ou
         score = np.asarray(estimator.decision_function(rows), dtype=np.float64)
         if score.ndim == 1:
             return Output(None, score)
-    return Output(np.asarray(estimator.predict(rows, **options)).reshape(len(rows)), score)
+    count = rows.shape[0] if hasattr(rows, "shape") else len(rows)  # a sparse matrix has no length
+    return Output(np.asarray(estimator.predict(rows, **options)).reshape(count), score)
 
 
 def is_count(value: Any) -> bool:

@@ -30,6 +30,9 @@ class Family:
     sharing: str | None = None  # the class in this package that lets its candidates share work
     most_rows: int | None = None  # for a method whose time or memory grows with the square of the rows
     consults_rows: bool = False  # whether each prediction goes through the training rows
+    sparse: bool = False  # whether it takes a sparse matrix of very many columns in its stride
+    native: bool = False  # whether it can split on sets of a category's values
+    per_class: bool = False  # whether it fits as many models as there are classes
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -80,6 +83,8 @@ _FAMILIES = [
             )
         },
         defaults={"max_iter": 1000},  # 100 steps often stop short of the optimum
+        sparse=True,
+        per_class=True,
     ),
     Family(
         "linear_regression",
@@ -103,6 +108,7 @@ _FAMILIES = [
             ),
             "regression": Estimator("sklearn.linear_model.Ridge", _RIDGE, {"alpha": _PENALTIES}),
         },
+        sparse=True,
     ),
     Family(
         "lasso",
@@ -115,6 +121,7 @@ _FAMILIES = [
                 {"alpha": [0.0001, *_PENALTIES[:-1]]},
             )
         },
+        sparse=True,
     ),
     Family(
         "knn",
@@ -191,6 +198,7 @@ _FAMILIES = [
         scale=False,
         guess=effort.boosting,
         sharing="boosting.Stages",
+        per_class=True,
     ),
     Family(
         "hist_gradient_boosting",
@@ -209,6 +217,8 @@ _FAMILIES = [
         impute=False,
         guess=effort.binned_boosting,
         sharing="boosting.BinnedStages",
+        native=True,
+        per_class=True,
     ),
     Family(
         "mlp",

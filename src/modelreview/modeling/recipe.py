@@ -21,6 +21,14 @@ class Steps:
     polynomial: int = 1
     select: int | None = None
     pca: float | None = None
+    ngrams: int = 1
+    terms: int | None = None
+    sparse: bool = False  # how the matrix is held
+
+    @property
+    def multiplies_numbers_only(self) -> bool:
+        """Whether a polynomial leaves categories and text alone."""
+        return self.encode in ("onehot", "native")
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Recipe:
     params: Mapping[str, Any]
     steps: Steps | None  # None where the user's estimator takes the rows as they came
     template: Template | None = None  # the user's own estimator, whose last step `path` then names
+    calibrate: str | None = None
+    logarithm: str | None = None  # of the target: log, or log1p where it has zeros
 
     @property
     def family(self) -> Family:

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from modelreview.core.errors import Key, Problem, did_you_mean
+from modelreview.core.errors import Key, Problem, did_you_mean, quoted
 from modelreview.core.names import BASELINE
 from modelreview.families.table import FAMILIES
-from modelreview.spec.models import Model, Preprocess, Range
+from modelreview.spec.models import WRAPPERS, Model, Preprocess, Range, is_parameter
 from modelreview.spec.root import Spec
 from modelreview.spec.stated import needless, one_of
 
@@ -28,6 +28,7 @@ def model_problems(spec: Spec) -> Iterator[Problem]:
             yield from _family(spec, model, key)
         if model.source == "trained":
             yield from _search(model, key)
+            yield from _wrappers(spec, model, key)
             yield from _nested(spec, model, key)
         if model.factory and not re.fullmatch(r".+\.py:\w+", model.factory):
             yield Problem("expected a file and a function in it, such as models.py:make.", (*key, "factory"))
@@ -36,7 +37,7 @@ def model_problems(spec: Spec) -> Iterator[Problem]:
 def _keys_of_other_kinds(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
     if model.source != "trained":
         why = "it is fitted already" if model.estimator else "only a 'type' or a 'factory' is trained here"
-        yield from needless(model, key, ["params", "preprocess", "tune", "search"], why)
+        yield from needless(model, key, ["params", "preprocess", "tune", "search", *WRAPPERS], why)
     if model.source != "file":
         yield from needless(model, key, ["trained_on", "classes"], "it describes a model in a 'file'")
     elif spec.task == "regression":
@@ -65,7 +66,7 @@ def _family(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
         yield Problem(f"{wrong}. {did_you_mean(model.type, suitable)}", (*key, "type"))
         return
     known = FAMILIES[model.type].parameters(spec.task)
-    tuned = [name for name in model.tune if not name.startswith(_STEP)] if isinstance(model.tune, dict) else []
+    tuned = [name for name in model.tune if is_parameter(name)] if isinstance(model.tune, dict) else []
     for section, names in (("params", model.params), ("tune", tuned)):
         for name in names:
             if name.partition("__")[0] not in known:
@@ -83,7 +84,7 @@ def _nested(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
 def _search(model: Model, key: Key) -> Iterator[Problem]:
     if not model.tune:
         yield from needless(model, key, ["search"], "there is nothing in 'tune'")
-    elif model.search.method == "grid":
+    elif model.search_method == "grid":
         yield from needless(model.search, (*key, "search"), ["trials"], "a grid tries every candidate")
     else:
         yield from needless(model.search, (*key, "search"), ["expand"], "only a grid can grow")
@@ -96,6 +97,22 @@ def _search(model: Model, key: Key) -> Iterator[Problem]:
             yield from _range(values, at)
         if step is not None:
             yield from _step(step, values if isinstance(values, list) else [], at)
+
+
+def _wrappers(spec: Spec, model: Model, key: Key) -> Iterator[Problem]:
+    tune = model.tune if isinstance(model.tune, dict) else {}
+    for (name, known), task in zip(WRAPPERS.items(), ("classification", "regression"), strict=True):
+        at = (*key, "tune", name) if name in tune else (*key, name)
+        values = tune.get(name, [getattr(model, name)])
+        if isinstance(values, Range) or any(value not in (*known, None) for value in values):
+            yield Problem(f"expected a list of {quoted(known)}.", at)
+        elif name in tune and getattr(model, name):
+            yield Problem("this is both fixed and tuned. Keep one of them.", at)
+        elif spec.task != task and set(values) - {None, "none"}:
+            yield Problem(f"this is for {task}, and the task is {spec.task}. Remove it.", at)
+    for step in ("ngrams", "terms"):
+        if (getattr(model.preprocess, step) or _STEP + step in tune) and not getattr(spec.data, "text", None):
+            yield Problem("this would have no effect, as data.text names no column. Remove it.", (*key, "preprocess"))
 
 
 def _range(values: Range, key: Key) -> Iterator[Problem]:

@@ -60,13 +60,25 @@ def is_nested_model(value: Any) -> bool:
     return is_model and isinstance(value.get("params") or {}, dict)
 
 
+WRAPPERS = {"calibrate": ("isotonic", "sigmoid", "none"), "transform": ("log", "none")}
+
+
+def is_parameter(name: str) -> bool:
+    """Whether a key of `tune` is the estimator's own."""
+    return name not in WRAPPERS and not name.startswith("preprocess.")
+
+
 class Preprocess(Keys):
     """Steps that are fitted inside each fold. One that is not stated follows the model's family."""
 
     impute: Literal["median", "mean", "most_frequent", "none"] | bool | None = None
     """How gaps in numbers are filled."""
-    encode: Literal["onehot", "ordinal"] | None = None
-    """How categories become numbers."""
+    encode: Literal["onehot", "ordinal", "native", "target"] | None = None
+    """How categories become numbers; `native` leaves them to a boosting model."""
+    ngrams: Annotated[Positive, Field(le=3)] | None = None
+    """With `data.text`: a term is a run of up to this many words; 1 by default."""
+    terms: Positive | None = None
+    """With `data.text`: the most terms that are kept for each column."""
     scale: Literal["standard", "minmax", "robust"] | bool | None = None
     """How numbers are scaled; true is `standard`."""
     polynomial: Positive | None = None
@@ -89,10 +101,10 @@ class Range(Keys):
 
 
 class Search(Keys):
-    method: Literal["grid", "random", "halving", "bayes"] = "grid"
-    """How candidates are chosen."""
+    method: Literal["grid", "race", "random", "halving", "bayes"] | None = None
+    """How candidates are chosen. By default `tune: auto` is a race, and stated values are a grid."""
     trials: Positive | None = None
-    """How many candidates a random, halving or Bayesian search tries."""
+    """How many candidates a race or a random, halving or Bayesian search tries."""
     expand: Annotated[Count, Field(le=20)] = 0
     """How many times a grid may grow past an edge on which its best point lies, before it is refined."""
 
@@ -110,8 +122,12 @@ class Model(Keys):
     """Fixed parameters, under scikit-learn's names. An estimator among them is written `{type: ..., params: ...}`."""
     preprocess: Preprocess = Field(default_factory=lambda: Preprocess())
     """Imputing, encoding, scaling and the like."""
+    calibrate: Literal["isotonic", "sigmoid", "none"] | None = None
+    """Turn its scores into probabilities that mean what they say, by five further folds inside each fit."""
+    transform: Literal["log", "none"] | None = None
+    """Fit it to the logarithm of the target. Its figures stay in the target's own units."""
     tune: Literal["auto"] | dict[str, Annotated[list[Plain], Field(min_length=1)] | Range] | None = None
-    """Values to try for each parameter or `preprocess.<step>`, or `auto`."""
+    """Values to try for each parameter, `preprocess.<step>`, `calibrate` or `transform`; or `auto`."""
     search: Search = Field(default_factory=lambda: Search())
     """How to search `tune`."""
     file: SpecPath | None = None
@@ -172,6 +188,10 @@ class Model(Keys):
         if self.estimator:
             return "file" if self.estimator.fitted else "trained"
         return "trained" if self.type or self.factory else "file" if self.file else "column"
+
+    @property
+    def search_method(self) -> Literal["grid", "race", "random", "halving", "bayes"]:
+        return self.search.method or ("race" if self.tune == "auto" and not self.search.expand else "grid")
 
     @property
     def brings_pipeline(self) -> bool:

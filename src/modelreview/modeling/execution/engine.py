@@ -79,7 +79,7 @@ class Engine:
             else:
                 missing.append((key, request))
         # Long jobs first. Those of about one length stay in order, so that a candidate's folds end close together.
-        missing.sort(key=lambda entry: -round(4 * math.log2(sum(entry[1].job.effort(self.workload.width)))))
+        missing.sort(key=lambda entry: -round(4 * math.log2(sum(entry[1].job.effort(self.workload)))))
         with closing(self.run([request.job for _, request in missing])) as finished:
             for number, fits in finished:
                 key, request = missing[number]

@@ -7,23 +7,27 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
-from modelreview.core.arrays import Array, Floats, Ints
+from modelreview.core.arrays import Array, Ints
 from modelreview.core.errors import did_you_mean
 from modelreview.core.labels import find_label
 from modelreview.core.plan import Fold
 from modelreview.core.predictions import Output, joined, part_of, take
 from modelreview.families.effort import Effort, Params
+from modelreview.families.imported import native_parameters
 from modelreview.families.sharing import TrainingSet, answer, sharing_named
 from modelreview.modeling.execution.partitions import partition, partition_figures
 from modelreview.modeling.execution.workload import Workload
+from modelreview.modeling.execution.wrappers import Calibration, Exponential
 from modelreview.modeling.imports import estimator_class, look_in
 from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, own_answer, sampled
 from modelreview.modeling.pipeline import takes_labels, with_labels
 from modelreview.modeling.predictors.inputs import as_form
 from modelreview.modeling.predictors.interface import Frame, take_rows
+from modelreview.modeling.preprocessing.assembly import Prepared
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.splits.splitters import spread_evenly
 from modelreview.modeling.templates import last_step
@@ -45,10 +49,13 @@ class Job:
     def fits(self) -> int:
         return len(self.recipes) * len(self.folds)
 
-    def effort(self, width: int) -> Effort:
-        rows, guess = round(len(self.folds[0].train) * self.share), self.recipes[0].family.guess
-        python, compiled = max((guess(recipe.params, rows, width) for recipe in self.recipes), key=sum)
-        return Effort(python * len(self.folds), compiled * len(self.folds))
+    def effort(self, workload: Workload) -> Effort:
+        recipe, classes = self.recipes[0], len(workload.classes)
+        family, rows = recipe.family, round(len(self.folds[0].train) * self.share)
+        width = workload.shape.width(recipe.steps) if recipe.steps else workload.width
+        python, compiled = max((family.guess(each.params, rows, width) for each in self.recipes), key=sum)
+        fits = len(self.folds) * (5 if recipe.calibrate else 1) * (classes if family.per_class and classes > 2 else 1)
+        return Effort(python * fits, compiled * fits)
 
 
 @dataclass
@@ -126,13 +133,48 @@ def _thinned(fold: Fold, share: float, workload: Workload) -> Fold:
 
 
 def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[JobResult]:
-    """No fitted estimator outlives this call, but for a final job's."""
     fold, recipe = _thinned(fold, job.share, workload), job.recipes[0]
+    if recipe.logarithm:
+        fits = _fit_plainly(workload.with_logarithm(recipe.logarithm), job, fold, threads)
+        return [_wrapped(workload, recipe, fold, fit, Exponential(recipe.logarithm)) for fit in fits]
+    fits = _fit_plainly(workload, job, fold, threads)
+    if not recipe.calibrate:
+        return fits
+    inner, known = workload.inner_folds(fold.train), _known_classes(workload, fold.train)[0]
+    by_fold = [_fit_plainly(workload, Job(job.recipes, inner), each, threads) for each in inner]
+    rows = np.concatenate([each.held_out for each in inner])
+    scores = (_over_folds(own).outputs[HELD_OUT] for own in zip(*by_fold, strict=True))
+    maps = (Calibration(recipe.calibrate, workload, known, rows, own) for own in scores)
+    return [_wrapped(workload, recipe, fold, fit, own) for fit, own in zip(fits, maps, strict=True)]
+
+
+def _wrapped(
+    workload: Workload, recipe: Recipe, fold: Fold, fit: JobResult, by: Calibration | Exponential
+) -> JobResult:
+    fit = replace(fit, outputs={name: by.output(output) for name, output in fit.outputs.items()})
+    if (pipeline := fit.pipeline) is None:
+        return fit
+    assert workload.target is not None
+    # The wrapper's own fit learns nothing but the classes, from a row of each.
+    some = np.unique(workload.target[fold.train], return_index=True)[1] if workload.classifies else slice(2)
+    rows, target = (
+        take_rows(workload.frames_for(recipe)["labelled"], fold.train[some]),
+        workload.target[fold.train[some]],
+    )
+    if recipe.template and not recipe.steps:
+        return replace(fit, pipeline=by.around(pipeline, as_form(rows, recipe.template.form), target))
+    last = by.around(pipeline[-1], pipeline[:-1].transform(rows), target)
+    return replace(fit, pipeline=Pipeline([*pipeline.steps[:-1], ("model", last)]))
+
+
+def _fit_plainly(workload: Workload, job: Job, fold: Fold, threads: int) -> list[JobResult]:
+    """No fitted estimator outlives this call, but for a final job's."""
+    recipe = job.recipes[0]
     if recipe.steps is None:
         return [_fit_template(workload, job, fold)]
     prepared = workload.prepared(recipe.steps, fold, final=job.final)
     labelled = takes_labels(recipe.path) and (job.final or recipe.template is not None)
-    training, known = _training_set(workload, recipe, prepared.train, fold.train, threads, labelled=labelled)
+    training, known = _training_set(workload, recipe, prepared, fold.train, threads, labelled=labelled)
     own = sampled(np.arange(len(fold.train)), job.train_rows, workload.seed)
     fit = JobResult(empty=prepared.empty, train_rows=fold.train[own].tolist())
     sharing = sharing_named(named) if (named := recipe.family.sharing) else None
@@ -142,7 +184,8 @@ def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[Jo
         if not labelled:
             estimator = with_labels(estimator, workload.labels[known] if len(known) else None, prepared.train.shape[1])
         return [_answered(workload, job, fold, Pipeline([*prepared.preprocessor.steps, ("model", estimator)]), fit)]
-    rows = np.concatenate([prepared.held_out, prepared.train[own]])
+    stack = sparse.vstack if sparse.issparse(prepared.train) else np.vstack
+    rows = stack([prepared.held_out, prepared.train[own]])
     if sharing and (len(job.recipes) > 1 or (sharing.helps_one and sharing.varies(recipe.params, len(fold.train)))):
         outputs = sharing.outputs([each.params for each in job.recipes], training, rows)
     elif workload.task == "clustering":
@@ -160,15 +203,25 @@ def _fit_fold(workload: Workload, job: Job, fold: Fold, threads: int) -> list[Jo
     return [replace(fit, outputs={name: part_of(output, at) for name, at in parts.items()}) for output in outputs]
 
 
+def _known_classes(workload: Workload, rows: Ints) -> tuple[Ints, Ints]:
+    """The classes that these rows have, in the order of their labels as in scikit-learn, and each row's place in it."""
+    assert workload.target is not None
+    target, order = workload.target[rows], np.argsort(workload.labels)
+    known = order[np.bincount(target, minlength=len(order))[order] > 0]
+    place = np.zeros(len(order), dtype=np.intp)
+    place[known] = np.arange(len(known))
+    return known, place[target]
+
+
 def _training_set(
-    workload: Workload, recipe: Recipe, matrix: Floats, rows: Ints, threads: int, *, labelled: bool
+    workload: Workload, recipe: Recipe, prepared: Prepared, rows: Ints, threads: int, *, labelled: bool
 ) -> tuple[TrainingSet, Ints]:
     """With it, the positions of the classes that these rows have."""
     target = None if workload.task == "clustering" else take(workload.target, rows)
     known: Ints = np.empty(0, dtype=int)
     values: Array = known  # what the estimator is to call each known class
     if workload.classifies and target is not None:
-        known, numbered = np.unique(target, return_inverse=True)
+        known, numbered = _known_classes(workload, rows)
         values = workload.labels[known] if labelled else np.arange(len(known))
         target = values[numbered]
 
@@ -177,9 +230,11 @@ def _training_set(
             weights = {_class_at(str(label), workload.classes): weight for label, weight in stated.items()}
             by_value = {value: weights.get(at, 1) for at, value in zip(known.tolist(), values.tolist(), strict=True)}
             params = {**params, "class_weight": by_value}
+        if prepared.categorical:
+            params = {**params, **native_parameters(recipe.path, prepared.categorical, prepared.train.shape[1])}
         return recipe.make(params, workload.seed)
 
-    matrix = matrix if recipe.trusted else matrix.copy()  # it may write to its input
+    matrix = prepared.train if recipe.trusted else prepared.train.copy()  # it may write to its input
     return TrainingSet(matrix, target, take(workload.weight, rows), len(known), make, threads), known
 
 
@@ -194,7 +249,7 @@ def _fit_template(workload: Workload, job: Job, fold: Fold) -> JobResult:
     recipe, target, labels = job.recipes[0], take(workload.target, fold.train), None
     assert recipe.template is not None and target is not None
     if workload.classifies and recipe.path.startswith("xgboost."):
-        known, target = np.unique(target, return_inverse=True)
+        known, target = _known_classes(workload, fold.train)
         labels = workload.labels[known]
     elif workload.classifies:
         target = workload.labels[target]
@@ -219,12 +274,14 @@ def pipeline_output(pipeline: Any, recipe: Recipe, rows: Frame, workload: Worklo
     labels = workload.labels.tolist()
     known = np.array([labels.index(label) for label in pipeline.classes_] if workload.classifies else [], dtype=int)
     form = recipe.template.form if recipe.template and not recipe.steps else "frame"
+    dense = not (recipe.steps and recipe.steps.sparse)
+    width = getattr(last_step(pipeline)[1], "n_features_in_", 0) * dense
     return in_batches(
         lambda at: estimator_output(
             pipeline, as_form(take_rows(rows, at), form), known, len(labels), workload.positive
         ),
         len(rows),
-        max(_BATCH_CELLS // max(getattr(last_step(pipeline)[1], "n_features_in_", 0), workload.width), 1),
+        max(_BATCH_CELLS // max(width, workload.width, 1), 1),
     )
 
 

@@ -42,7 +42,7 @@ class LocalExecutor:
     def _places(self, jobs: Sequence[Job]) -> list[Where]:
         if self._cores == 1 or not all(job.recipes[0].travels for job in jobs):
             return ["alone"] * len(jobs)
-        efforts = [job.effort(self._workload.width) for job in jobs]
+        efforts = [job.effort(self._workload) for job in jobs]
         unsafe = [any(recipe.draws_globally for recipe in job.recipes) for job in jobs]
         others = min(self._cores, len(jobs)) - 1
         # A thread waits for the interpreter about as often as the others hold it.
@@ -63,7 +63,7 @@ class LocalExecutor:
         return list(map(place, jobs, waits, map(sum, efforts), unsafe))
 
     def _do(self, number: int, job: Job, where: Where, threads: int) -> tuple[int, list[JobResult]]:
-        effort = job.effort(self._workload.width)
+        effort = job.effort(self._workload)
         threads = threads if effort.compiled >= effort.python else 1
         if where == "thread":
             return number, run_job(self._workload, job, threads)

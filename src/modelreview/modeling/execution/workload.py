@@ -3,25 +3,32 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from modelreview.core.arrays import Array, Floats
+from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.dataset import Dataset
-from modelreview.core.names import Task
+from modelreview.core.errors import InputError
+from modelreview.core.names import ColumnKind, Task
 from modelreview.core.plan import Fold
 from modelreview.core.predictions import take
-from modelreview.modeling.pipeline import encoded_width, feature_frame, preprocessor, typed_labels
+from modelreview.modeling.pipeline import feature_frame, typed_labels
 from modelreview.modeling.predictors.interface import SIDES, Frame
+from modelreview.modeling.preprocessing.assembly import Prepared, prepare, prepare_final
+from modelreview.modeling.preprocessing.branch import Rows
+from modelreview.modeling.preprocessing.shape import Shape
 from modelreview.modeling.recipe import Recipe, Steps
+from modelreview.modeling.splits.splitters import Splitter
 
 _KEPT_BYTES = 512 * 1024**2
 _KEPT_FOLDS = 256
+_INNER_FOLDS = 5
 
 
 def digest_of(*arrays: Array | None) -> str:
@@ -49,15 +56,6 @@ def _hashed(column: Any) -> Array:
     return pd.util.hash_pandas_object(column.map(repr) if column.dtype == object else column, index=False).to_numpy()
 
 
-class Prepared(NamedTuple):
-    """The preprocessing as learnt from a fold's training rows, and the fold's rows after it."""
-
-    preprocessor: Any
-    train: Floats
-    held_out: Floats
-    empty: list[str]
-
-
 @dataclass
 class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -65,7 +63,8 @@ class _Slot:
 
     @property
     def size(self) -> int:
-        return self.prepared.train.nbytes + self.prepared.held_out.nbytes if self.prepared else 0
+        matrices = (self.prepared.train, self.prepared.held_out) if self.prepared else ()
+        return sum(matrix.size * matrix.dtype.itemsize for matrix in matrices)
 
 
 class _RecentFolds:
@@ -98,13 +97,18 @@ class Workload:
     labels: Array  # the classes as the user's own values, which the final pipeline predicts
     positive: int | None
     seed: int
-    width: int  # about how many columns an estimator gets
+    kinds: dict[str, ColumnKind]
+    shape: Shape
+    splitter: Splitter  # for the folds inside a fit
     folder: str | None  # where a user's own modules may lie
     raw: dict[str, Frame]  # the same tables as they came, where a user's own estimator takes them so
+    reuses: bool = True  # whether more than one job takes a fold's matrix
     _recent: _RecentFolds = field(default_factory=_RecentFolds, init=False)
+    _logged: dict[str, "Workload"] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, dataset: Dataset, seed: int, folder: str | None, raw: dict[str, Frame]) -> Self:
+        classes = dataset.target if dataset.task in ("binary", "multiclass") else None
         tables = {"labelled": dataset.table} | {name: side.table for name in SIDES if (side := getattr(dataset, name))}
         return cls(
             task=dataset.task,
@@ -119,7 +123,9 @@ class Workload:
             labels=typed_labels(dataset.classes),
             positive=dataset.positive,
             seed=seed,
-            width=encoded_width(dataset),
+            kinds={name: dataset.kind(name) for name in dataset.features},
+            shape=Shape.of(dataset),
+            splitter=Splitter(classes, dataset.group, dataset.time, seed),
             folder=folder,
             raw=raw,
         )
@@ -129,9 +135,15 @@ class Workload:
         return self.task in ("binary", "multiclass")
 
     @cached_property
+    def width(self) -> int:
+        """About how many columns an estimator gets."""
+        return self.shape.width(Steps())
+
+    @cached_property
     def digests(self) -> dict[str, str]:
         """For each frame, a hash of all that answers for it depend on."""
-        about = repr((self.task, self.classes, self.positive, self.seed, digest_of(self.target, self.weight)))
+        rows = digest_of(self.target, self.weight, self.splitter.group, self.splitter.time)
+        about = repr((self.task, self.classes, self.positive, self.seed, rows))
         return {name: about + frame_digest(frame) for name, frame in self.frames.items()}
 
     @cached_property
@@ -145,18 +157,32 @@ class Workload:
     def _gappy(self) -> list[str]:
         return [name for name, has_gaps in self.frames["labelled"].isna().any().items() if has_gaps]
 
+    def inner_folds(self, rows: Ints) -> list[Fold]:
+        """Five or, where the rows, groups or times are too few, as many as there can be."""
+        for count in range(_INNER_FOLDS, 1, -1):
+            with suppress(InputError):
+                if folds := [fold for fold in self.splitter.folds(rows, count) if len(fold.train)]:
+                    return folds
+        raise ValueError(f"its training rows have too few {self.splitter.unit_name} to be divided again")
+
+    def with_logarithm(self, name: str) -> "Workload":
+        """The same rows, with the target on a log scale."""
+        assert self.target is not None
+        if name not in self._logged:
+            self._logged[name] = replace(self, target=getattr(np, name)(self.target))
+        return self._logged[name]
+
     def prepared(self, steps: Steps, fold: Fold, *, final: bool = False) -> Prepared:
-        """Every model and candidate with these steps shares it. A final one must be ready for a gap in any column."""
-        slot = self._recent.slot((steps, final, digest_of(fold.train, fold.held_out)))
+        """Every model and candidate with these steps shares it."""
+        slot = self._recent.slot((steps, final, digest_of(fold.train, fold.held_out))) if self.reuses else _Slot()
         with slot.lock:
             if slot.prepared is None:
-                rows = self.frames["labelled"]
-                train, weight = rows.take(fold.train), take(self.weight, fold.train)
-                gappy = list(rows) if final else self._gappy
-                pipeline, empty = preprocessor(steps, train, weight, gappy, classifies=self.classifies, seed=self.seed)
-                matrix = np.ascontiguousarray(pipeline.fit_transform(train, take(self.target, fold.train)))
-                matrix.flags.writeable = False
-                asked = len(fold.held_out) and not final
-                held_out = pipeline.transform(rows.take(fold.held_out)) if asked else matrix[:0]
-                slot.prepared = Prepared(pipeline, matrix, held_out, empty)
+                target, weight = take(self.target, fold.train), take(self.weight, fold.train)
+                target = None if self.task == "clustering" else target
+                frame = self.frames["labelled"]
+                rows = Rows(frame, fold.train, target, weight, self.classifies, self.seed, self.inner_folds)
+                given = rows, steps, self.kinds, self._gappy
+                slot.prepared = prepare_final(*given) if final else prepare(*given, fold.held_out)
+                if isinstance(slot.prepared.train, np.ndarray):
+                    slot.prepared.train.flags.writeable = False
             return slot.prepared

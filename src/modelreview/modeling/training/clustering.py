@@ -38,7 +38,7 @@ def clustered(context: Context, config: ModelConfig, engine: Engine) -> Procedur
     assert labels is not None and recipe.steps is not None
     matrix = engine.workload.prepared(recipe.steps, trials.folds[0]).train
     return ReviewedModel(
-        origin(context.dataset, config, recipe.steps, fit_notes(trials.best_fits), Output()),
+        origin(context.dataset, config, recipe, fit_notes(trials.best_fits), Output()),
         ModelPredictions(clusters=Clusters(labels, matrix, context.dataset.target)),
         search=summary(trials, searched, "all"),
         predictor=TrainedPredictor(engine.workload, Job([recipe], trials.folds, final=True), JobResult(), None),

@@ -11,18 +11,21 @@ from modelreview.core.dataset import Dataset
 from modelreview.core.errors import Problem, did_you_mean, import_extra
 from modelreview.core.limits import MAX_CANDIDATES, MAX_FITS
 from modelreview.core.plan import SplitPlan
+from modelreview.core.wording import counted
 from modelreview.families.table import FAMILIES
 from modelreview.modeling.context import choosing_folds
 from modelreview.modeling.imports import default_parameters, estimator_class, is_trusted, look_in
-from modelreview.modeling.pipeline import encoded_width, is_too_wide
 from modelreview.modeling.templates import template_of
+from modelreview.modeling.training.memory import fit_bytes, matrix_bytes, spare_bytes, widest_recipes
 from modelreview.modeling.training.supervised import LEARNING_FOLDS, LEARNING_SHARES
 from modelreview.modeling.tuning.config import STEP, ModelConfig, estimator_path, model_config
 from modelreview.modeling.tuning.search import first_candidates, halving_rounds
 from modelreview.modeling.tuning.thresholds import ThresholdPolicy
+from modelreview.spec.models import is_parameter
 from modelreview.spec.root import Spec
 
 _TASKS = {"classifier": "classification", "regressor": "regression", "clusterer": "clustering"}
+_MOST_TERMS = 100_000
 _SET_BY_THE_REVIEW = {"decision_function_shape": "ovr"}
 
 
@@ -59,7 +62,9 @@ def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, 
     if not dataset.features and spec.models[name].type:
         return [Problem("no column is left to learn from. Name the inputs under data.features.", ("data",))]
     model, estimator = _configured(spec, name, dataset, plan, trust=trust)
-    problems = [*_search(spec, model, plan), *_step_ranges(model), *_size(spec, model, dataset, plan)]
+    problems = [*_search(spec, model, plan), *_step_ranges(model)]
+    problems = problems or [*_encoding(spec, model), *_size(spec, model, dataset, plan)]
+    problems += _logarithm(model, dataset, plan)
     if model.raw and spec.task == "clustering":
         message = "a clustering is measured on the matrix that we prepare. State 'preprocess', or use a 'type'."
         problems.append(Problem(message, model.key))
@@ -69,7 +74,7 @@ def training_problems(spec: Spec, name: str, dataset: Dataset, plan: SplitPlan, 
 
 
 def _search(spec: Spec, model: ModelConfig, plan: SplitPlan) -> Iterator[Problem]:
-    key, method = model.key, model.model.search.method
+    key, method = model.key, model.model.search_method
     if model.model.tune == "auto" and not model.space:
         why = (
             "'params' fixes all that it would tune" if model.family.estimators else "this estimator has no usual space"
@@ -112,16 +117,45 @@ def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> 
             f"{most:,} rows, and there are {rows:,}. Use {other}, or a sample of the data.",
             (*model.key, "type"),
         )
-    if model.raw:
+    recipes, shape = widest_recipes(model), model.shape
+    powers = any(r.steps and r.steps.polynomial > 1 for r in recipes)
+    if powers and any(r.steps and shape.width(r.steps) > _MOST_TERMS for r in recipes):
+        message = f"this would make over {_MOST_TERMS:,} columns. Lower the polynomial's degree, or use fewer features."
+        yield Problem(message, model.key)
+    elif (need := fit_bytes(model, rows)) > (spare := spare_bytes()):
+        if 2 * max(matrix_bytes(recipe, shape, rows) for recipe in recipes) < need:
+            way_out = "Raise min_samples_leaf, or use hist_gradient_boosting"
+        elif powers:
+            way_out = "Lower the polynomial's degree"
+        else:
+            one_hot = shape.levels and any(
+                r.steps and r.steps.encode == "onehot" and not r.steps.sparse for r in recipes
+            )
+            way_out = "Set preprocess: {encode: target}" if one_hot else "Use fewer features"
+        message = f"a fit on {rows:,} rows needs about {need / 2**30:,.1f} GiB of memory, and there are"
+        yield Problem(f"{message} {spare / 2**30:,.1f} GiB. {way_out}, or take a sample of the data.", model.key)
+
+
+def _encoding(spec: Spec, model: ModelConfig) -> Iterator[Problem]:
+    key, encodings = (*model.key, "preprocess"), {r.steps.encode for r in widest_recipes(model) if r.steps}
+    if "target" in encodings and spec.task == "clustering":
+        yield Problem("encode: target needs a target to predict. Use onehot.", key)
+    stated = model.model.preprocess.encode == "native" or ("native" in encodings and f"{STEP}encode" in model.space)
+    if not stated or (model.model.factory and not model.template):
         return
-    degrees = model.space.get(f"{STEP}polynomial")
-    degree = max(degrees.numbers, default=1) if degrees else model.model.preprocess.polynomial or 1
-    numbers = sum(dataset.kind(column) != "category" for column in dataset.features)
-    width = len(dataset.features) if model.model.preprocess.encode == "ordinal" else encoded_width(dataset)
-    if is_too_wide(rows, numbers, width - numbers, int(degree)):
-        way_out = "Lower the polynomial's degree" if degree > 1 else "Set preprocess: {encode: ordinal}"
-        message = f"preprocessing would make too many columns for {rows:,} rows to fit in memory"
-        yield Problem(f"{message}. {way_out}, or use fewer features.", model.key)
+    steps = {*model.model.preprocess.model_dump(exclude_none=True), *(name.removeprefix(STEP) for name in model.space)}
+    if not model.family.native or (model.template and model.template.last_step[0]):
+        message = "only hist_gradient_boosting, XGBoost and LightGBM take categories natively."
+        yield Problem(f"{message} Use onehot or target.", key)
+    elif mixing := sorted(steps & {"select", "pca"}):
+        yield Problem(f"'{mixing[0]}' would take the codes of encode: native for numbers. Use onehot or target.", key)
+
+
+def _logarithm(model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> Iterator[Problem]:
+    asked = model.space["transform"].values if "transform" in model.space else [model.model.transform]
+    if "log" in asked and dataset.target is not None and (below := int((dataset.target[plan.train] < 0).sum())):
+        message = f"the target is below 0 in {counted(below, 'training row')}, where it has no logarithm. Remove this."
+        yield Problem(message, (*model.key, "transform"))
 
 
 def _parameters(model: ModelConfig, estimator: Any) -> Iterator[Problem]:
@@ -129,7 +163,7 @@ def _parameters(model: ModelConfig, estimator: Any) -> Iterator[Problem]:
     signature = inspect.signature(estimator).parameters.values()
     if not is_trusted(model.path) and any(p.kind == p.VAR_KEYWORD for p in signature):
         return
-    tuned = [name for name in model.space if not name.startswith(STEP)]
+    tuned = [name for name in model.space if is_parameter(name)]
     for section, names in (("params", model.model.params), ("tune", tuned)):
         for name in names:
             if (name if model.template else name.partition("__")[0]) not in known:
@@ -163,7 +197,7 @@ def _abilities(spec: Spec, model: ModelConfig, estimator: Any, dataset: Dataset)
 
 
 def fits_of(spec: Spec, config: ModelConfig, plan: SplitPlan) -> int:
-    """Before candidates share work, and before any grid grows."""
+    """Before candidates share work, a race stops any, and any grid grows."""
     candidates = int(first_candidates(config))
     if spec.task == "clustering":
         return candidates

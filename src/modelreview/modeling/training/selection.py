@@ -1,7 +1,10 @@
 """All the models with a `type`, side by side on the same cores, and the choice among them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+
+from joblib import cpu_count
 
 from modelreview.core.errors import InputError
 from modelreview.core.progress import Progress
@@ -10,6 +13,7 @@ from modelreview.modeling.execution.engine import Engine, Procedure, results_of,
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.predictors.inputs import offered_frames
 from modelreview.modeling.training.clustering import clustered
+from modelreview.modeling.training.memory import fit_bytes, spare_bytes
 from modelreview.modeling.training.requirements import fits_of, model_configs
 from modelreview.modeling.training.supervised import Trainer
 from modelreview.modeling.tuning.config import ModelConfig
@@ -25,6 +29,11 @@ def train_models(context: Context, settings: Settings, progress: Progress) -> Se
     folder = next((str(c.model.folder) for c in configs if c.model.own_types or c.model.factory), None)
     raw = offered_frames(spec, context.dataset) if any(config.raw for config in configs) else {}
     workload = Workload.of(context.dataset, spec.seed, folder, raw)
+    steps = [config.recipe({}).steps for config in configs]
+    workload = replace(workload, reuses=any(config.space for config in configs) or len(set(steps)) < len(steps))
+    if not settings.cluster:  # as many fits at a time as the memory holds
+        need = max(fit_bytes(config, len(context.plan.train) or len(context.dataset)) for config in configs)
+        settings = replace(settings, jobs=max(min(settings.jobs or cpu_count(), spare_bytes() // need), 1))
     with started(workload, paths, settings, progress) as engine:
         procedure = _clusterings if spec.task == "clustering" else _supervised
         return engine.complete(procedure(context, configs, engine))

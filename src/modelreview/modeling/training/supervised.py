@@ -108,7 +108,7 @@ class Trainer:
         else:
             predictions = replace(predictions, validation=choice.predictions)
         return ReviewedModel(
-            origin(context.dataset, self.config, choice.recipe.steps, notes, final.outputs[TRAIN]),
+            origin(context.dataset, self.config, choice.recipe, notes, final.outputs[TRAIN]),
             predictions,
             self.policy.described(choice.cutoff, context.part),
             choice.search,

@@ -12,16 +12,19 @@ from modelreview.families.bounds import REAL, UNORDERED, bounds_of
 from modelreview.families.imported import family_of
 from modelreview.families.table import FAMILIES, Family
 from modelreview.modeling.imports import class_path
-from modelreview.modeling.pipeline import encoded_width
 from modelreview.modeling.predictors.inputs import offered_frames
+from modelreview.modeling.preprocessing.shape import Shape
 from modelreview.modeling.recipe import Recipe, Steps
 from modelreview.modeling.templates import Template
 from modelreview.modeling.tuning.space import Dimension, Point, Space, is_number, scale_of
-from modelreview.spec.models import Model, Preprocess, Range, is_nested_model
+from modelreview.spec.models import WRAPPERS, Model, Preprocess, Range, is_nested_model, is_parameter
 from modelreview.spec.root import Spec
 
 STEP = "preprocess."
 _GRID_STEPS = 5
+# Parameters that refer to the one-hot columns, or leave too few bins for a category's values.
+_AGAINST_NATIVE = {"categorical_features", "interaction_cst", "max_bins", "monotonic_cst"}
+_SPARSE_SOLVERS = ("auto", "lbfgs", "liblinear", "lsqr", "newton-cg", "sparse_cg")
 
 
 def estimator_path(spec: Spec, model: Model, template: Template | None = None) -> str:
@@ -37,6 +40,8 @@ class ModelConfig:
     path: str
     space: Space  # empty when nothing is tuned
     task: str
+    shape: Shape
+    logarithm: str  # the one that `transform: log` means for this target
     template: Template | None = None
     raw: bool = False  # the template takes the rows as they came
 
@@ -46,7 +51,7 @@ class ModelConfig:
 
     @property
     def family(self) -> Family:
-        return self.recipe({}).family
+        return Recipe(self.path, {}, None, self.template).family
 
     def params(self, point: Point) -> dict[str, Any]:
         """As the result shows them: the fixed ones, and the tuned ones with any steps among them."""
@@ -55,10 +60,31 @@ class ModelConfig:
     def recipe(self, point: Point) -> Recipe:
         tuned = {name.removeprefix(STEP): value for name, value in point.items() if name.startswith(STEP)}
         stated = Preprocess.model_validate(self.model.preprocess.model_dump() | tuned)
-        params = {name: self._resolved(v) for name, v in self.params(point).items() if not name.startswith(STEP)}
-        # A user's estimator gets only the steps that it cannot do without, or that the spec states.
-        family = replace(family_of(self.path), scale=False) if self.template else family_of(self.path)
-        return Recipe(self.path, params, None if self.raw else _steps(stated, family), self.template)
+        params = {name: self._resolved(v) for name, v in self.params(point).items() if is_parameter(name)}
+        calibrate, transform = (point.get(name, getattr(self.model, name)) for name in WRAPPERS)
+        return Recipe(
+            self.path,
+            params,
+            None if self.raw else self._steps(stated, params),
+            self.template,
+            None if calibrate == "none" else calibrate,
+            self.logarithm if transform == "log" else None,
+        )
+
+    def _steps(self, stated: Preprocess, params: Mapping[str, Any]) -> Steps:
+        family = family_of(self.path)
+        if self.template:  # a user's estimator gets only the steps that it cannot do without, or that the spec states
+            family = replace(family, scale=False)
+        steps = _steps(stated, family)
+        reshaped = steps.polynomial > 1 or steps.select or steps.pca
+        usual = not (self.template or reshaped or _AGAINST_NATIVE & params.keys())
+        if family.name == "hist_gradient_boosting" and usual and not stated.encode:
+            steps = replace(steps, encode="native")
+        if family.sparse and not steps.pca and params.get("solver", "auto") in _SPARSE_SOLVERS:
+            # Other families solve a sparse problem in another way, so they get one only where it holds more.
+            quicker = family.name == "logistic_regression" and not self.template and self.shape.is_mostly_zeros(steps)
+            steps = replace(steps, sparse=quicker or self.shape.needs_sparse(steps))
+        return steps
 
     def _resolved(self, value: Any) -> Any:
         """With an import path for each family that a parameter names."""
@@ -82,7 +108,9 @@ def _steps(stated: Preprocess, family: Family) -> Steps:
     if degree > 1 and family.name == "linear_regression" and not (stated.select or stated.pca):
         scale = scale or "standard"  # the same model, but raw powers are too ill-conditioned to solve accurately
     impute = method(stated.impute, family.impute or degree > 1 or bool(stated.select or stated.pca), "median")
-    return Steps(impute, scale, stated.encode or "onehot", degree, stated.select, stated.pca)
+    return Steps(
+        impute, scale, stated.encode or "onehot", degree, stated.select, stated.pca, stated.ngrams or 1, stated.terms
+    )
 
 
 def model_config(
@@ -101,7 +129,8 @@ def model_config(
     tune = _auto(spec, model, family_of(path), rows) if model.tune == "auto" else model.tune or {}
     if template and model.tune == "auto":
         tune = {template.last_step[0] + name: values for name, values in tune.items() if not name.startswith(STEP)}
-    width = encoded_width(dataset) if tune else 0
+    shape = Shape.of(dataset)
+    width = shape.width(Steps())
     space = {}
     for parameter, values in tune.items():
         stated = values if isinstance(values, list) else values.log or values.linear or []
@@ -112,7 +141,7 @@ def model_config(
         bounds = bounds_of(own, whole=whole, rows=rows, width=width, clustering=spec.task == "clustering")
         if isinstance(values, Range):
             ends = Dimension(tuple(numbers), "log" if values.log else "linear", whole, bounds, continuous=True)
-            on_grid = model.search.method == "grid" or (model.search.method == "halving" and not model.search.trials)
+            on_grid = model.search_method in ("grid", "halving", "race") and not model.search.trials
             steps = values.steps or (_GRID_STEPS if on_grid else 0)
             space[parameter] = ends.stepped(min(steps, MAX_CANDIDATES + 1)) if steps else ends
             continue
@@ -125,7 +154,8 @@ def model_config(
         space[parameter] = replace(dimension, scale=scale_of(numbers)) if ordered and None not in values else dimension
     stated_steps = "preprocess" in model.model_fields_set or any(name.startswith(STEP) for name in space)
     raw = bool(template and not stated_steps and template.takes(offered_frames(spec, dataset)["labelled"]))
-    return ModelConfig(name, model, path, space, spec.task, template, raw)
+    zeros = spec.task == "regression" and dataset.target is not None and (dataset.target[plan.train] == 0).any()
+    return ModelConfig(name, model, path, space, spec.task, shape, "log1p" if zeros else "log", template, raw)
 
 
 def _auto(spec: Spec, model: Model, family: Family, rows: int) -> dict[str, list[Any] | Range]:

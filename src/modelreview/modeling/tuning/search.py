@@ -32,7 +32,7 @@ class Searched:
 def first_candidates(config: ModelConfig) -> float:
     """How many a search starts with. A Bayesian one tries no more."""
     stated, size = config.model.search, size_of(config.space)
-    if stated.method == "grid" or (stated.method in ("halving", "race") and not stated.trials):
+    if config.model.search_method in ("grid", "halving", "race") and not stated.trials:
         return size
     return min(stated.trials or _TRIALS, size)
 
@@ -47,7 +47,7 @@ def halving_rounds(candidates: int, rows: int) -> list[tuple[int, float]]:
 
 def search(trials: Trials) -> Procedure[Searched]:
     config, seed = trials.config, trials.context.spec.seed
-    space, method = config.space, config.model.search.method
+    space, method = config.space, config.model.search_method
     steps: list[Step] = ["start"]
     if not space or method == "grid":
         yield from trials.run(whole_grid(space))
@@ -132,7 +132,9 @@ def summary(trials: Trials, searched: Searched, part: Literal["cv", "validation"
     params = config.params(searched.best.point)
     if not config.space:
         return SearchSummary(params)
-    method, edges = config.model.search.method, _edges(config, searched.space, searched.best.point)
+    method, edges = config.model.search_method, _edges(config, searched.space, searched.best.point)
+    if method == "race" and len(trials.folds) == 1:  # nothing can stop early
+        method = "random" if len(trials.tried) < size_of(config.space) else "grid"
     candidates = [
         Candidate(
             params=trial.point,

@@ -1,0 +1,1 @@
+"""From a frame of features to the matrix that an estimator takes."""
