@@ -84,7 +84,7 @@ class StoredFits:
                 started = time.process_time()
                 results = run_job(self.workload, job)
                 pace = (time.process_time() - started) / max(efforts)
-                self.fits |= {key: (fit, pace * effort) for key, fit, effort in zip(keys, results, efforts)}
+                self.fits.update(zip(keys, zip(results, pace * np.array(efforts), strict=True), strict=True))
             self.seconds += max(self.fits[key][1] for key in keys)
             yield number, [self.fits[key][0] for key in keys]
 

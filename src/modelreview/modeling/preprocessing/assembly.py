@@ -79,7 +79,7 @@ def _branches(
 
 def _categories(rows: Rows, steps: Steps, columns: list[str]) -> Iterator[Branch]:
     levels = {name: Levels(rows.frame[name], rows.train) for name in columns}
-    kind = {"onehot": OneHot, "ordinal": Ordinal, "native": Native, "target": TargetMeans}[steps.encode]
+    kind: Any = {"onehot": OneHot, "ordinal": Ordinal, "native": Native, "target": TargetMeans}[steps.encode]
 
     def alone(name: str) -> str | None:
         return name if kind is Ordinal or (kind is not TargetMeans and levels[name].many) else None

@@ -121,7 +121,7 @@ class Native(Categories):
             return levels.seen[levels.seen < levels.gap], np.nan
         common = np.count_nonzero(levels.counts >= _FEWEST_NATIVE_ROWS)
         kept = levels.commonest(int(np.clip(common, MOST_LEVELS - 1, _MOST_NATIVE_LEVELS - 1)))
-        return kept[kept < levels.gap], np.count_nonzero(kept < levels.gap)
+        return kept[kept < levels.gap], int(np.count_nonzero(kept < levels.gap))
 
     def transformer(self) -> Any:
         categories = [[*each.named(self._layout(each)[0]), np.nan] for each in self.levels]

@@ -120,7 +120,7 @@ def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> 
     recipes, shape = widest_recipes(model), model.shape
     powers = any(r.steps and r.steps.polynomial > 1 for r in recipes)
     if powers and any(r.steps and shape.width(r.steps) > _MOST_TERMS for r in recipes):
-        message = f"this would make over {_MOST_TERMS:,} columns. Lower the polynomial's degree, or use fewer features."
+        message = f"this would make too many columns, over {_MOST_TERMS:,}. Lower the degree, or use fewer features."
         yield Problem(message, model.key)
     elif (need := fit_bytes(model, rows)) > (spare := spare_bytes()):
         if 2 * max(matrix_bytes(recipe, shape, rows) for recipe in recipes) < need:

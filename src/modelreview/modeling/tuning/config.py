@@ -108,9 +108,8 @@ def _steps(stated: Preprocess, family: Family) -> Steps:
     if degree > 1 and family.name == "linear_regression" and not (stated.select or stated.pca):
         scale = scale or "standard"  # the same model, but raw powers are too ill-conditioned to solve accurately
     impute = method(stated.impute, family.impute or degree > 1 or bool(stated.select or stated.pca), "median")
-    return Steps(
-        impute, scale, stated.encode or "onehot", degree, stated.select, stated.pca, stated.ngrams or 1, stated.terms
-    )
+    encode = stated.encode or "onehot"
+    return Steps(impute, scale, encode, degree, stated.select, stated.pca, stated.ngrams or 1, stated.terms)
 
 
 def model_config(
