@@ -38,6 +38,7 @@ SHARED = [
     ("modelreview.families.smoothing.KernelSmoothing", {"bandwidth": [0.01, 0.5, 3]}),
     ("xgboost.XGB", {"n_estimators": SIZES, "subsample": [0.7]}),
     ("lightgbm.LGBM", {"n_estimators": SIZES, "colsample_bytree": [0.7]}),
+    ("lightgbm.LGBM", {"n_estimators": [9, 14, 40], "min_split_gain": [6], "subsample": [0.5], "subsample_freq": [1]}),
 ]
 
 

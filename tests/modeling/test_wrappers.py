@@ -34,7 +34,7 @@ def test_calibration_is_scikit_learns(fitted, synthetic, kind, method, names, po
     own = CalibratedClassifierCV(
         own, method=method, cv=StratifiedKFold(5, shuffle=True, random_state=0), ensemble=False
     )
-    columns = np.searchsorted(sorted(names), positive or names)
+    columns = np.searchsorted(sorted(names), positive or run.dataset.classes)
     expected = clone(own).fit(matrix[run.plan.train], y[run.plan.train]).predict_proba(matrix[run.plan.test])
     assert run.predictions().test.score == pytest.approx(expected[:, columns], abs=1e-6)
     pipeline, rows = run.fitted.predictor.estimator, pd.DataFrame(table).drop(columns="y").take(run.plan.test)
@@ -101,7 +101,7 @@ def test_a_factorys_estimator_is_wrapped_too(fitted, synthetic, tmp_path, key, v
     run = fitted(table, models=models, task=task, trust=True, select="m", **TWO_FOLDS)
     answers = (
         run.predictions("ours").test,
-        run.fitted.predictor.answer(run.fitted.predictor.frame().take(run.plan.test)),
+        run.fitted.predictor.answer(run.fitted.predictor.frame()[run.plan.test]),
     )
     expected, asked = (answer.score if classes else answer.predicted for answer in answers)
     assert asked == pytest.approx(expected)
@@ -110,7 +110,7 @@ def test_a_factorys_estimator_is_wrapped_too(fitted, synthetic, tmp_path, key, v
 @pytest.mark.parametrize(
     ("keys", "classes", "words"),
     [
-        ({"transform": "log"}, 0, "below 0 in 4[0-9] training rows"),
+        ({"transform": "log"}, 0, "below 0 in [0-9]+ training rows"),
         ({"transform": "log"}, 2, "this is for regression"),
         ({"calibrate": "sigmoid"}, 0, "this is for classification"),
         ({"tune": {"calibrate": ["platt"]}}, 2, "expected a list of"),

@@ -15,4 +15,3 @@ MAX_EXPANDED_BYTES = 4 * 1024**3
 MAX_FITS = 1_000_000
 MAX_LEAVE_ONE_OUT = 20_000
 MAX_FOLDED_ROWS = 500_000_000  # rows times folds
-MAX_MATRIX_CELLS = 1_200_000_000  # rows times columns, after preprocessing

@@ -1,4 +1,4 @@
-"""Rough guesses at how long a fit takes. They order the work and choose threads or processes, and change no figure."""
+"""Rough guesses at how long a fit takes. They order the work, choose threads or processes, and price a race's fits."""
 
 from collections.abc import Callable, Mapping
 from math import log2, log10, sqrt

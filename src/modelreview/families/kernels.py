@@ -17,6 +17,7 @@ _BLOCK = 1_000  # rows that are answered at once
 
 class Kernel(Sharing):
     helps_one = True
+    nested = False
 
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         kernel, gamma = params.get("kernel", "rbf"), params.get("gamma", "scale")

@@ -61,6 +61,7 @@ class Sharing(ABC):
     """Gives the same answers as separate fits. If it raises, the candidates are fitted separately."""
 
     helps_one = False  # whether it is the quicker or leaner way for a lone candidate too
+    nested = True  # whether the costliest candidate's work holds all the others'
 
     @abstractmethod
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from modelreview.families.sharing import Sharing, TrainingSet, answer, is_count
 class SmallNodes(Sharing):
     """Cutting a larger tree back would not do: each node uses up random numbers, which break later ties."""
 
+    nested = False
+
     def varies(self, params: Params, rows: int) -> tuple[str, ...]:
         least = params.get("min_samples_split")
         # Pruning hides nodes that were grown, and a limit on leaves grows them in another order.

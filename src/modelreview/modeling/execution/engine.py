@@ -61,6 +61,7 @@ class Engine:
     cache: FitCache | None
     run: Callable[[Sequence[Job]], Generator[tuple[int, list[JobResult]]]]  # an executor's: results as they come
     progress: Progress
+    cores: int = 1  # of this machine, where the jobs run on it
 
     def complete(self, procedure: Procedure[T]) -> T:
         while True:
@@ -98,11 +99,13 @@ def started(workload: Workload, paths: Sequence[str], settings: Settings, progre
     with on_one_core(), ExitStack() as stack:
         if cache:
             stack.callback(cache.trim)
+        cores = 1
         if settings.cluster:
             import_extra("distributed", "dask")
             from modelreview.modeling.execution.dask import DaskExecutor
 
             run = stack.enter_context(closing(DaskExecutor(settings.cluster, workload, paths))).run
         else:
-            run = stack.enter_context(local_executor(workload, settings.jobs)).run
-        yield Engine(workload, cache, run, progress)
+            executor = stack.enter_context(local_executor(workload, settings.jobs))
+            run, cores = executor.run, executor.cores
+        yield Engine(workload, cache, run, progress, cores)

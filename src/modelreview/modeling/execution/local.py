@@ -22,7 +22,7 @@ Where = Literal["thread", "alone", "either", "process"]
 
 class LocalExecutor:
     def __init__(self, workload: Workload, parallel: Parallel) -> None:
-        self._workload, self._parallel, self._cores = workload, parallel, parallel.n_jobs
+        self._workload, self._parallel, self.cores = workload, parallel, parallel.n_jobs
         self._workers: list[Worker] = []
         self._idle: list[Worker] = []
         self._here, self._hiring = threading.Lock(), threading.Lock()
@@ -31,20 +31,20 @@ class LocalExecutor:
 
     def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, list[JobResult]]]:
         """Starts the jobs in their order, and yields each one's position and results as it ends."""
-        last = len(jobs) % self._cores or self._cores  # the last jobs of a round would leave cores idle
+        last = len(jobs) % self.cores or self.cores  # the last jobs of a round would leave cores idle
         calls = (
-            delayed(self._do)(number, job, where, self._cores // last if number >= len(jobs) - last else 1)
+            delayed(self._do)(number, job, where, self.cores // last if number >= len(jobs) - last else 1)
             for number, (job, where) in enumerate(zip(jobs, self._places(jobs), strict=True))
         )
         with closing(self._parallel(calls)) as finished:
             yield from finished
 
     def _places(self, jobs: Sequence[Job]) -> list[Where]:
-        if self._cores == 1 or not all(job.recipes[0].travels for job in jobs):
+        if self.cores == 1 or not all(job.recipes[0].travels for job in jobs):
             return ["alone"] * len(jobs)
         efforts = [job.effort(self._workload) for job in jobs]
         unsafe = [any(recipe.draws_globally for recipe in job.recipes) for job in jobs]
-        others = min(self._cores, len(jobs)) - 1
+        others = min(self.cores, len(jobs)) - 1
         # A thread waits for the interpreter about as often as the others hold it.
         waits = [
             sum(e) if alone else e.python * min(others * e.python / sum(e), 1)

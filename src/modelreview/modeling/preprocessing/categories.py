@@ -188,7 +188,8 @@ class TargetMeans(Categories):
         return self._scaled[1]
 
     def transformer(self) -> Any:
-        encoder = self._encoder().fit(self.training_frame, self.rows.target)
+        assert self.rows.target is not None
+        encoder = self._encoder().fit(self.training_frame, self.rows.target.astype(float))
         return FrozenEstimator(Pipeline([("encode", encoder), *self._scaled[0]]))
 
     def matrices(self, held_out: Ints) -> tuple[Matrix, Matrix]:

@@ -68,6 +68,6 @@ def date_parts(frame: Frame, dates: list[str]) -> Frame:
             continue
         date = pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
         days = (date - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-        parts = {"days": days, "month": date.dt.month, "weekday": date.dt.weekday + 1, "hour": date.dt.hour}
+        parts = {"days": days, "month": date.dt.month, "weekday": date.dt.day_of_week + 1, "hour": date.dt.hour}
         columns |= {f"{name} ({part})": values.astype(float) for part, values in parts.items()}
     return pd.DataFrame(columns)

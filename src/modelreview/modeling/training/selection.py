@@ -9,7 +9,7 @@ from joblib import cpu_count
 from modelreview.core.errors import InputError
 from modelreview.core.progress import Progress
 from modelreview.modeling.context import Context, ReviewedModel, Settings
-from modelreview.modeling.execution.engine import Engine, Procedure, results_of, started, together
+from modelreview.modeling.execution.engine import Engine, Procedure, started, together
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.predictors.inputs import offered_frames
 from modelreview.modeling.training.clustering import clustered
@@ -49,14 +49,11 @@ def _clusterings(context: Context, configs: list[ModelConfig], engine: Engine) -
 def _supervised(context: Context, configs: list[ModelConfig], engine: Engine) -> Procedure[Selection]:
     trainers = {config.name: Trainer(context, config, engine) for config in configs}
     # With nothing to tune, the final fit can fill a core beside the folds.
-    ahead = {name: t.final_job(t.config.recipe({})) for name, t in trainers.items() if not t.config.space}
-    first: list[Procedure[Any]] = [results_of(list(ahead.values())), *(t.choose() for t in trainers.values())]
-    fits, *chosen = yield from together(first)
-    fitted, choices = dict(zip(ahead, fits, strict=True)), dict(zip(trainers, chosen, strict=True))
+    ahead: list[Procedure[Any]] = [t.fit_ahead({}) for t in trainers.values() if not t.config.space]
+    chosen = yield from together([*ahead, *(t.choose() for t in trainers.values())])
+    choices = dict(zip(trainers, chosen[len(ahead) :], strict=True))
     selected = _select(context, {name: choice.value for name, choice in choices.items()})
-    done = yield from together(
-        [t.finish(choices[name], selected=name == selected, fitted=fitted.get(name)) for name, t in trainers.items()]
-    )
+    done = yield from together([t.finish(choices[name], selected=name == selected) for name, t in trainers.items()])
     return dict(zip(trainers, done, strict=True)), selected
 
 

@@ -1,6 +1,6 @@
 """A supervised model with a `type`: tuned without the test rows, and only then fitted for them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.training.description import fit_notes, origin
 from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.search import search, summary
+from modelreview.modeling.tuning.space import Point
 from modelreview.modeling.tuning.thresholds import Cutoff, ThresholdPolicy
 from modelreview.modeling.tuning.trials import TRAIN_ROWS, SupervisedTrials, own_predictions, training_figure
 from modelreview.result.method import LearningPoint
@@ -43,6 +44,7 @@ class Trainer:
     context: Context
     config: ModelConfig
     engine: Engine
+    _fitted_ahead: dict[str, JobResult] = field(default_factory=dict, init=False)  # by the recipe's repr
 
     @property
     def policy(self) -> ThresholdPolicy:
@@ -63,6 +65,7 @@ class Trainer:
 
     def _choose_on(self, held_out: HeldOut, *, shown: bool) -> Procedure[Choice]:
         trials = SupervisedTrials(self.context, self.config, held_out, shown=shown)
+        trials.ahead = self._on_a_spare_core if shown else None
         searched = yield from search(trials)
         predictions = trials.predictions(trials.best_fits)
         cutoff = self.policy.choose(predictions, self.context.metrics)
@@ -87,9 +90,19 @@ class Trainer:
         rows = _FINAL_TRAIN_ROWS_IF_SLOW if recipe.family.consults_rows else _FINAL_TRAIN_ROWS
         return Job([recipe], [Fold(self.context.plan.train, self.context.plan.test)], train_rows=rows, final=True)
 
-    def finish(self, choice: Choice, *, selected: bool, fitted: JobResult | None = None) -> Procedure[ReviewedModel]:
-        """`fitted` is the result of `final_job`, where that could be done ahead."""
+    def fit_ahead(self, point: Point) -> Procedure[None]:
+        """The final fit, beside the folds. It is looked at only if they choose this point."""
+        recipe = self.config.recipe(point)
+        (self._fitted_ahead[repr(recipe)],) = yield from results_of([self.final_job(recipe)])
+
+    def _on_a_spare_core(self, point: Point, jobs: int) -> Procedure[None]:
+        if jobs % self.engine.cores:
+            yield from self.fit_ahead(point)
+
+    def finish(self, choice: Choice, *, selected: bool) -> Procedure[ReviewedModel]:
         context, job = self.context, self.final_job(choice.recipe)
+        fitted = self._fitted_ahead.get(repr(choice.recipe))
+        self._fitted_ahead.clear()
         final = fitted if fitted and fitted.error is None else (yield from self._fit(job))
         if not selected:
             final.pipeline = None

@@ -6,21 +6,25 @@ The rounds depend on the folds and the scores alone, so the outcome is the same 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Predictions
+from modelreview.families.sharing import sharing_named
 from modelreview.metrics.definition import Metric
 from modelreview.metrics.measure import measure, within_range
 from modelreview.modeling.context import Context, HeldOut
-from modelreview.modeling.execution.engine import Procedure
+from modelreview.modeling.execution.engine import Procedure, together
 from modelreview.modeling.execution.jobs import JobResult
 from modelreview.modeling.tuning.space import Point
 from modelreview.modeling.tuning.trials import SupervisedTrials, Trial, Trials, first_error
 
-DOUBT = 1.64  # standard errors by which the folds to come may turn a candidate's way
-WORTHWHILE = 0.25  # of the test figure's standard error: a smaller win is not worth the fits
+# A candidate runs on if it can be expected to add this much to the winner's figure, in standard errors of the test
+# figure: the price, times its share of the whole search's work, and never more than the most.
+_PRICE, _MOST_ASKED = 1.1, 0.2
 _GROWTH = 1.5  # of the folds seen, from round to round
 _FEWEST_ROWS = 80
 _FEWEST_OF_A_CLASS = 10
@@ -75,7 +79,11 @@ def _heat(trials: SupervisedTrials, running: list[Trial]) -> Procedure[None]:
             trial.stopped_after = len(folds)
             del fits[trial.number]
         running = [trial for trial in running if not trial.stopped_after]
-    for trial in (yield from advance([batch for batch in range(len(trials.batches)) if batch not in done])):
+    rest, leader = [batch for batch in range(len(trials.batches)) if batch not in done], _leader(trials, running)
+    last: list[Procedure[Any]] = [advance(rest)]
+    if leader and trials.ahead:
+        last.append(trials.ahead(leader.point, len(rest) * len(trials.sharing(running))))
+    for trial in (yield from together(last))[0]:
         trials.finish(trial, [fits[trial.number][batch] for batch in done])
 
 
@@ -118,19 +126,36 @@ def _standard_error(jackknife: Floats) -> float:
     return float(jackknife.std() * math.sqrt(len(jackknife) - 1))
 
 
+def _expected_win(lead: float, spread: float) -> float:
+    """The mean of a normal lead, with a loss counted as 0."""
+    if spread == 0:
+        return max(lead, 0)
+    return lead * NormalDist().cdf(lead / spread) + spread * NormalDist().pdf(lead / spread)
+
+
+def _leader(trials: Trials, running: Sequence[Trial]) -> Trial | None:
+    scored = [(trials.context.metric.merit(trial.value), trial) for trial in running if trial.value is not None]
+    return max(scored, key=lambda entry: float(f"{entry[0]:.12g}"))[1] if scored else None
+
+
 def _beaten(trials: Trials, running: list[Trial], merits: dict[int, Floats], seen: HeldOut) -> list[Trial]:
-    """Those that trail the leader by too much. Whatever cannot be judged runs on."""
-    context = trials.context
-    scored = [(context.metric.merit(trial.value), trial) for trial in running if trial.value is not None]
-    if not scored:
+    """Those whose further folds are not worth their work. Whatever cannot be judged runs on."""
+    context, leader = trials.context, _leader(trials, running)
+    if leader is None or leader.value is None:
         return []
-    best, leader = max(scored, key=lambda entry: float(f"{entry[0]:.12g}"))
     test_rows = len(context.plan.test) or len(context.plan.train)
-    margin = WORTHWHILE * _standard_error(merits[leader.number]) * math.sqrt(len(np.unique(seen.rows)) / test_rows)
-    doubt = DOUBT * math.sqrt(1 - len(seen.folds) / len(trials.folds))
-    return [
-        trial
-        for merit, trial in scored
-        if trial is not leader
-        and merit - best + doubt * _standard_error(merits[trial.number] - merits[leader.number]) < margin
-    ]
+    test_error = _standard_error(merits[leader.number]) * math.sqrt(len(np.unique(seen.rows)) / test_rows)
+    unseen = math.sqrt(1 - len(seen.folds) / len(trials.folds))  # the less that is to come, the less it can change
+    costs = {trial.number: trials.cost(trial) for trial in trials.tried.values()}
+    whole, beaten = sum(costs.values()), set()
+    for trial in running:
+        if trial is not leader and trial.value is not None:
+            lead = context.metric.merit(trial.value) - context.metric.merit(leader.value)
+            spread = unseen * _standard_error(merits[trial.number] - merits[leader.number])
+            if _expected_win(lead, spread) < test_error * min(_PRICE * costs[trial.number] / whole, _MOST_ASKED):
+                beaten.add(trial.number)
+    if (named := trials.config.family.sharing) and sharing_named(named).nested:  # some come free with a larger fit
+        for group, _ in trials.sharing(running):
+            paid = max((costs[trial.number] for trial in group if trial.number not in beaten), default=0)
+            beaten -= {trial.number for trial in group if costs[trial.number] <= paid}
+    return [trial for trial in running if trial.number in beaten]

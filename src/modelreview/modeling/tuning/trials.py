@@ -17,7 +17,7 @@ from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context, HeldOut
 from modelreview.modeling.execution.engine import Procedure, Request
 from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
-from modelreview.modeling.recipe import Recipe
+from modelreview.modeling.recipe import Recipe, Steps
 from modelreview.modeling.splits.splitters import LeaveOneOut
 from modelreview.modeling.tuning.config import ModelConfig
 from modelreview.modeling.tuning.space import Point
@@ -102,6 +102,11 @@ class Trials(ABC):
             if trial.share == 1 and (self.best is None or _rank(trial) > _rank(self.best)):
                 self.best, self.best_fits = trial, fits
 
+    def cost(self, trial: Trial) -> float:
+        recipe = self.config.recipe(trial.point)
+        width = self.config.shape.width(recipe.steps or Steps())
+        return sum(recipe.family.guess(recipe.params, self.rows, max(width, 1)))
+
     def winner(self) -> Trial:
         """Raises if no candidate could be fitted, or if there is a choice and nothing to make it by."""
         trials, metric, name = list(self.tried.values()), self.context.metric.name, self.config.name
@@ -159,6 +164,8 @@ class SupervisedTrials(Trials):
         super().__init__(context, config, held_out.folds)
         self._held_out, self._policy = held_out, ThresholdPolicy.of(context.spec, config.name)
         self._shown = shown and bool(config.space)
+        # What else to do beside a race's last round, given the likely winner and the number of that round's jobs.
+        self.ahead: Callable[[Point, int], Procedure[None]] | None = None
 
     def predictions(self, fits: list[JobResult]) -> Predictions:
         return _predictions(self._held_out, fits)

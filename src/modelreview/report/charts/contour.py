@@ -21,6 +21,8 @@ _STEPS = {
     "refine": ("Added by refining", Pen(INK, shape="square", hollow=True)),
     "halve": ("Kept for a later round", Pen(INK, shape="square", hollow=True)),
 }
+STOPPED = "Stopped early"
+_STOPPED = Pen(INK, hollow=True)
 _FAILED = Pen(FAIL, shape="cross")
 _BANDS = 6
 _FINE = 70
@@ -33,7 +35,7 @@ def surface(search: Search, x: Parameter, y: Parameter, colour: str) -> tuple[Pl
     scores = {place: best.value for place, best in search.best_by(x, y).items() if best.value is not None}
     levels = _levels(list(scores.values()))
     shades = [tint(colour, 0.08 + 0.7 * band / max(len(levels) - 2, 1)) for band in range(len(levels) - 1)]
-    if search.info.better == "lower" or (search.info.better == "zero" and sum(levels) > 0):
+    if search.info.merit(levels[0]) > search.info.merit(levels[-1]):
         shades.reverse()
     labels = _band_labels(levels, search.info)
     plot = Plot(x.scale(), y.scale(), height=270)
@@ -129,7 +131,8 @@ def _cells(plot: Plot, x: Parameter, y: Parameter, scores: Scores, levels: list[
 def _points(plot: Plot, search: Search, x: Parameter, y: Parameter) -> list[Key]:
     def note(candidate: Candidate) -> str:
         where = ", ".join(f"{each.name}={setting_text(candidate.params[each.name])}" for each in (x, y))
-        return f"{where}: {search.info.phrase} {value_text(candidate.value, search.info)}"
+        stopped = ", estimated" * bool(candidate.stopped_after)
+        return f"{where}: {search.info.phrase} {value_text(candidate.value, search.info)}{stopped}"
 
     best = search.best_by(x, y)
     first: dict[tuple[float, ...], Candidate] = {}
@@ -139,6 +142,8 @@ def _points(plot: Plot, search: Search, x: Parameter, y: Parameter) -> list[Key]
     for place, candidate in list(first.items())[:: -(-len(first) // _MOST_POINTS)]:
         step = search.tuning.steps[candidate.step]
         label, pen = _STEPS[step] if place in best else ("No score", _FAILED)
+        if place in best and search.tuning.method == "race":
+            label, pen = (STOPPED, _STOPPED) if best[place].stopped_after else ("Ran every fold", pen)
         legend[label] = Key(label, pen, "point")
         size = 9 if label == "Tried" else 24
         plot.point((x.at(candidate), y.at(candidate)), pen, note(best.get(place, candidate)), size)

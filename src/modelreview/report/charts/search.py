@@ -8,7 +8,6 @@ from typing import Any
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import setting_text
 from modelreview.report.charts.plot import Scale
-from modelreview.report.content.context import merit
 from modelreview.report.content.words import short_names, shorten
 from modelreview.result.method import Axis, Candidate
 from modelreview.result.models import ModelResult
@@ -76,7 +75,11 @@ class Search:
         assert model.tuning is not None
         self.tuning, self.info = model.tuning, info
         self.best = model.candidates[model.tuning.best]
-        self.candidates = [each for each in model.candidates if each.params.keys() >= self.best.params.keys()]
+        self.candidates = [
+            each.model_copy(update={"value": each.adjusted}) if each.stopped_after else each
+            for each in model.candidates
+            if each.params.keys() >= self.best.params.keys()
+        ]
         self.scored = [each for each in self.candidates if each.value is not None]
         parameters = [Parameter(name, axis, self.candidates) for name, axis in model.tuning.axes.items()]
         varied = [each for each in parameters if each.name in self.best.params and len(self.best_by(each)) > 1]
@@ -85,7 +88,8 @@ class Search:
     def best_by(self, *parameters: Parameter) -> dict[tuple[float, ...], Candidate]:
         """The best candidate at each place, whatever its other settings."""
         best: dict[tuple[float, ...], Candidate] = {}
-        for candidate in sorted(self.scored, key=lambda each: merit(each.value, self.info)):
+        ranked = sorted(self.scored, key=lambda each: (each is self.best, self.info.merit(each.value or 0.0)))
+        for candidate in ranked:
             if all(parameter.name in candidate.params for parameter in parameters):
                 best[tuple(parameter.place(candidate) for parameter in parameters)] = candidate
         return dict(sorted(best.items()))

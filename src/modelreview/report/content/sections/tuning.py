@@ -2,7 +2,7 @@
 
 from modelreview.core.wording import counted, listing, setting_text, value_text
 from modelreview.report.charts.common import metric_scale
-from modelreview.report.charts.contour import surface
+from modelreview.report.charts.contour import STOPPED, surface
 from modelreview.report.charts.plot import FULL, Plot, Scale, span
 from modelreview.report.charts.search import Search
 from modelreview.report.charts.theme import BEST, DASHED, EDGE, GREY, Pen
@@ -14,9 +14,10 @@ from modelreview.report.content.sections.method import settings
 from modelreview.report.content.words import shorten
 
 TITLE = "Tuning"
-_METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian"}
+_METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian", "race": "Race"}
 _TRAINING = Pen(GREY, DASHED, 1.4, "square", hollow=True)
 _HALVED = "Candidates that dropped out early were scored with less data."
+_RACED = "One that stopped early is placed by its gap to the winner on the folds that both ran."
 _MODELS_DRAWN = 6
 _MOST_MARKED = 25
 
@@ -43,6 +44,10 @@ def _introduction(context: Context, searches: dict[str, Search]) -> str:
     return sentences(
         f"In all, {counted(tried, 'candidate was', 'candidates were')} scored by {context.info.phrase} "
         f"on the {rows}; {direction(context.info)}.",
+        "A race stops a candidate once the folds so far show that it is unlikely to win by enough to matter; "
+        "the winner runs every fold."
+        if any(search.tuning.method == "race" for search in searches.values())
+        else None,
         f"For {listing(at_edge, 5)}, the best lies at an edge of the search, so a wider one may do better."
         if at_edge
         else None,
@@ -60,6 +65,8 @@ def _table(context: Context, searches: dict[str, Search]) -> Table:
         how = [f"expanded {'once' if grown == 1 else f'{grown} times'}"] * bool(grown) + ["refined"] * (
             "refine" in steps
         )
+        if stopped := sum(bool(each.stopped_after) for each in candidates):
+            how.append(f"{stopped:,} stopped early")
         edges = [f"{each.name} at its {each.edge} edge" for each in search.parameters if each.edge]
         rows.append(
             [
@@ -94,6 +101,10 @@ def _validation_curve(context: Context, name: str, search: Search) -> Chart:
     trained = {parameter.at(each): each.train for each in along}
     pen = Pen(context.pens[name].colour)
     plot = _two_series(context, parameter.scale(), held, trained, pen, joined=parameter.ordered and not scattered)
+    stopped = [each for each in along if each.stopped_after]
+    hollow = Pen(pen.colour, hollow=True)
+    for each in stopped if len(along) <= _MOST_MARKED else ():
+        plot.point((parameter.at(each), each.value or 0), hollow, size=40, name=STOPPED)
     at = parameter.at(search.best)
     if (height := held.get(at)) is not None:
         plot.point((at, height), BEST, size=110, name=f"Best: {settings(search.best.params)}")
@@ -106,6 +117,9 @@ def _validation_curve(context: Context, name: str, search: Search) -> Chart:
         caption += " Where both are poor the model is too simple; where only training is good, it overfits."
     if search.tuning.method == "halving":
         caption += f" {_HALVED}"
+    if stopped:
+        legend.append(Key(STOPPED, hollow, "point"))
+        caption += f" {_RACED}"
     if parameter.edge:
         side = parameter.unplaced(parameter.ends[parameter.edge == "high"])
         plot.rule((side, plot.y.domain[0]), (side, plot.y.domain[1]), EDGE)
@@ -125,6 +139,7 @@ def _contour(context: Context, name: str, search: Search) -> Chart:
         "Between the points that were tried, the contours are interpolated." if contoured else None,
         "Each point has the best of the other settings." if len(search.parameters) > 2 else None,
         _HALVED if search.tuning.method == "halving" else None,
+        _RACED if any(each.stopped_after for each in search.candidates) else None,
         "A dotted box is the grid before it grew." if "expand" in search.tuning.steps else None,
     )
     alt = f"{context.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
