@@ -132,7 +132,7 @@ def test_a_chart_stays_with_its_text_and_a_short_table_whole(audit):
         for before, block in pairwise(section.blocks):
             if block.kind == "chart" and before.kind in ("text", "heading"):
                 assert page_of(before.text) == page_of(f"Figure {block.number} ")
-            if block.kind == "table" and len(block.rows) <= 8:
+            if block.kind == "table" and len(block.rows) <= 5:
                 after_title = audit.pages[page_of(f"Table {block.number} ")].partition(f"Table {block.number} ")[2]
                 assert block.rows[-1][0].text.split()[0] in after_title
 

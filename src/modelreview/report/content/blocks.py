@@ -1,5 +1,6 @@
 """What a section is made of. The templates lay these out, and the workbook reads the tables."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -7,12 +8,13 @@ from typing import ClassVar, Literal
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import counted
-from modelreview.report.charts.plot import HALF, THIRD, WIDE, Plot
+from modelreview.report.charts.plot import FULL, HALF, THIRD, WIDE, Plot
 from modelreview.report.charts.theme import Pen
 from modelreview.report.content.words import breadth
 from modelreview.report.typeface import text_width
 
 Mark = Literal["line", "point", "box"]
+_SHORT_TABLE = 340  # pixels in print: about a third of a page
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,18 @@ class Table:
 
     @property
     def rows_kept_together(self) -> int:
-        """The fewest rows on either side of a page break. A short table stays whole."""
-        tall = any(cell.note or len(cell.text) > 60 for row in self.rows[: self.most] for cell in row)
-        shown = len(self.rows[: self.most])
-        return shown if shown <= (8 if tall else 12) else 3 if tall else 4
+        """The fewest rows on either side of a page break. A short table stays whole, and tall rows need less company."""
+        open_ended = [column for column in self.columns if not column.width]
+        rest = max(100 - sum(column.width for column in self.columns), 8) / max(len(open_ended), 1)
+        rooms = [(column.width or rest) / 100 * FULL for column in self.columns]
+
+        def height(cell: Cell, room: float) -> float:
+            return (
+                8 + 16 * math.ceil(text_width(cell.text, 11) / room) + 12 * math.ceil(text_width(cell.note, 9.5) / room)
+            )
+
+        heights = [max(map(height, row, rooms)) for row in self.rows[: self.most]]
+        return len(heights) if sum(heights) <= _SHORT_TABLE else 3 if max(heights) > 24 else 4
 
     @property
     def names_above(self) -> bool:

@@ -101,7 +101,7 @@ def _spread(page: Any, after: Any) -> str:
     if lacking <= 0 or not free or not blocks.keys().isdisjoint(after.anchors):
         return ""
     return (
-        ",".join(f"#{name}" for name in free) + f"{{padding-top:{min((lacking + 30) / len(free), _MOST_ADDED):.0f}px}}"
+        ",".join(f"#{name}" for name in free) + f"{{padding-top:{min((lacking + 70) / len(free), _MOST_ADDED):.0f}px}}"
     )
 
 
