@@ -84,7 +84,7 @@ class Table:
 
     @property
     def rows_kept_together(self) -> int:
-        """The fewest rows on either side of a page break. A short table stays whole, and tall rows need less company."""
+        """The fewest rows on either side of a page break. A short table stays whole; tall rows need less company."""
         open_ended = [column for column in self.columns if not column.width]
         rest = max(100 - sum(column.width for column in self.columns), 8) / max(len(open_ended), 1)
         rooms = [(column.width or rest) / 100 * FULL for column in self.columns]
