@@ -6,7 +6,7 @@ import numpy as np
 
 from modelreview.core.arrays import Floats
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Ranks
+from modelreview.metrics.counts import Ranks, stretches
 from modelreview.metrics.definition import (
     BINARY,
     CLASSIFICATION,
@@ -26,13 +26,20 @@ _EPSILON = float(np.finfo(np.float64).eps)
 
 
 def _average_precision(r: Ranks) -> Floats:
-    flagged = r.positive_above + r.negative_above
-    precision = r.positive_above / np.maximum(flagged, np.finfo(np.float64).tiny, out=flagged)
-    return np.einsum("...i,...i", r.positive, precision) / r.positives
+    def part(some: slice) -> Floats:
+        found = r.positive_above[..., some]
+        precision = found / np.maximum(found + r.negative_above[..., some], np.finfo(np.float64).tiny)
+        return np.einsum("...i,...i", r.positive[..., some], precision)
+
+    return np.sum([part(some) for some in stretches(r.positive.shape[-1])], axis=0) / r.positives
 
 
 def _ks(r: Ranks) -> Floats:
-    return np.abs(r.positive_above / r.positives[..., None] - r.negative_above / r.negatives[..., None]).max(-1)
+    def part(some: slice) -> Floats:
+        found, alarms = r.positive_above[..., some], r.negative_above[..., some]
+        return np.abs(found / r.positives[..., None] - alarms / r.negatives[..., None]).max(-1)
+
+    return np.max([part(some) for some in stretches(r.positive.shape[-1])], axis=0)
 
 
 def _chance_given_to_truth(p: Predictions) -> Floats:

@@ -9,7 +9,7 @@ from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.shapes import holding
 from modelreview.core.arrays import Floats
 from modelreview.core.estimate import Estimate
-from modelreview.metrics.counts import Ranks, total_by
+from modelreview.metrics.counts import Ranks, stretches, total_by
 from modelreview.metrics.definition import AreaUnderRoc, OfRanks
 
 FEW_EVENTS = 30
@@ -17,17 +17,12 @@ _FEW_MISRANKED = 5
 _DISTANCES = np.geomspace(1e-9, 1, 4000)
 
 
-def _placements(ranks: Ranks) -> tuple[Floats, Floats]:
-    """How far a unit of weight at each level pulls the AUC: for a positive row, and for a negative one."""
-    auc = ranks.area
-    if_positive, if_negative = ranks.negative * 0.5, ranks.positive * -0.5
-    if_positive -= ranks.negative_above
-    if_positive += (1 - auc) * ranks.negatives
-    if_negative += ranks.positive_above
-    if_negative -= auc * ranks.positives
-    for pull in (if_positive, if_negative):
-        pull /= ranks.positives * ranks.negatives
-    return if_positive, if_negative
+def _placements(ranks: Ranks, some: slice = slice(None)) -> tuple[Floats, Floats]:
+    """How far a unit of weight at `some` levels pulls the AUC: for a positive row, and for a negative one."""
+    auc, pairs = ranks.area, ranks.positives * ranks.negatives
+    if_positive = ranks.negative[some] / 2 - ranks.negative_above[some] + (1 - auc) * ranks.negatives
+    if_negative = ranks.positive_above[some] - ranks.positive[some] / 2 - auc * ranks.positives
+    return if_positive / pairs, if_negative / pairs
 
 
 def influence(sample: Sample, formula: AreaUnderRoc) -> Floats:
@@ -63,11 +58,12 @@ def variance(sample: Sample, pull: Floats) -> float:
 
 def _plain_binary_variance(ranks: Ranks, weight: float) -> float:
     """The same variance from the levels alone, without a pass over the rows."""
-    total = 0.0
-    for count, pull in zip((ranks.positive, ranks.negative), _placements(ranks), strict=True):
-        rows = count.sum() / weight
-        total += float(count @ np.square(pull, out=pull)) * weight * rows / max(rows - 1, 1)
-    return total
+    squares = np.zeros(2)
+    for some in stretches(len(ranks.positive)):
+        if_positive, if_negative = _placements(ranks, some)
+        squares += ranks.positive[some] @ np.square(if_positive), ranks.negative[some] @ np.square(if_negative)
+    rows = np.array([ranks.positives, ranks.negatives]) / weight
+    return float(squares @ (rows / np.maximum(rows - 1, 1))) * weight
 
 
 def auc_variance(sample: Sample, formula: AreaUnderRoc) -> float:

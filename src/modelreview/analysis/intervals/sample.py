@@ -70,7 +70,9 @@ class Sample:
     def answering(self, predicted: Array | None, score: Floats | None) -> "Sample":
         """The same rows with other answers."""
         other = replace(self.predictions, predicted=predicted, score=score)
-        return Sample(other, self.dependence, self.units.seed, self.units.effort)
+        sample = Sample(other, self.dependence, self.units.seed, self.units.effort)
+        sample.units = self.units
+        return sample
 
     @cached_property
     def is_even(self) -> bool:
@@ -133,7 +135,7 @@ class Sample:
         p = self.predictions
         assert p.predicted is not None
         classes = len(p.classes)
-        wrong = (p.actual != p.predicted) * np.int16(classes)
+        wrong = (p.actual != p.predicted) * np.min_scalar_type(-2 * classes).type(classes)
         by_actual = self.by_bundle_and(wrong + p.actual, 2 * classes)
         by_predicted = self.by_bundle_and(wrong + p.predicted, 2 * classes)
         hit, missed = np.split(by_actual, 2, axis=1)
@@ -171,7 +173,8 @@ class Sample:
             levels = len(first_rows)
             sizes = np.diff(first_rows, append=len(self.predictions))
             cell = np.repeat(np.arange(0, 2 * levels, 2, dtype=np.int16), sizes)
-            totals = self.by_bundle_and(cell + ranking.is_positive, 2 * levels, ranking.order)
+            cell += ranking.is_positive
+            totals = self.by_bundle_and(cell, 2 * levels, ranking.order)
             negative, positive = np.ascontiguousarray(totals[:, ::2]), np.ascontiguousarray(totals[:, 1::2])
             draws = self.units.draws
             self._ranks[label] = Ranks(positive.sum(0), negative.sum(0)), Ranks(draws @ positive, draws @ negative)

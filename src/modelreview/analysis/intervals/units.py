@@ -9,7 +9,8 @@ from typing import Literal, Self
 import numpy as np
 
 from modelreview.core.arrays import Array, Floats, Ints
-from modelreview.metrics.counts import total_by
+from modelreview.core.predictions import take
+from modelreview.metrics.counts import stretches, total_by
 
 Index = Ints | slice
 
@@ -122,12 +123,14 @@ class Units:
         if self.repeats is not None:
             assert values is not None
             return self._totals_of_repeats(values, np.zeros(len(values), int) if cell is None else cell, cells, at)
-        place = self.bundle[at]
-        if cell is not None:
-            place = place.astype(np.int32)
-            place *= cells
-            place += cell
-        return total_by(place, self.bundles * cells, values).reshape(-1, cells)
+        bundle = self.bundle[at]
+        if cell is None:
+            return total_by(bundle, self.bundles, values)[:, None]
+        total = np.zeros(self.bundles * cells)
+        for some in stretches(len(bundle)):
+            place = bundle[some].astype(np.intp) * cells + cell[some]
+            total += np.bincount(place, take(values, some), len(total))
+        return total.reshape(-1, cells)
 
     @cached_property
     def _pieces(self) -> tuple[Ints, Ints, Floats]:
