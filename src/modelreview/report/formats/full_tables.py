@@ -67,9 +67,17 @@ def _of_models(context: Context) -> Iterator[Sheet]:
     )
     yield Sheet(
         "Candidates",
-        ("Model", "Settings", context.info.label, "In training", "Step", "Error"),
+        ("Model", "Settings", context.info.label, "In training", "Step", "Stopped after (folds)", "Error"),
         [
-            (name, settings(each.params, len(each.params)), each.value, each.train, each.step, each.error)
+            (
+                name,
+                settings(each.params, len(each.params)),
+                each.value,
+                each.train,
+                each.step,
+                each.stopped_after,
+                each.error,
+            )
             for name, model in models
             for each in model.candidates
         ],

@@ -15,7 +15,7 @@ from modelreview.report.content.page_one.parts import Attention, PageOne, Requir
 from modelreview.report.content.page_one.picture import picture
 from modelreview.report.content.page_one.story import story
 from modelreview.report.content.page_one.verdict import banner, next_step, topic_of
-from modelreview.report.content.rich import from_markdown, sentences
+from modelreview.report.content.rich import from_markdown
 from modelreview.report.content.sections.checks import finding_anchor, severity_cell
 from modelreview.report.content.sections.fairness import fairness_anchor
 from modelreview.report.content.sections.sign_off import decision_text, model_identity, overdue_text
@@ -71,7 +71,8 @@ def _concern(context: Context, gate: GateResult, requirement: Requirement) -> At
     joint = (" between" if isinstance(gate.rule, GapGate) else " in") if gate.where and not gate.earlier_run else ":"
     headline = sentence(f"{topic_of(context, gate)}{joint} {requirement.observed}")
     parts = (f"Required: {requirement.rule}", gate.reason, doubt_text(gate, metrics, context.noun))
-    return Attention(standing, headline, sentences(*(sentence(part) for part in parts if part)), requirement.link)
+    told = [sentence(part) for part in parts if part]
+    return Attention(standing, headline, " ".join(told), requirement.link, brief=told[0])
 
 
 def _if_brief(written: str | None) -> str:

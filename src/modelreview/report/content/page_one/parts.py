@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from modelreview.core.wording import counted
+from modelreview.report.charts.plot import FULL
 from modelreview.report.content.blocks import Cell
 from modelreview.report.content.links import Link
 from modelreview.report.content.page_one.headlines import Headline
@@ -13,6 +14,7 @@ from modelreview.report.content.page_one.verdict import Banner
 from modelreview.report.typeface import text_width
 
 _MOST_ITEMS = 6
+_IN_FULL = 3  # more would push the figures far down
 _FEW_RULES = 4
 
 
@@ -32,6 +34,7 @@ class Attention:
     headline: str
     message: str
     link: Link | None
+    brief: str = ""  # what stays of the message where room is short
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ class PageOne:
     @property
     def long_headlines(self) -> bool:
         """Whether to leave two lines for every name, so that the figures stand level."""
-        return any(text_width(headline.plain, 11.5, "SemiBold") > 148 for headline in self.headlines)
+        room = FULL / max(len(self.headlines), 1) - 12
+        return any(text_width(headline.plain, 11.5, "SemiBold") > room for headline in self.headlines)
 
     @property
     def headline_note(self) -> str:
@@ -93,9 +97,12 @@ class PageOne:
         told = "; ".join(counted(*each) for each in counts if each[0])
         return f"{told}." if told else ""
 
-    def cut(self, shown: int = _MOST_ITEMS, in_full: int = _MOST_ITEMS) -> "PageOne":
+    def cut(self, shown: int = _MOST_ITEMS, in_full: int = _IN_FULL) -> "PageOne":
         """With only the first items that need attention, and the evidence of only the first of those."""
-        kept = [item if at < in_full else replace(item, message="") for at, item in enumerate(self.attention[:shown])]
+        kept = [
+            item if at < in_full else replace(item, message=item.brief)
+            for at, item in enumerate(self.attention[:shown])
+        ]
         return replace(self, attention=kept, further_attention=len(self.attention) - len(kept))
 
     def ever_shorter(self) -> Iterator["PageOne"]:
@@ -113,6 +120,6 @@ class PageOne:
             return replace(bare, requirements=rules[:count], further_requirements=rules[count:])
 
         yield from (with_rules(count).cut() for count in range(min(len(rules), 20), _FEW_RULES, -1))
-        yield from (with_rules(_FEW_RULES).cut(in_full=count) for count in range(_MOST_ITEMS, 0, -1))
+        yield from (with_rules(_FEW_RULES).cut(in_full=count) for count in range(_IN_FULL, 0, -1))
         yield from (with_rules(count).cut(in_full=1) for count in range(_FEW_RULES - 1, -1, -1))
         yield from (with_rules(0).cut(shown, 0) for shown in range(_MOST_ITEMS, 0, -1))

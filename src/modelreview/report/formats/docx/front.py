@@ -71,8 +71,7 @@ def add_contents(writer: Writer, sections: Sequence[Section]) -> None:
     """Word's own table of contents. It has links and no page numbers, which only Word's layout could give."""
     if not sections:
         return
-    heading = writer.paragraph("Contents", "TOC Heading")
-    heading.paragraph_format.page_break_before = True
+    writer.paragraph("Contents", "TOC Heading", tied=True)
     lines = [
         line
         for section in sections
@@ -82,7 +81,7 @@ def add_contents(writer: Writer, sections: Sequence[Section]) -> None:
         )
     ]
     for at, (style, anchor, text) in enumerate(lines):
-        line = writer.paragraph(style=style)
+        line = writer.paragraph(style=style, tied=at < len(lines) - 1)
         if at == 0:
             field_mark(line, "begin", r'TOC \o "1-2" \h \n')
         add_link(line, anchor, text)

@@ -30,7 +30,7 @@ _STYLES = {
     "Title": (24, True, INK, 0, 4),
     "Heading 1": (14, True, "", 20, 6),
     "Heading 2": (11, True, INK, 12, 4),
-    "TOC Heading": (14, True, "", 0, 6),
+    "TOC Heading": (14, True, "", 20, 6),
     "Caption": (9, True, INK, 10, 4),
     "Header": (8, False, MUTED, 0, 0),
     "Footer": (8, False, MUTED, 0, 0),
