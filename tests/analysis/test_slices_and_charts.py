@@ -8,7 +8,10 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 from synthetic import scored_spec, scored_table
 
+from modelreview.analysis.intervals.wilson import wilson
+from modelreview.analysis.slices.gaps import widest_gap
 from modelreview.analysis.slices.slicing import by_column
+from modelreview.core.names import POOLED
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +128,35 @@ def test_class_wise_figures(tmp_path):
 )
 def test_numbers_get_short_labels_that_tell_them_apart(values, labels):
     assert by_column(pl.Series(np.repeat(values, 20), dtype=pl.Float64)).labels[:-1] == labels
+
+
+def test_small_slices_are_measured_together(tmp_path):
+    table = scored_table(600)
+    table["branch"] = np.array([f"small {index // 5}" if index < 400 else "main" for index in range(600)])
+    summary = review(scored_spec(slices=["branch"]), table, out=tmp_path)[0]["models"]["vendor"]["slice_summary"]
+    pooled, gap = summary["branch"]["pooled"], summary["branch"]["gaps"]["roc_auc"]
+    area = sk.roc_auc_score(table["y"][:400], table["p"][:400])
+    assert (pooled["rows"], pooled["metrics"]["roc_auc"]["value"]) == (400, pytest.approx(area))
+    assert {gap["highest"], gap["lowest"]} == {"main", POOLED}
+
+
+def test_a_gap_among_equal_slices_is_seldom_beyond_chance_and_always_possible():
+    generator = np.random.default_rng(0)
+
+    def gap(rows, shares):
+        rates = {str(at): wilson(generator.binomial(rows, share) / rows, rows) for at, share in enumerate(shares)}
+        return widest_gap(rates).figure
+
+    assert np.mean([gap(200, [0.8] * 5).low > 0 for _ in range(300)]) <= 0.05
+    for _ in range(100):
+        figure = gap(10, generator.choice([0, 0.5, 1], 6))
+        assert 0 <= figure.low <= figure.value <= figure.high <= 1 + 1e-12
+
+
+def test_the_reference_is_measured_at_the_models_threshold(tmp_path):
+    earlier = scored_table(500, seed=1)
+    labels = [None, *earlier["y"][1:].tolist()]
+    pl.DataFrame(earlier | {"y": labels}).write_csv(tmp_path / "earlier.csv")
+    spec = scored_spec(reference={"path": str(tmp_path / "earlier.csv")}, threshold=0.3)
+    recall = review(spec, scored_table(), out=tmp_path)[0]["models"]["vendor"]["reference"]["recall"]
+    assert recall["low"] < recall["value"] == pytest.approx(sk.recall_score(earlier["y"][1:], earlier["p"][1:] >= 0.3))

@@ -163,7 +163,7 @@ def _grouped(
     pairs = 1 if stated else math.comb(len(rates), 2)
 
     def group(at: Ints, rate: Estimate) -> Group:
-        return decisions.group(at, rate, _impact_ratio(rate, rates.get(reference or ""), pairs))
+        return decisions.group(at, rate, impact_ratio(rate, rates.get(reference or ""), pairs))
 
     pooled = None if members.pooled is None else known[members.pooled]
     return {label: group(positions[label], rate) for label, rate in rates.items()}, Grouping(
@@ -187,7 +187,7 @@ def _stated_reference(review: Review, slicings: Mapping[str, Slicing]) -> str | 
     return CROSSED.join(stated[column] if at is None else slicings[column].labels[at] for column, at in found.items())
 
 
-def _impact_ratio(rate: Estimate, reference: Estimate | None, pairs: int) -> Estimate:
+def impact_ratio(rate: Estimate, reference: Estimate | None, pairs: int) -> Estimate:
     if reference is None:
         return Estimate(None, reason=f"the reference group has fewer than {SMALLEST_SHOWN} rows")
     if not reference.value:

@@ -34,7 +34,7 @@ def side_by_side(model: HeldOutModel) -> list[NamedSample]:
         if (rows := len(p) if p.count is None else int(p.count.sum())) < SMALLEST_SHOWN:
             continue
         lead = metrics[0]
-        fall, p_value = _fall(found[0].metrics[lead.name], figures[lead.name], lead) if found else (None, None)
+        fall, p_value = fall_from(found[0].metrics[lead.name], figures[lead.name], lead) if found else (None, None)
         outcome = p.actual == p.positive if p.task == "binary" else p.actual
         observed = None if p.task == "multiclass" else float(np.average(outcome, weights=p.weight))
         found.append(
@@ -74,7 +74,7 @@ def _of_part(review: Review, part: _Part, sample: Sample | None) -> Iterator[tup
         yield _NAMES[part], part, sample
 
 
-def _fall(before: Estimate, now: Estimate, metric: Metric) -> tuple[Estimate, float | None]:
+def fall_from(before: Estimate, now: Estimate, metric: Metric) -> tuple[Estimate, float | None]:
     fall = difference_of(before, now, metric) if metric.better == "higher" else difference_of(now, before, metric)
     if fall.value is None or fall.low is None or fall.high is None or fall.low == fall.high:
         return fall, None

@@ -30,4 +30,8 @@ def widest_gap(figures: Mapping[str, Estimate]) -> Gap | None:
         apart, others = value[at] - value, np.arange(len(value)) != at
         least = max(least, float((apart - widening * np.hypot(down[at], up))[others].max()))
         most = max(most, float((apart + np.hypot(up[at], down))[others].max()))
-    return Gap(highest=ranked[-1], lowest=ranked[0], figure=Estimate(gap, least, most, method=_METHOD))
+    return Gap(
+        highest=ranked[-1],
+        lowest=ranked[0],
+        figure=Estimate(gap, least, min(most, float(high.max() - low.min())), method=_METHOD),
+    )

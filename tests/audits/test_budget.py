@@ -1,0 +1,77 @@
+"""An alert budget, no threshold at all, and charts of rare events."""
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import review
+from hypothesis import given
+from hypothesis import strategies as st
+from synthetic import predictions_for, scored_spec, scored_table
+
+from modelreview.modeling.tuning.budget import within_budget
+
+
+@given(st.integers(0, 99), st.integers(1, 150), st.booleans())
+def test_a_budget_is_spent_exactly_whatever_the_order(seed, alerts, weighted):
+    p = predictions_for("binary", seed=seed, ties=True, weighted=weighted)
+    outcomes = []
+    for rows in (p, p.subset(np.random.default_rng(seed).permutation(len(p)))):
+        flagged = within_budget(rows, alerts).predicted == p.positive
+        assert flagged.sum() == min(alerts, len(p))
+        assert rows.score[flagged].min() >= rows.score[~flagged].max(initial=0)
+        outcomes.append(np.bincount(rows.actual[flagged], rows.weight[flagged] if weighted else None, 2))
+    assert outcomes[0] == pytest.approx(outcomes[1])
+
+
+@pytest.mark.parametrize("top", [0.02, 40])
+def test_models_are_compared_at_equal_volume(tmp_path, top):
+    table = scored_table(share=-3)
+    table["points"] = -table["x"].round()
+    models = {"vendor": {"probability": "p"}, "rules": {"score": "points", "higher_is": "negative"}}
+    result, folder = review(scored_spec(models=models, threshold={"top": top}), table, out=tmp_path, formats=["html"])
+    vendor, rules = result["models"]["vendor"], result["models"]["rules"]
+    assert all(sum(row[1] for row in model["confusion"]["counts"]) == 40 for model in result["models"].values())
+    highest = np.argsort(-table["p"])[:40]
+    assert vendor["test"]["precision"]["value"] == pytest.approx(table["y"][highest].mean())
+    assert vendor["threshold"] == table["p"][highest].min()
+    sure, tied = table["points"] < rules["threshold"], table["points"] == rules["threshold"]
+    assert rules["budget"] == {"flagged": 40, "tied": tied.sum(), "tied_flagged": 40 - sure.sum()}
+    by_lot = table["y"][sure].sum() + table["y"][tied].mean() * (40 - sure.sum())
+    assert rules["confusion"]["counts"][1][1] == round(by_lot)
+    first = vendor["charts"]["gains"][0]
+    assert (first["rows"], first["captured"]) == (40, pytest.approx(vendor["test"]["recall"]["value"]))
+    assert "With 40 alerts to spend" in (folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_trained_model_spends_its_budget_on_the_test_rows(tmp_path):
+    spec = scored_spec(models={"fitted": {"type": "logistic_regression"}}, threshold={"top": 20}, metric="precision")
+    spec |= {"data": {"target": "y", "features": ["x", "other"]}, "diagnostics": {"importance": False}}
+    result, folder = review(spec, scored_table(), out=tmp_path)
+    model, rows = result["models"]["fitted"], pl.read_parquet(folder / "predictions.parquet")
+    scores = rows.filter(model="fitted", part="test")["score"]
+    assert model["budget"]["flagged"] == (scores >= model["threshold"]).sum() == 20
+    assert model["cv"]["recall"]["pooled"] == pytest.approx(model["test"]["recall"]["value"], abs=0.03)
+
+
+def test_no_threshold_gives_no_figure_of_labels(tmp_path):
+    result, _ = review(scored_spec(threshold="none"), scored_table(), out=tmp_path)
+    assert not {"recall", "accuracy"} & set(result["metrics"])
+    assert all(model["confusion"] is None and model["threshold"] is None for model in result["models"].values())
+
+
+def test_rare_events_lead_with_ranking_and_fill_their_charts(tmp_path):
+    table = scored_table(40_000, share=-7.4)
+    result, folder = review(scored_spec(), table, out=tmp_path, formats=["md"])
+    charts = result["models"]["vendor"]["charts"]
+    assert table["y"].mean() < 0.003
+    assert all(each["observed"]["value"] > 0 for each in charts["calibration"]["bins"])
+    first = charts["gains"][0]
+    highest = np.argsort(-table["p"])[: round(first["share"] * 40_000)]
+    assert (first["share"], first["rate"]) == (
+        pytest.approx(0.0015, abs=6e-4),
+        pytest.approx(table["y"][highest].mean()),
+    )
+    summary = (folder / "report.md").read_text(encoding="utf-8")
+    assert "in the right order" in summary
+    assert "It expected a rate of" in summary
+    assert "Specificity" not in summary
