@@ -6,6 +6,7 @@ import pytest
 from helpers import review
 from hypothesis import given
 from hypothesis import strategies as st
+from reported import report_of, words_of
 from synthetic import predictions_for, scored_spec, scored_table
 
 from modelreview.modeling.tuning.budget import within_budget
@@ -28,7 +29,7 @@ def test_models_are_compared_at_equal_volume(tmp_path, top):
     table = scored_table(share=-3)
     table["points"] = -table["x"].round()
     models = {"vendor": {"probability": "p"}, "rules": {"score": "points", "higher_is": "negative"}}
-    result, folder = review(scored_spec(models=models, threshold={"top": top}), table, out=tmp_path, formats=["html"])
+    result, folder = review(scored_spec(models=models, threshold={"top": top}), table, out=tmp_path)
     vendor, rules = result["models"]["vendor"], result["models"]["rules"]
     assert all(sum(row[1] for row in model["confusion"]["counts"]) == 40 for model in result["models"].values())
     highest = np.argsort(-table["p"])[:40]
@@ -40,7 +41,7 @@ def test_models_are_compared_at_equal_volume(tmp_path, top):
     assert rules["confusion"]["counts"][1][1] == round(by_lot)
     first = vendor["charts"]["gains"][0]
     assert (first["rows"], first["captured"]) == (40, pytest.approx(vendor["test"]["recall"]["value"]))
-    assert "With 40 alerts to spend" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "With 40 alerts to spend" in words_of(report_of(folder))
 
 
 def test_a_trained_model_spends_its_budget_on_the_test_rows(tmp_path):
@@ -61,7 +62,7 @@ def test_no_threshold_gives_no_figure_of_labels(tmp_path):
 
 def test_rare_events_lead_with_ranking_and_fill_their_charts(tmp_path):
     table = scored_table(40_000, share=-7.4)
-    result, folder = review(scored_spec(), table, out=tmp_path, formats=["md"])
+    result, folder = review(scored_spec(), table, out=tmp_path)
     charts = result["models"]["vendor"]["charts"]
     assert table["y"].mean() < 0.003
     assert all(each["observed"]["value"] > 0 for each in charts["calibration"]["bins"])
@@ -71,7 +72,7 @@ def test_rare_events_lead_with_ranking_and_fill_their_charts(tmp_path):
         pytest.approx(0.0015, abs=6e-4),
         pytest.approx(table["y"][highest].mean()),
     )
-    summary = (folder / "report.md").read_text(encoding="utf-8")
+    summary = words_of(report_of(folder))
     assert "in the right order" in summary
     assert "It expected a rate of" in summary
-    assert "Specificity" not in summary
+    assert not {"specificity", "recall"} & {headline.metric for headline in report_of(folder).front.headlines}

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import review
+from reported import report_of, words_of
 from sklearn.metrics import roc_auc_score
 from synthetic import scored_spec, scored_table
 
@@ -17,10 +18,8 @@ def table():
 def reviewed(table, tmp_path_factory):
     diagnostics = {"decision_curve": True, "inputs_by_outcome": True}
     spec = scored_spec(diagnostics=diagnostics, slices=[{"column": "x", "at": [-1, 0.5]}], threshold=0.3)
-    result, folder = review(
-        spec | {"metrics": ["sensitivity", "ppv"]}, table, out=tmp_path_factory.mktemp("run"), formats=["html"]
-    )
-    return result["models"]["vendor"], (folder / "report.html").read_text(encoding="utf-8")
+    result, folder = review(spec | {"metrics": ["sensitivity", "ppv"]}, table, out=tmp_path_factory.mktemp("run"))
+    return result["models"]["vendor"], words_of(report_of(folder))
 
 
 def test_the_decision_curve(reviewed):
@@ -51,20 +50,20 @@ def test_the_inputs_by_outcome(reviewed, table):
 
 
 def test_the_users_own_cut_points_and_words(reviewed, table):
-    model, html = reviewed
+    model, words = reviewed
     sizes = np.histogram(table["x"], [-np.inf, -1, 0.5, np.inf])[0].tolist()
     labels = ["under -1", "-1 to under 0.5", "0.5 and over"]
     assert {label: part["rows"] for label, part in model["slices"]["x"].items()} == dict(
         zip(labels, sizes, strict=True)
     )
-    assert "PPV against sensitivity" in html
-    assert ">Recall<" not in html
+    assert "PPV against sensitivity" in words
+    assert "'Recall'" not in words
 
 
 def test_with_no_test_rows_the_folds_give_slices_and_intervals(table, tmp_path):
     spec = scored_spec(models={"fitted": {"type": "logistic_regression"}}, split={"test": 0}, slices=["region"])
     spec |= {"data": {"target": "y", "features": ["x"]}, "cv": {"folds": 3, "nested": True}}
-    result, folder = review(spec | {"threshold": {"maximize": "f1"}}, table, out=tmp_path, formats=["html"])
+    result, folder = review(spec | {"threshold": {"maximize": "f1"}}, table, out=tmp_path)
     model = result["models"]["fitted"]
     score = (
         pl.read_parquet(folder / "predictions.parquet")
@@ -76,6 +75,6 @@ def test_with_no_test_rows_the_folds_give_slices_and_intervals(table, tmp_path):
     assert area["low"] < area["value"] == pytest.approx(roc_auc_score(table["y"], score))
     in_slice = model["slices"]["region"]["east"]["metrics"]["roc_auc"]["value"]
     assert in_slice == pytest.approx(roc_auc_score(table["y"][east], score[east]))
-    html = (folder / "report.html").read_text(encoding="utf-8")
-    assert "these out-of-fold figures" in html
-    assert "each fold chose its own threshold in" in html
+    words = words_of(report_of(folder))
+    assert "these out-of-fold figures" in words
+    assert "each fold chose its own threshold in" in words

@@ -5,27 +5,19 @@ from datetime import date
 import numpy as np
 import pytest
 from helpers import review
+from reported import report_of, tables_of
 from synthetic import scored_spec, scored_table
 
-import modelreview
-from modelreview.report.content.blocks import Table
-from modelreview.report.content.outline import build_report
 
-
-def report_of(spec, table, out, **options):
-    return build_report(modelreview.load(review(spec, table, out=out, **options)[1]))
-
-
-def tables_of(report):
-    blocks = (block for section in report.sections for block in section.blocks if isinstance(block, Table))
-    return {table.title: [[cell.text for cell in row] for row in table.rows] for table in blocks}
+def reviewed(spec, table, out, **options):
+    return report_of(review(spec, table, out=out, **options)[1])
 
 
 def test_a_decision_replaces_our_advice_and_leaves_the_verdict(tmp_path):
     issues = [{"text": "On time", "due": "2026-06-30"}, {"text": "Late", "severity": "high", "due": "2026-06-29"}]
     about = {"model_id": "PD-07", "version": "2.10", "decision": "conditional", "issues": issues}
     spec = scored_spec(about=about, gates=[{"metric": "roc_auc", "min": 0.99}])
-    report = report_of(spec, scored_table(), tmp_path, as_of=date(2026, 6, 30))
+    report = reviewed(spec, scored_table(), tmp_path, as_of=date(2026, 6, 30))
     assert (report.front.light, report.front.next_step) == ("red", "Approved with conditions. 2 issues are open.")
     assert "PD-07, version 2.10" in report.front.byline
     listed = tables_of(report)["Open issues, as the reviewer lists them"]
@@ -34,7 +26,7 @@ def test_a_decision_replaces_our_advice_and_leaves_the_verdict(tmp_path):
 
 
 def test_a_plain_review_has_none_of_an_audits_sections(tmp_path):
-    report = report_of(scored_spec(slices=["region"]), scored_table(), tmp_path)
+    report = reviewed(scored_spec(slices=["region"]), scored_table(), tmp_path)
     assert not {"samples", "backtest", "fairness"} & {section.name for section in report.sections}
     assert (
         "ratio" not in str([block for s in report.sections if s.name == "slices" for block in s.blocks]).lower().split()
@@ -44,7 +36,7 @@ def test_a_plain_review_has_none_of_an_audits_sections(tmp_path):
 def test_weights_are_in_the_sentences_and_the_data_table(tmp_path):
     table = scored_table()
     table["amount"] = np.where(table["y"], 1.0, 3.0)
-    report = report_of(scored_spec(data={"target": "y", "weight": "amount"}), table, tmp_path)
+    report = reviewed(scored_spec(data={"target": "y", "weight": "amount"}), table, tmp_path)
     assert report.front.story[0].startswith("By amount,")
     assert "Of every 100" not in report.front.story[0]
     share = np.average(table["y"], weights=table["amount"])
