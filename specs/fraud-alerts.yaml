@@ -13,12 +13,13 @@ about:
 
 data:
   path: data/payments.parquet
-  target: fraud
+  target: outcome
+  positive: fraud
 
 models:
-  model: {probability: p_fraud}
+  detector: {probability: p_fraud}
   rules: {score: red_flags}
-select: model
+select: detector
 metric: recall
 threshold: {top: 0.005}
 
@@ -27,4 +28,4 @@ slices: [channel]
 gates:
   - {metric: recall, beats: rules}
   - {metric: precision, min: 0.12, confident: true}
-  - {metric: recall, min: 0.35, each: channel, beyond_chance: true}
+  - {metric: recall, min: 0.25, each: channel, beyond_chance: true}

@@ -18,6 +18,6 @@ pl.DataFrame(
         "channel": np.where(online, "online", "in store"),
         "p_fraud": probability.round(5).clip(0.00001, 0.99999),
         "red_flags": flags.astype(np.int8),
-        "fraud": (generator.random(ROWS) < probability).astype(np.int8),
+        "outcome": np.where(generator.random(ROWS) < probability, "fraud", "genuine"),
     }
 ).write_parquet(Path(__file__).with_name("payments.parquet"))

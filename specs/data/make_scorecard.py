@@ -27,6 +27,6 @@ pl.DataFrame(
         "age_band": band,
         "rating": GRADES[grade],
         "pd": probability.round(4),
-        "defaulted": (generator.random(ROWS) < truth).astype(int),
+        "defaulted": np.where(generator.random(ROWS) < truth, "yes", "no"),
     }
 ).write_csv(Path(__file__).with_name("scorecard.csv"))

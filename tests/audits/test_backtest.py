@@ -74,7 +74,7 @@ def test_a_pass_is_firm_only_where_the_test_has_power(tmp_path, rows, firm):
         needed, doubled = gate["rows_to_settle"], 0.02 / 1.01
         events = np.arange(needed)
         caught = stats.beta.cdf(0.01, events + 0.5, needed - events + 0.5) < 0.01
-        assert stats.binom.pmf(events, needed, doubled)[caught].sum() == pytest.approx(0.8, abs=0.06)
+        assert stats.binom.pmf(events, needed, doubled)[caught].sum() == pytest.approx(0.85, abs=0.05)
 
 
 def test_a_score_cannot_pass_a_back_test(tmp_path):

@@ -1,11 +1,12 @@
 """The signer's own words, weighted sentences, and what a plain review is spared."""
 
+import re
 from datetime import date
 
 import numpy as np
 import pytest
 from helpers import review
-from reported import report_of, tables_of
+from reported import report_of, tables_of, words_of
 from synthetic import scored_spec, scored_table
 
 
@@ -28,9 +29,7 @@ def test_a_decision_replaces_our_advice_and_leaves_the_verdict(tmp_path):
 def test_a_plain_review_has_none_of_an_audits_sections(tmp_path):
     report = reviewed(scored_spec(slices=["region"]), scored_table(), tmp_path)
     assert not {"samples", "backtest", "fairness"} & {section.name for section in report.sections}
-    assert (
-        "ratio" not in str([block for s in report.sections if s.name == "slices" for block in s.blocks]).lower().split()
-    )
+    assert not re.search(r"\bratio\b|fairness", words_of(report), re.IGNORECASE)
 
 
 def test_weights_are_in_the_sentences_and_the_data_table(tmp_path):

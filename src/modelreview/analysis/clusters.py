@@ -110,7 +110,7 @@ def _traits(dataset: Dataset, position: Ints, sizes: Ints) -> dict[int, list[Tra
         series: dict[str | None, Floats] = {}
         if dataset.kind(name) == "number":
             series[None] = column.to_numpy()
-        elif dataset.kind(name) == "category":
+        elif dataset.kind(name) == "category" and dataset.may_name(name):
             counts = column.drop_nulls().rename("level").value_counts().sort("count", "level", descending=True)
             for level in counts.filter(pl.col("count") >= SMALLEST_SHOWN)["level"].head(20):
                 series[level] = (column == level).fill_null(False).to_numpy().astype(float)

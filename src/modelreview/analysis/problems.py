@@ -5,11 +5,15 @@ from modelreview.analysis.fairness import fairness_problems
 from modelreview.analysis.slices.slicing import slice_problems
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import Problem
+from modelreview.spec.gates import BacktestGate
 from modelreview.spec.root import Spec
 
 
 def analysis_problems(spec: Spec, dataset: Dataset) -> list[Problem]:
     problems = [*slice_problems(spec, dataset), *grade_problems(spec, dataset), *fairness_problems(spec, dataset)]
+    message = "this tests probabilities of two classes. For amounts, gate the metric actual_to_expected."
+    backtests = [at for at, gate in enumerate(spec.gates) if isinstance(gate, BacktestGate)]
+    problems += [Problem(message, ("gates", at, "backtest")) for at in backtests if dataset.task != "binary"]
     gives_probabilities = any(not model.prediction and not model.score for model in spec.models.values())
     if spec.diagnostics.decision_curve and (dataset.task != "binary" or not gives_probabilities):
         message = "a decision curve needs probabilities of two classes. Give the model's 'probability', or remove this."

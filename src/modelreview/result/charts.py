@@ -17,6 +17,7 @@ class Histogram(Record):
     edges: list[float]
     shares: dict[str, list[float]]  # for each series, a share for each bin; they sum to 1
     beyond: int = 0  # rows that lie too far out to be among them
+    log: bool = False  # each edge is a multiple of the last, and the first bin also holds all that is lower
 
 
 class Density(Record):

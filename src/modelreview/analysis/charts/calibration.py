@@ -9,7 +9,7 @@ from modelreview.analysis.charts.gains import RARE
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT, Dependence
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, Ints
 from modelreview.metrics.calibration import CALIBRATION_INTERCEPT
 from modelreview.metrics.counts import ascending
 from modelreview.metrics.label_metrics import SELECTION_RATE
@@ -37,7 +37,7 @@ def calibration(sample: Sample, dependence: Dependence, *, smooth: bool = False)
     assert events.score is not None
 
     bins, shares = [], []
-    for members in _even_bins(events.score):
+    for members in _even_bins(events.score, events.count):
         part = events.subset(members)
         assert part.score is not None
         observed = estimate(Sample(part, dependence, sample.units.seed, LIGHT), SELECTION_RATE)
@@ -62,19 +62,21 @@ def calibration(sample: Sample, dependence: Dependence, *, smooth: bool = False)
     )
 
 
-def _even_bins(chance: Floats) -> list[slice]:
-    """Equal probabilities share a bin, and no bin is left with only a few rows.
+def _even_bins(chance: Floats, records: Ints | None) -> list[slice]:
+    """Equal probabilities share a bin, and no bin is left with only a few records.
 
-    Where events are rare, bins of equal rows would nearly all be empty of them, so bins expect equally many events.
+    Where events are rare, bins of equal size would nearly all be empty of them, so bins expect equally many events.
     """
-    count = int(np.clip(len(chance) // _ROWS_IN_A_BIN, 1, _BINS))
-    at = chance[np.arange(1, count) * len(chance) // count]
-    if 0 < (expected := float(chance.sum())) < RARE * len(chance):
+    before = np.arange(len(chance) + 1) if records is None else np.append(0, np.cumsum(records))
+    total, events = int(before[-1]), chance if records is None else chance * records
+    count = int(np.clip(total // _ROWS_IN_A_BIN, 1, _BINS))
+    at = chance[np.searchsorted(before, np.arange(1, count) * total // count, side="right") - 1]
+    if 0 < (expected := float(events.sum())) < RARE * total:
         count = min(count, max(int(expected) // _EVENTS_IN_A_BIN, 3))
-        at = chance[np.searchsorted(np.cumsum(chance), np.arange(1, count) * expected / count)]
-    starts = [0]
+        at = chance[np.searchsorted(np.cumsum(events), np.arange(1, count) * expected / count)]
+    starts, fewest = [0], _ROWS_IN_A_BIN / 2
     for sides in zip(np.searchsorted(chance, at), np.searchsorted(chance, at, side="right"), strict=True):
-        start = next((side for side in sides if side - starts[-1] >= _ROWS_IN_A_BIN / 2), len(chance))
-        if len(chance) - start >= _ROWS_IN_A_BIN / 2:
+        start = next((side for side in sides if before[side] - before[starts[-1]] >= fewest), len(chance))
+        if total - before[start] >= fewest:
             starts.append(int(start))
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(chance)], strict=True)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from modelreview.analysis.charts.calibration import calibration
 from modelreview.analysis.charts.clinical import net_benefit
-from modelreview.analysis.charts.gains import gains, gains_from_budget
+from modelreview.analysis.charts.gains import RARE, gains, gains_from_budget
 from modelreview.analysis.charts.thinning import extent, short, spaced
 from modelreview.analysis.context import HeldOut, HeldOutModel
 from modelreview.analysis.samples import score_threshold
@@ -19,6 +19,7 @@ _POINTS = 150
 _MOST_LEVELS = 20_000
 _HISTOGRAM_BINS = 20
 _THRESHOLDS = 100
+_LEAST_DRAWN = 1e-5
 
 
 def classification_charts(model: HeldOutModel) -> Charts:
@@ -117,7 +118,8 @@ def sweep(tally: Tally, chosen: float | None, part: HeldOut, *, as_labelled: boo
     score = ranking.score
     if p.is_probability:
         # Round steps, and quantiles for probabilities that crowd near one end.
-        crowded = [float(f"{value:.2g}") for value in score[np.linspace(0, len(score) - 1, 21).astype(int)]]
+        places = np.append(np.linspace(0, 1, 21), 1 - np.array([0.02, 0.01, 0.005, 0.002, 0.001])) * (len(score) - 1)
+        crowded = [float(f"{value:.2g}") for value in score[places.astype(int)]]
         grid = np.concatenate([np.arange(_THRESHOLDS + 1) / _THRESHOLDS, [value for value in crowded if value < 0.05]])
     else:
         grid = np.array(short(np.linspace(*extent(score[[0, -1]]), _THRESHOLDS + 1)))
@@ -149,6 +151,11 @@ def score_histogram(tally: Tally) -> Histogram:
         top = next(end for end in (0.01, 0.02, 0.05, 0.1, 0.2, 1.0) if ranking.score[-1] <= end or end == 1)
     ends = (0.0, top) if p.is_probability else extent(ranking.score[[0, -1]])
     edges = ends[0] + (ends[1] - ends[0]) * np.arange(_HISTOGRAM_BINS + 1) / _HISTOGRAM_BINS
-    by_class = zip((p.positive, 1 - p.positive), _Flagged(ranking).at(edges[:-1]), strict=True)
+    low = max(float(ranking.score[len(ranking.score) // 20]), _LEAST_DRAWN)
+    # The probabilities of rare events would nearly all fall in the first of even bins.
+    log = p.is_probability and low < top / 100 and tally.class_totals[p.positive] < RARE * tally.class_totals.sum()
+    if log:
+        edges = np.array([float(f"{edge:.2g}") for edge in np.geomspace(low, top, _HISTOGRAM_BINS + 1)])
+    by_class = zip((p.positive, 1 - p.positive), _Flagged(ranking).at(np.append(-np.inf, edges[1:-1])), strict=True)
     shares = {p.classes[label]: short(-np.diff(above, append=0) / above[0]) for label, above in by_class if above[0]}
-    return Histogram(edges=short(edges), shares=shares)
+    return Histogram(edges=edges.tolist() if log else short(edges), shares=shares, log=bool(log))

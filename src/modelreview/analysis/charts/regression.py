@@ -8,9 +8,9 @@ from modelreview.analysis.charts.lift import double_lift, lorenz
 from modelreview.analysis.charts.thinning import bin_of, density, extent, short, without_outliers
 from modelreview.analysis.context import HeldOutModel
 from modelreview.analysis.slices.slicing import rounded_edges
-from modelreview.core.arrays import Bools, Floats, Ints
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
-from modelreview.core.predictions import Predictions
+from modelreview.core.predictions import Predictions, take
 from modelreview.metrics.counts import total_by
 from modelreview.metrics.error_metrics import errors
 from modelreview.metrics.measure import without_weightless
@@ -34,23 +34,21 @@ def regression_charts(model: HeldOutModel) -> Charts:
     usual_error, usual_prediction = without_outliers(error), without_outliers(p.predicted)
     placed, plotted = usual_error & usual_prediction, usual_prediction & without_outliers(p.actual)
     both = extent(p.actual[plotted], p.predicted[plotted])
-    x, y, weight = p.predicted[placed], error[placed], _of(p.weight, placed)
-    band, count = even_bands(x, 12)
+    x, y, weight = p.predicted[placed], error[placed], take(p.weight, placed)
+    (band, count), records = even_bands(x, 12), review.dataset.records(p.rows)
     return Charts(
         part=model.part,
-        predicted_actual=density(p.actual[plotted], p.predicted[plotted], both, both, _CELLS, len(p)),
-        residuals=density(x, y, extent(x), extent(y), _CELLS, len(p)),
+        predicted_actual=density(
+            p.actual[plotted], p.predicted[plotted], both, both, _CELLS, records, take(p.count, plotted)
+        ),
+        residuals=density(x, y, extent(x), extent(y), _CELLS, records, take(p.count, placed)),
         residual_trend=Curve(x=short(band_means(x, band, count, weight)), y=short(band_means(y, band, count, weight))),
-        residual_histogram=_histogram(error[usual_error], _of(p.weight, usual_error), len(p)),
-        residual_quantiles=_against_normal(error[usual_error], _of(p.weight, usual_error)),
+        residual_histogram=_histogram(error[usual_error], take(p.weight, usual_error), len(p)),
+        residual_quantiles=_against_normal(error[usual_error], take(p.weight, usual_error)),
         far_residuals=None if usual_error.all() else extent(error),
         lorenz=curve,
         error_by_size=_by_size(p, error),
     )
-
-
-def _of(weight: Floats | None, rows: Bools) -> Floats | None:
-    return None if weight is None else weight[rows]
 
 
 def _histogram(error: Floats, weight: Floats | None, of_rows: int) -> Histogram:

@@ -60,10 +60,16 @@ def bin_of(values: Floats, ends: tuple[float, float], bins: int) -> Ints:
 
 
 def density(
-    x: Floats, y: Floats, x_ends: tuple[float, float], y_ends: tuple[float, float], cells: int, of_rows: int = 0
+    x: Floats,
+    y: Floats,
+    x_ends: tuple[float, float],
+    y_ends: tuple[float, float],
+    cells: int,
+    of_rows: int = 0,
+    count: Ints | None = None,
 ) -> Density:
-    """`of_rows` is how many there were, if some are left out."""
-    rows = np.bincount(bin_of(x, x_ends, cells) * cells + bin_of(y, y_ends, cells))
+    """`of_rows` is how many records there were, if some are left out; `count`, how many each row stands for."""
+    rows = np.bincount(bin_of(x, x_ends, cells) * cells + bin_of(y, y_ends, cells), count).astype(int)
     column, line = np.divmod(np.flatnonzero(rows), cells)
     width, height = (x_ends[1] - x_ends[0]) / cells, (y_ends[1] - y_ends[0]) / cells
     return Density(
@@ -72,5 +78,5 @@ def density(
         rows=rows[rows > 0].tolist(),
         width=width,
         height=height,
-        beyond=max(of_rows - len(x), 0),
+        beyond=max(of_rows - int(rows.sum()), 0),
     )

@@ -12,6 +12,7 @@ from modelreview.report.content.words import quote, shorten
 from modelreview.result.charts import Charts
 from modelreview.result.models import Comparison, ModelResult
 from modelreview.result.root import Result
+from modelreview.spec.grouping_rules import IMPACT_RATIO
 
 HeldOut = Literal["test", "validation", "cv"]
 # What a model is for: its labels or values, its order and level, its highest scores, or its totals.
@@ -123,13 +124,26 @@ class Context:
             return "budget"
         if result.task != "binary" or not model.origin.score:
             return "answers"
-        choice, named = model.threshold_choice, [result.metric, *(gate.rule.metric for gate in result.gates)]
+        named = [result.metric, *(gate.rule.metric for gate in result.gates)]
         if model.threshold is None and not model.confusion:
             return "ranking"
         # Nobody chose the default threshold, and at a low rate of events it flags next to nothing.
-        unused = choice and choice.rule == "default" and (model.backtest or (self.positive_rate or 1) <= _RARE)
-        labelled = any(name not in METRICS or METRICS[name].needs == "labels" for name in named if name)
-        return "ranking" if unused and not labelled else "answers"
+        unused = self.has_default_threshold and (model.backtest or (self.positive_rate or 1) <= _RARE)
+        labelled = any(self._needs_labels(name) for name in named if name and name != IMPACT_RATIO)
+        return "ranking" if (unused or model.grades) and not labelled else "answers"
+
+    @property
+    def has_default_threshold(self) -> bool:
+        return self.model.threshold_choice is not None and self.model.threshold_choice.rule == "default"
+
+    @property
+    def tells_labels(self) -> bool:
+        """False where the model is judged by its ranking, and nobody has chosen a threshold for it."""
+        return self.model.confusion is not None and not (self.use == "ranking" and self.has_default_threshold)
+
+    def _needs_labels(self, metric: str) -> bool:
+        info = self.result.metrics.get(metric)
+        return info is None or info.custom or metric not in METRICS or METRICS[metric].needs == "labels"
 
     def term(self, metric: str) -> MetricInfo:
         """In the spec's word for it, such as sensitivity for recall."""
@@ -189,6 +203,6 @@ def direction(info: MetricInfo) -> str:
 
 def in_plain_words(info: MetricInfo) -> str:
     """Such as "ranking quality (ROC AUC)"."""
-    if info.percent or info.ideal is not None or info.custom or info.plain == info.label:
+    if info.percent or info.ideal is not None or info.custom or info.plain == info.label or "(" in info.phrase:
         return info.phrase
     return f"{info.plain[:1].lower()}{info.plain[1:]} ({info.phrase})"

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import BASELINE
-from modelreview.core.wording import agreed_decimals, decimals_for, interval_text, rate_text, share_text, value_text
+from modelreview.core.wording import (
+    agreed_decimals,
+    clear_of_bounds,
+    decimals_for,
+    interval_text,
+    rate_text,
+    share_text,
+    value_text,
+)
 from modelreview.report.content.blocks import Gauge
 from modelreview.report.content.cells import ends_of, gauge
 from modelreview.report.content.context import Context, direction
@@ -39,8 +47,11 @@ def _headline(context: Context, metric: str, decimals: int) -> Headline:
         beside = f"Larger class {share_text(tick)}"
     else:
         tick = context.figure(metric, BASELINE).value
+        tick = tick and round(tick, 12)
         unscaled = capital(direction(info)) if context.result.task == "clustering" else ""
-        beside = unscaled if tick is None else f"Baseline {value_text(tick, info, decimals)}"
+        beside = (
+            unscaled if tick is None else f"Baseline {value_text(tick, info, clear_of_bounds(tick, info, decimals))}"
+        )
     drawn = gauge(figure, info, tick, ends_of([figure], tick, 0, 1 if info.highest == 1 else None))
     value, interval = value_text(figure.value, info, decimals), interval_text(figure, info, decimals)
     return Headline(metric, shorten(info.plain, 44), _label(info), value, drawn, interval, beside)

@@ -5,6 +5,7 @@ import math
 from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import (
+    PLAIN,
     SHARE,
     counted,
     decimals_for,
@@ -145,9 +146,10 @@ def _totals(context: Context) -> Rich:
     order = None
     if len(grades) > 1:
         low, *_, high = sorted((grade for _, grade in grades), key=lambda grade: grade.expected or 0)
+        most, least = rate_texts([high.observed, low.observed], PLAIN)
         order = (
-            f"The mean was {value_text(high.observed)} in the {share_text(high.share)} of {context.noun} that it "
-            f"rates highest, and {value_text(low.observed)} in the {share_text(low.share)} that it rates lowest."
+            f"The mean was {most} in the {share_text(high.share)} of {context.weight_name or context.noun} that it "
+            f"rates highest, and {least} in the {share_text(low.share)} that it rates lowest."
         )
     return _by_weight(context, sentences(level, order))
 

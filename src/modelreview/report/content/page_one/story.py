@@ -9,6 +9,8 @@ from modelreview.core.wording import (
     point_text,
 )
 from modelreview.report.content.context import Context, in_plain_words, merit
+from modelreview.report.content.explanations.decline import why_it_fell
+from modelreview.report.content.explanations.estimates import estimate_sentence
 from modelreview.report.content.page_one.opening import opening, separation
 from modelreview.report.content.rich import Rich, bold, say, sentences
 from modelreview.report.content.sections.drift import drift_sentence, shifted_far
@@ -20,9 +22,11 @@ __all__ = ["separation", "since_last_review", "story"]
 def story(context: Context, *, shift_told: bool) -> list[Rich]:
     """One or two short paragraphs."""
     if not context.measured:
-        return [sentences(_not_measured(context), drift_sentence(context))]
+        return [sentences(estimate_sentence(context) or _not_measured(context), drift_sentence(context))]
     baseline, rival, caveat = _against_baseline(context), _against_rival(context), _caveat(context)
-    changes = [since_last_review(context), drift_sentence(context) if shifted_far(context) and not shift_told else None]
+    shift = drift_sentence(context) if shifted_far(context) and not shift_told else None
+    why, since, estimated = why_it_fell(context), since_last_review(context), estimate_sentence(context)
+    changes = [why, since, estimated] if why else [since, shift, estimated]
     # There is room for only three, so the most pressing are kept. Those about "it" stay next to the model's name.
     kept = [part for part in (baseline, *changes, rival) if part][: 3 - bool(caveat)]
     told = [part for part in (baseline, rival, *changes) if part in kept]

@@ -88,10 +88,14 @@ def _by_light(context: Context, kind: str) -> str | None:
     red, amber = (
         [shorten(name, 20) for name, grade in grades.items() if grade.light == light] for light in _GRAVITY[:2]
     )
+
+    def named(names: list[str]) -> str:
+        return f"Grade{'s' * (len(names) > 1)} " * (kind == "grade") + listing(names, 5)
+
     fault = "more events than expected" if context.result.task == "binary" else "a mean off its prediction"
     return sentences(
-        f"{listing(red, 5)} had {fault}, well beyond chance." if red else None,
-        f"{listing(amber, 5)} should be watched." if amber else None,
+        f"{named(red)} had {fault}, well beyond chance." if red else None,
+        f"{named(amber)} should be watched." if amber else None,
         None if red or amber else f"No {kind} had {fault} beyond chance.",
     )
 

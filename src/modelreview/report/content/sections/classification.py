@@ -1,9 +1,9 @@
 """What a classifier gets right and wrong, how it ranks, and whether its probabilities can be believed."""
 
-from modelreview.report.content.blocks import Blocks, Heading
+from modelreview.report.content.blocks import Blocks
 from modelreview.report.content.context import Context
+from modelreview.report.content.explanations import worst_errors
 from modelreview.report.content.sections import calibration, confusion, decision_curve, ranking, threshold
-from modelreview.report.content.sections.data import record_tables
 
 TITLE = "Classification"
 
@@ -16,10 +16,4 @@ def blocks(context: Context) -> Blocks:
         (ranking, calibration, decision_curve, threshold, confusion) if context.use == "ranking" else labels_first
     ):
         yield from part.blocks(context)
-    yield from worst_errors(context)
-
-
-def worst_errors(context: Context) -> Blocks:
-    if context.result.worst_errors:
-        yield Heading("The worst errors")
-        yield from record_tables("Records on which the model was most wrong", context.result.worst_errors)
+    yield from worst_errors.blocks(context)

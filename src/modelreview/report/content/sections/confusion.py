@@ -22,7 +22,7 @@ _BY_CLASS = {"recall": "Accuracy (recall)", "precision": "Precision", "f1": "F1"
 def blocks(context: Context) -> Blocks:
     if confusion := context.model.confusion:
         mistakes = _mistakes(confusion)
-        yield Text(_summary(context, confusion, mistakes))
+        yield Text(_alerts(context, confusion) or _summary(context, confusion, mistakes))
         if len(confusion.labels) <= _MOST_IN_A_TABLE:
             yield _matrix(context, confusion)
         else:
@@ -43,6 +43,17 @@ def _mistakes(confusion: Confusion) -> list[tuple[float, str, str]]:
         if count and actual != given
     ]
     return sorted(found, key=lambda mistake: -mistake[0])
+
+
+def _alerts(context: Context, confusion: Confusion) -> str | None:
+    if not context.model.budget or context.weighted:
+        return None
+    yes = confusion.labels.index(context.result.data.positive or "")
+    (caught, missed), wrong = (confusion.counts[yes][at] for at in (yes, 1 - yes)), confusion.counts[1 - yes][yes]
+    return (
+        f"At its budget, {context.name} raises {count_text(caught)} true and {count_text(wrong)} false alerts, and "
+        f"misses {count_text(missed)} of the {context.shown_rows} {context.positives}."
+    )
 
 
 def _summary(context: Context, confusion: Confusion, mistakes: list[tuple[float, str, str]]) -> str:

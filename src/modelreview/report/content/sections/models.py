@@ -199,6 +199,8 @@ def _all_figures(context: Context) -> Blocks:
         info, figure = result.metrics[metric], context.figure(metric)
         decimals = decimals_for(figure, info) if figure.value is not None else None
         others = [value_cell(context.figure(metric, name, part).value, info, decimals) for _, name, part in beside]
+        if metric == "calibration_slope" and beside and beside[-1][1] == BASELINE:
+            others[-1] = value_cell(None, info)  # its few constants, one a fold, give a slope that means nothing
         if figure.value is not None or metric == result.metric:
             rows.append([Cell(info.label), *figure_beside_interval(figure, info), *others])
         if figure.method:

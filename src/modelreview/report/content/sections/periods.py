@@ -17,7 +17,7 @@ _ACTUAL = Pen(INK, DASHED, 1.4, "square", hollow=True)
 
 def blocks(context: Context) -> Blocks:
     periods, metrics = context.model.periods, context.headline_metrics(3)
-    if context.result.task == "regression":
+    if context.result.task == "regression" and context.use != "totals":
         # The lean shows a change of level, which the sizes of the errors hide.
         metrics = list(dict.fromkeys([*metrics[:1], "bias", *metrics[1:]]))[: len(metrics)]
     skipped = context.model.periods_skipped
@@ -34,7 +34,7 @@ def blocks(context: Context) -> Blocks:
     if not periods:
         return
     labels = list(periods)[-_PERIODS_DRAWN:]
-    levels = list(_levels(context, unit, labels))
+    levels = [] if context.model.backtest else list(_levels(context, unit, labels))  # a back-test has its own
     yield from levels
     for metric in metrics[: 2 + len(levels)]:
         info, figures = context.result.metrics[metric], [periods[label].metrics[metric] for label in labels]

@@ -73,7 +73,7 @@ def _draw(context: Context, plot: Plot, curves: Curves) -> list[Key]:
 
 
 def _mark_threshold(context: Context, plot: Plot, x: float | None, y: float | None) -> list[Key]:
-    if context.result.task != "binary" or context.use == "ranking" or x is None or y is None:
+    if context.result.task != "binary" or not context.tells_labels or x is None or y is None:
         return []
     plot.point((x, y), CHOSEN, size=44)
     return [Key("At the threshold", CHOSEN, "point")]
@@ -121,7 +121,8 @@ def _scores(context: Context, histogram: Histogram) -> Chart:
     edges = [sign * edge for edge in histogram.edges]
     top = max(max(shares) for shares in histogram.shares.values()) * 1.08
     y = Scale("Share of the class", (0, top), percent=True)
-    plot = Plot(score_scale(context, edges), y, height=180)
+    x = log_shares("Predicted probability", edges[0], edges[-1]) if histogram.log else score_scale(context, edges)
+    plot = Plot(x, y, height=180)
     legend = []
     for label, shares in histogram.shares.items():
         if label == context.result.data.positive:
@@ -138,6 +139,7 @@ def _scores(context: Context, histogram: Histogram) -> Chart:
         plot.rule((threshold, 0), (threshold, top), MARKER, f"Threshold: {exact_text(threshold)}")
         legend.append(Key("Threshold", MARKER))
     caption = "The less the two classes overlap, the better any threshold can part them."
+    caption += " The scale is logarithmic, and the first bar holds all that is lower." * histogram.log
     alt = f"How the scores are spread for {listing(map(quote, histogram.shares))}."
     return Chart("Scores of each class", caption, alt, plot, legend)
 
@@ -176,7 +178,7 @@ def _gains_table(context: Context) -> Table:
     ]
     columns += numeric("Lift over random")
     rows = list(zip(*cells, strict=True))
-    if len(gains) == 10 and math.isclose(gains[0].share, 0.1) and not budget:
+    if len(gains) == 10 and math.isclose(gains[0].share, 0.1) and not (budget or context.model.backtest):
         rows = [rows[at] for at in (0, 1, 2, 4, 9)]  # the chart has every tenth
     caption = f"Positives are the {context.noun} {context.positives}" + f", by {context.weight_name}" * context.weighted
     return Table("Gains and lift", columns, rows, f"{caption}.")

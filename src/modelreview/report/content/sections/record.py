@@ -87,7 +87,6 @@ def _glossary(context: Context) -> dict[str, str]:
             "The class that the model looks for. To flag a row is to predict that class.",
             result.data.positive,
         ),
-        ("Impact ratio", "A group's share of favourable outcomes, over that of the reference group.", model.fairness),
         ("Slice", "The rows that share a value, such as one region.", model.slices),
         ("Spec", "The file that says what to review, how, and what is required.", True),
         (

@@ -8,9 +8,9 @@ from modelreview.report.charts.theme import GUIDE, MARKER, Pen, tint
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.report.content.cells import count_cell, numeric, value_cell
 from modelreview.report.content.context import Context
+from modelreview.report.content.explanations import worst_errors
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections import lift
-from modelreview.report.content.sections.classification import worst_errors
 from modelreview.report.content.words import shorten
 from modelreview.result.charts import Curve, Density, ErrorBand, Histogram
 
@@ -26,7 +26,7 @@ def blocks(context: Context) -> Blocks:
     yield from lift.blocks(context)
     overall = context.model.backtest and context.model.backtest.overall
     if overall and overall.events < overall.rows / 2:  # among so many zeros, a single row's residual means nothing
-        yield from worst_errors(context)
+        yield from worst_errors.blocks(context)
         return
     yield Text(_summary(context))
     yield _predicted_against_actual(context, charts.predicted_actual)
@@ -35,7 +35,7 @@ def blocks(context: Context) -> Blocks:
     yield _quantiles(context, charts.residual_quantiles)
     if len(charts.error_by_size) > 1:
         yield _by_size(context)
-    yield from worst_errors(context)
+    yield from worst_errors.blocks(context)
 
 
 def _summary(context: Context) -> str:

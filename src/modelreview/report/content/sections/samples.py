@@ -1,6 +1,6 @@
 """The selected model in each sample, side by side."""
 
-from modelreview.core.wording import PLAIN, SHARE, difference_text, figure_text, p_text, point_text
+from modelreview.core.wording import PLAIN, SHARE, figure_text, p_text, point_text
 from modelreview.report.content.blocks import Blocks, Cell, Column, Table, Text
 from modelreview.report.content.cells import count_cell, difference_cell, figure_cells, numeric
 from modelreview.report.content.context import Context
@@ -57,4 +57,4 @@ def _summary(context: Context, first: NamedSample, later: NamedSample) -> str:
     if fall.value <= 0:
         return f"{told} It has not fallen."
     reading = "more than chance" if fall.low > 0 else "not clearly more than chance"
-    return f"{told} The fall of {difference_text(fall.value, info)} is {reading} ({p_text(later.p_value, named=True)})."
+    return f"{told} The fall of {difference_cell(fall, info).text} is {reading} ({p_text(later.p_value, named=True)})."

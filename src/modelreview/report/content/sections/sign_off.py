@@ -5,7 +5,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Column, Facts, SignO
 from modelreview.report.content.context import Context
 from modelreview.report.content.gate_words import verdict_text
 from modelreview.report.content.rich import say, styled
-from modelreview.report.content.words import capital, shorten
+from modelreview.report.content.words import capital, quote, shorten
 from modelreview.result.root import Result
 
 TITLE = "Sign-off"
@@ -44,7 +44,9 @@ def blocks(context: Context) -> Blocks:
         yield _issues(result)
     signed = say(
         "This review of {model} as of {day}, on the data {data} under the spec {spec}, with the result: {verdict}.",
-        model=f"{identity} ({context.name})" if (identity := model_identity(result)) else context.name,
+        model=f"{identity} ({context.name})"
+        if (identity := model_identity(result))
+        else f"the model {quote(context.name)}",
         day=date_text(result.as_of),
         data=styled(result.data.sha256[:12], "code"),
         spec=styled(result.record.spec_sha256[:12], "code"),

@@ -59,7 +59,12 @@ def _skipped(context: Context, summary: SliceSummary | None) -> str:
 
 
 def _main_metric(context: Context) -> str:
-    """An average over classes falls in a small slice just because some classes are scarce there."""
+    """An average over classes falls in a small slice just because some classes are scarce there.
+
+    Likewise a tariff's errors grow wherever the amounts do, which is no fault.
+    """
+    if context.use == "totals":
+        return "actual_to_expected"
     return "accuracy" if context.result.metric.endswith("_macro") else context.result.metric
 
 
@@ -107,7 +112,7 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
     names = [
         Cell(label, note="fails a requirement", tone="fail") if label in failing else Cell(label) for label in labels
     ]
-    if context.use != "ranking" and all(part.selection_rate for part in slices.values()):
+    if context.tells_labels and all(part.selection_rate for part in slices.values()):
         columns = [*columns[:2], *numeric(*(column.heading for column in columns[2:]), "Share flagged", width=13.5)]
         cells.append(figure_cells([slices[label].selection_rate for label in labels], SHARE))
     rows = list(zip(names, *cells, strict=True))
@@ -127,9 +132,8 @@ def _table(context: Context, name: str, slices: dict[str, Slice], caption: str) 
 def _gaps(context: Context) -> Blocks:
     result, summaries = context.result, list(context.model.slice_summary.items())[:_SLICINGS_SHOWN]
     gated = [gate.rule.metric for gate in result.gates if isinstance(gate.rule, GapGate)]
-    wanted = dict.fromkeys(
-        [*gated, *(_ERROR_RATES if context.use != "ranking" and context.model.confusion else ()), _main_metric(context)]
-    )
+    wanted = dict.fromkeys([*gated, *(_ERROR_RATES if context.tells_labels else ()), _main_metric(context)])
+    wanted = dict.fromkeys(metric for metric in wanted if metric != "fnr" or "recall" not in wanted or metric in gated)
     metrics = [metric for metric in wanted if any(metric in summary.gaps for _, summary in summaries)][:3]
     if not metrics:
         return

@@ -9,6 +9,7 @@ from modelreview.report.charts.plot import Plot, Scale, span, unit
 from modelreview.report.charts.theme import INK, MARKER, Pen, class_pens
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Slider, Text
 from modelreview.report.content.context import Context
+from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import capital, shorten
 from modelreview.result.charts import Sweep
 
@@ -83,16 +84,9 @@ def _how_chosen(context: Context) -> str:
     side = "at most" if score_sign(context) < 0 else "at least"
     told = f"The model flags {context.noun} whose {score} is {side} {exact_text(model.threshold)}."
     if budget := model.budget:
-        told = (
-            f"The budget is {counted(budget.flagged, 'alert')}, so every model flags that many of its highest scores."
-        )
-        reached = f"{told} Those of {context.name} reach down to a {score} of {exact_text(model.threshold)}."
-        if budget.tied == budget.tied_flagged:
-            return reached
-        return (
-            f"{reached} {context.many(budget.tied)} tie there, and {budget.tied_flagged:,} of them fit the budget: "
-            "those places go to positives and negatives in proportion, as drawing lots would on average."
-        )
+        spent = f"The budget is {counted(budget.flagged, 'alert')}, so every model flags that many of its likeliest."
+        reached = f"Those of {context.name} reach to a {score} of {exact_text(model.threshold)}."
+        return sentences(spent, reached, _ties(context))
     if choice is None or choice.rule in ("default", "fixed"):
         stated = choice is not None and choice.rule == "fixed"
         return f"{told} {'The spec sets this threshold.' if stated else 'This is the default, and was not tuned.'}"
@@ -109,6 +103,21 @@ def _how_chosen(context: Context) -> str:
     else:
         aim = f"to keep {choice.rule.removeprefix('min_')} at {stated_text((choice.floor or 0) * 100)}% or more"
     return f"{told} This was chosen on the {context.rows_of(choice.part or 'cv')}, {aim}."
+
+
+def _ties(context: Context) -> str | None:
+    budgets = {name: context.result.models[name].budget for name in context.ranked_models()}
+    ties = [
+        f"{budget.tied_flagged:,} of {budget.tied:,} for {shorten(name, 30)}"
+        for name, budget in budgets.items()
+        if budget and budget.tied > budget.tied_flagged
+    ]
+    if not ties:
+        return None
+    return (
+        f"Of the {context.noun} that tie at a model's last score, only some fit the budget: {listing(ties, 5)}. Those "
+        "places go to positives and negatives in proportion, as drawing lots would on average."
+    )
 
 
 def _in_use(sweep: Sweep, steps: list[_Step]) -> list[_Step]:
