@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from metric_lists import metrics_for
 from scipy.optimize import minimize_scalar
 from synthetic import predictions_for
 
-from modelreview.analysis.comparisons import across_folds
+from modelreview.analysis.comparisons import across_folds, paired
 from modelreview.analysis.guessing import against_guessing, association, guessed_folds
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT, Dependence
@@ -78,6 +80,29 @@ def test_no_constant_beats_the_best_one(name):
     assert metric.merit(best_constant(Tally(p), metric)[1]) >= -found.fun - 1e-9
     for each in (metric, as_function(metric)):
         assert not beats(against_guessing(sample(constant(found.x)), each), each)
+
+
+@given(
+    st.sampled_from(TASKS),
+    st.integers(1, 30),
+    st.integers(0, 99),
+    st.sets(st.sampled_from(["weight", "count", "group", "time"])),
+)
+def test_any_comparison_holds_its_difference(task, rows, seed, roles):
+    p = predictions_for(task, rows, seed, weighted="weight" in roles, ties=seed % 3 == 0)
+    if "count" in roles:
+        count = 1 + p.rows % 4 * 10 ** (seed % 10)
+        p = replace(p, count=count, weight=count * (1.0 if p.weight is None else p.weight))
+    dependence = {
+        role: values for role, values in (("group", p.rows // 3), ("time", p.rows % 4 * 1.0)) if role in roles
+    }
+    a, b = sample(p, **dependence), sample(shuffled(p, 0), **dependence)
+    for metric in metrics_for(task)[seed % 2 :: 2]:
+        for found in filter(None, (against_guessing(a, metric), paired(a, b, metric))):
+            assert np.isfinite([found.low, found.high, found.rival_value or 0]).all(), metric.name
+            assert found.low <= found.difference <= found.high, metric.name
+            assert 0 <= found.p_value <= 1, metric.name
+            assert max(-found.low, found.high) <= (metric.span or np.inf), metric.name
 
 
 def test_f1_is_set_against_flagging_every_row():

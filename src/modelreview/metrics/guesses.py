@@ -80,9 +80,11 @@ def _answers(p: Predictions, totals: Floats, metric: Metric) -> Iterator[Predict
     """The classes' shares are the best probabilities for any proper score; a user's function may reward certainty."""
     shares, certain = totals / totals.sum(), np.eye(len(totals))
     column = slice(None) if p.positive is None else p.positive
-    for label in np.arange(len(totals), dtype=np.int16) if metric.needs == "labels" else [np.int16(shares.argmax())]:
+    commonest = np.argsort(-totals, kind="stable").astype(np.int16)
+    labels = commonest if metric.custom else commonest[:2]  # no built-in metric favours a rarer class still
+    for label in labels if metric.needs == "labels" else labels[:1]:
         yield _answering(p, np.asarray(label), shares[column])
-    for label in np.arange(len(totals), dtype=np.int16) if metric.custom and metric.needs != "labels" else []:
+    for label in labels if metric.custom and metric.needs != "labels" else []:
         yield _answering(p, np.asarray(label), certain[label, column])
 
 

@@ -48,9 +48,12 @@ class Sample:
         self._ranks: dict[int, tuple[Ranks, Ranks]] = {}
         self.function_values: dict[OfPredictions, Floats] = {}  # in each resample
 
-    def _under(self, dependence: Dependence) -> "Sample":
-        view = Sample(self.predictions, dependence, self.units.seed, self.units.effort)
-        view.tally = self.tally
+    def _under(self, dependence: Dependence, units: Units | None = None) -> "Sample":
+        """The same rows and answers, resampled in another way."""
+        view = Sample(self.predictions, Dependence(), self.units.seed, self.units.effort)
+        view.tally, view.dependence, view.weight = self.tally, dependence, self.weight
+        p = self.predictions
+        view.units = units or Units(p.rows, self.weight, dependence, self.units.effort, self.units.seed, p.count)
         return view
 
     @cached_property
@@ -62,10 +65,11 @@ class Sample:
         """Where time matters, the same rows under each of the ways in which they belong together."""
         if self.units.kind != "blocks of time":
             return None
-        by_time = self._under(self.dependence)
-        by_time.units = self.units.left_out_in_turn()
-        both_ways = None if self.dependence.group is None else self._under(self.dependence.both_ways)
-        return Views(self._under(self.dependence.without_time), by_time, both_ways)
+        dependence, rows = self.dependence, self.predictions.rows
+        both_ways = None if dependence.group is None else self._under(dependence.both_ways(rows))
+        return Views(
+            self._under(dependence.without_time), self._under(dependence, self.units.left_out_in_turn()), both_ways
+        )
 
     def answering(self, predicted: Array | None, score: Floats | None) -> "Sample":
         """The same rows with other answers."""

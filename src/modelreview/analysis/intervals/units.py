@@ -54,14 +54,18 @@ class Dependence:
 
     @property
     def without_time(self) -> "Dependence":
-        return Dependence.among(np.empty(0, int), self.group, None) if self.kind == "blocks of time" else self
+        assert self.kind == "blocks of time"
+        return Dependence() if self.group is None else Dependence("groups", self.group)
 
-    @cached_property
-    def both_ways(self) -> "Dependence":
-        """The rows that share a block of time and a group."""
+    def both_ways(self, rows: Ints) -> "Dependence":
+        """Those of `rows` that share a block of time and a group."""
         assert self.group is not None and self.cluster is not None
-        cells = self.group.astype(np.int64) * _MOST_BLOCKS + self.cluster
-        return Dependence("groups", np.unique(cells, return_inverse=True)[1])
+        cells, cluster = (
+            self.group[rows].astype(np.int64) * _MOST_BLOCKS + self.cluster[rows],
+            np.zeros_like(self.group, np.int32),
+        )
+        cluster[rows] = np.unique(cells, return_inverse=True)[1]
+        return Dependence("groups", cluster)
 
 
 def _block_starts(times: Floats) -> Floats:
