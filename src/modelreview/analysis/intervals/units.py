@@ -54,7 +54,8 @@ class Dependence:
 
     @property
     def without_time(self) -> "Dependence":
-        assert self.kind == "blocks of time"
+        if self.kind != "blocks of time":
+            return self
         return Dependence() if self.group is None else Dependence("groups", self.group)
 
     def both_ways(self, rows: Ints) -> "Dependence":
