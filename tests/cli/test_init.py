@@ -21,8 +21,16 @@ def test_a_drafted_spec_runs_from_another_folder_and_points_to_its_schema(projec
     spec = project / "specs" / "first.yaml"
     schema = spec.read_text(encoding="utf-8").splitlines()[0].removeprefix("# yaml-language-server: $schema=")
     assert json.loads((spec.parent / schema).read_bytes())["title"] == "modelreview spec"
-    _, result, _ = run(spec, "--set", "diagnostics.importance=false", "--set", "cv.folds=2")
-    assert (result["task"], result["data"]["rows"]) == ("binary", 120)
+    _, result, _ = run(spec)
+    assert (result["task"], result["method"]["parts"]["test"]["rows"]) == ("binary", 120)
+
+
+def test_options_name_the_predictions():
+    Path("scored.csv").write_text("y,a,b,c\n" + "1,0.4,7,1\n0,0.6,3,1\n" * 10)
+    done = call("init", "scored.csv", "--target", "y", "--probability", "a", "--score", "b", "--prediction", "c")
+    assert done.returncode == 0, done.stderr
+    spec = Path("scored.yaml").read_text(encoding="utf-8")
+    assert all(model in spec for model in ("a: {probability: a}", "b: {score: b}", "c: {prediction: c}"))
 
 
 def test_options_say_what_the_file_cannot():

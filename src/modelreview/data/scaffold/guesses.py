@@ -124,6 +124,8 @@ def guess_models(dataset: Dataset) -> dict[str, dict[str, Any]]:
         models["boosting"] = {"type": "hist_gradient_boosting"}
     else:
         models["forest"] = {"type": "random_forest"}
+    if any(dataset.table[n].n_unique() > _MOST_ONE_HOT for n in dataset.features if dataset.kind(n) == "category"):
+        models["boosting" if "boosting" in models else "forest"]["preprocess"] = {"encode": "target"}
     return models
 
 

@@ -139,9 +139,7 @@ def _trained(dataset: Dataset) -> Iterator[str]:
     for (name, model), why in zip(models.items(), ("a simple model", "a strong one"), strict=True):
         yield line(name, model, why)
     if has_long_tail(dataset):
-        yield line(
-            "linear on logs", models["linear"] | {"transform": "log"}, "the target has a long tail", active=False
-        )
+        yield line("linear on logs", models["linear"] | {"transform": "log"}, "the target has a long tail")
     if dataset.task == "binary":
         name, model = list(models.items())[-1]
         method = "isotonic" if len(dataset) >= 5_000 else "sigmoid"
