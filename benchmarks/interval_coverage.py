@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
+import coverage_audits
 import coverage_sources as sources
 import numpy as np
 from coverage_sources import INDEPENDENT, Layout
@@ -103,6 +104,7 @@ TABLES = {
         Scenario("200 rows in 40 groups", common, 200, TWO, Layout(group_size=5)),
         Scenario("500 rows, uneven weights", common, 500, TWO, weighted=True),
         Scenario("A slice of 2,000 rows", rare, 2000, (*TWO, "python"), questions=(COVERED,), effort=LIGHT),
+        Scenario("A slice of 100 rows", common, 100, ("f1", "python"), questions=(COVERED,), effort=LIGHT),
         _events(5, 0.86, questions=ALL),
         _events(10, 0.98),
         _events(20, 0.93),
@@ -120,6 +122,7 @@ TABLES = {
         Scenario("200 rows, skewed errors", skewed, 200, NUMBERS),
         Scenario("200 rows, very skewed errors", partial(sources.numbers, skew=1), 200, NUMBERS[:5]),
         Scenario("1,000 rows in 200 groups, skewed", skewed, 1000, NUMBERS[:5], Layout(group_size=5)),
+        Scenario("600 rows, skewed, correlated in time", skewed, 600, NUMBERS[:5], Layout(memory=6)),
         Scenario("Six months, each with a shock", normal, 1200, NUMBERS[:5], SIX_MONTHS),
         Scenario("The same, with daily dates", normal, 1200, NUMBERS[:5], replace(SIX_MONTHS, daily=True)),
         Scenario("A panel of 100 by twelve months", normal, 1200, NUMBERS[:5], PANEL),
@@ -151,16 +154,26 @@ def simulate(scenario, trials, population=2_000_000):
     return {key: 100 * np.mean(values) for key, values in answers.items()}
 
 
-def print_table(title, question, scenarios, figures):
-    names = list(dict.fromkeys(name for row in figures for asked, name in row if asked == question))
+def print_table(title, question, figures):
+    names = list(dict.fromkeys(name for row in figures.values() for asked, name in row if asked == question))
     lowest, highest = AIMS[question]
     if names:
         print(f"\n| {title}: {question}, % | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
-    for scenario, row in zip(scenarios, figures, strict=True):
-        if question in scenario.questions:
-            shares = (row.get((question, name)) for name in names)
+    for scenario, row in figures.items():
+        shares = [row.get((question, name)) for name in names]
+        if any(share is not None for share in shares):
             cells = ["" if s is None else f"{s:.1f}" if lowest <= s <= highest else f"**{s:.1f}**" for s in shares]
-            print(f"| {scenario.name} | {' | '.join(cells)} |", flush=True)
+            print(f"| {scenario} | {' | '.join(cells)} |", flush=True)
+
+
+OTHER_FIGURES = coverage_audits.TRIALS
+
+
+def simulate_other(name, trials):
+    generator = np.random.default_rng(2027)
+    with threadpool_limits(1):
+        found = [OTHER_FIGURES[name](generator) for _ in range(trials)]
+    return {(COVERED, "covered"): 100 * np.mean([f.low <= truth <= f.high for f, truth in found if f.low is not None])}
 
 
 def main():
@@ -174,7 +187,10 @@ def main():
             if scenarios := [s for s in listed if options.only in f"{title} {s.name}"]:
                 figures = list(pool.map(partial(simulate, trials=options.trials), scenarios))
                 for question in AIMS:
-                    print_table(title, question, scenarios, figures)
+                    print_table(title, question, {s.name: row for s, row in zip(scenarios, figures, strict=True)})
+        names = [name for name in OTHER_FIGURES if options.only in f"Other figures {name}"]
+        figures = pool.map(partial(simulate_other, trials=options.trials), names)
+        print_table("Other figures", COVERED, dict(zip(names, figures, strict=True)))
 
 
 if __name__ == "__main__":

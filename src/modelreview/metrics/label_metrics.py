@@ -221,7 +221,6 @@ LABEL_METRICS = [
         in_text="impact ratio",
         plain="Parity of outcomes",
         description="A group's rate of the favourable decision, over the reference group's.",
-        tasks=BINARY,
         needs="groups",
         formula=SELECTION_RATE.formula,
         highest=None,

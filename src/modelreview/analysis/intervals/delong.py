@@ -80,13 +80,15 @@ def auc_interval(sample: Sample, formula: AreaUnderRoc, auc: float) -> Estimate:
     spread, sizes = auc_variance(sample, formula), class_sizes(sample, formula)
     if spread < 1e-20 or not 0 < auc < 1 or (len(sizes) == 2 and min(sizes) < 1.5):
         return _newcombe(sample, sizes, auc)
-    se = math.sqrt(spread)
-    reach = critical(units.df) * se / (auc * (1 - auc))
+    se, is_few = math.sqrt(spread), has_few_events(sizes, auc)
+    reach = critical(min(units.df, max(sizes.min() - 1, 4)) if is_few else units.df) * se / (auc * (1 - auc))
     low, high = logistic(logit(auc) - reach), logistic(logit(auc) + reach)
     found = Estimate(auc, low, high, se, units.named("DeLong, on the logit scale"))
-    if not has_few_events(sizes, auc):
-        return found
-    return holding(found, _newcombe(sample, sizes, auc), units.named("DeLong, widened for few events"))
+    return (
+        holding(found, _newcombe(sample, sizes, auc), units.named("DeLong, widened for few events"))
+        if is_few
+        else found
+    )
 
 
 def has_few_events(sizes: Floats, auc: float) -> bool:

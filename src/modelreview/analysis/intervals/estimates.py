@@ -34,7 +34,7 @@ from modelreview.metrics.measure import measure, within_range
 
 _UNSEEN = math.ceil(-math.log(ALPHA / 2))  # mistakes that a sample of this size could have had, and shows none of
 # Each fold's rows train the other folds' models, so out-of-fold errors are not independent.
-OUT_OF_FOLD_WIDENING = 1.35
+_OUT_OF_FOLD_WIDENING = 1.5
 
 
 def estimate(sample: Sample, metric: Metric) -> Estimate:
@@ -54,7 +54,7 @@ def estimate(sample: Sample, metric: Metric) -> Estimate:
         else:
             found = _timeless(sample, metric, value)
     if found.low is not None and sample.predictions.fold is not None:
-        found = replace(stretched(found, OUT_OF_FOLD_WIDENING), method=f"{found.method}; widened for shared folds")
+        found = replace(stretched(found, _OUT_OF_FOLD_WIDENING), method=f"{found.method}; widened for shared folds")
     if found.low is None or found.high is None:
         return found
     if not np.isfinite([found.low, found.high, found.se or 0]).all():
