@@ -33,12 +33,12 @@ NOISES = {
     "counts": lambda mean, draw: draw.poisson(mean / 10),
 }
 SHIFTS = {
-    "younger": lambda t: np.exp(-t["age"].to_numpy() / 8),
-    "older": lambda t: np.exp(t["age"].to_numpy().clip(max=65) / 15),
-    "less education": lambda t: np.exp(-t["education_num"].to_numpy().clip(6) / 2.5),
-    "more education": lambda t: np.exp(t["education_num"].to_numpy() / 2.5),
-    "shorter hours": lambda t: np.exp(-t["hours"].to_numpy().clip(15) / 10),
-    "longer hours": lambda t: np.exp(t["hours"].to_numpy().clip(max=65) / 10),
+    "aged under 30": pl.col("age") < 30,
+    "aged 50 or more": pl.col("age") >= 50,
+    "no college": pl.col("education_num") < 10,
+    "a degree": pl.col("education_num") >= 13,
+    "under 35 hours": pl.col("hours") < 35,
+    "50 hours or more": pl.col("hours") >= 50,
 }
 
 
@@ -131,13 +131,10 @@ def scored_adults(path, family):
     return table[8_000:].with_columns(p=model.predict_proba(features[8_000:])[:, 1])
 
 
-def reference_and_batch(table, seed, shift=None, rows=4_000):
-    """A batch is drawn, without repeats, from rows that the reference lacks."""
-    draw = np.random.default_rng([seed, 4])
-    table = table[draw.permutation(len(table))]
-    reference, rest = table[:8_000], table[8_000:]
-    chance = SHIFTS[shift](rest) if shift else np.ones(len(rest))
-    return reference, rest[draw.choice(len(rest), rows, replace=False, p=chance / chance.sum())]
+def reference_and_batch(table, seed, shift=None):
+    """The reference is a random half. The batch is the other half, or those of it who are of one kind."""
+    table = table[np.random.default_rng([seed, 4]).permutation(len(table))]
+    return table[::2], table[1::2].filter(SHIFTS[shift] if shift else True)
 
 
 def estimate_against_truth(table, seed, shift):
@@ -155,13 +152,11 @@ def estimate_against_truth(table, seed, shift):
 
 
 def decline(table, seed, cause):
-    """Either the batch is older, or the outcomes of those who work long hours are shuffled."""
-    reference, batch = reference_and_batch(table, seed, "older" if cause == "population" else None)
+    """Either the batch is older, or the outcomes of those who work long hours are drawn at random."""
+    reference, batch = reference_and_batch(table, seed, "aged 50 or more" if cause == "population" else None)
     if cause == "relationship":
-        actual, changed = batch["y"].to_numpy().copy(), (batch["hours"] >= 50).to_numpy()
-        actual[changed] = np.random.default_rng(seed).permutation(actual[changed]) * (
-            np.random.default_rng(seed + 1).random(changed.sum()) < 0.7
-        )
+        luck = np.random.default_rng([seed, 5]).random(len(batch)) < batch["y"].mean()
+        actual = np.where(batch["hours"] >= 50, luck, batch["y"])
         batch = batch.with_columns(y=actual)
     return reviewed(batch, {"probability": "p"}, reference=reference, diagnostics={"segments": False})
 

@@ -26,6 +26,7 @@ METHOD = "expected from scores calibrated on the reference"
 _MOST_CLASSES = 50
 _CELLS, _CELLS_DRAWN = 400_000, 4_000  # rows times the square of the classes
 _ROWS_MATCHED = 50_000
+_UNMATCHED_SHARE = 0.3  # of the reference as it is, which steadies the curve where few of its rows are like the batch
 _DRAWS, _DRAWS_OF_MANY = 200, 60
 
 
@@ -108,7 +109,7 @@ def _calibrators(review: Review, model: ModelResult, reference: Sample, batch: P
     columns = paired_inputs(dataset, inputs_of(review, model), known.rows, dataset.unlabelled.table[some.rows])
     columns = {name: column for name, column in columns.items() if column.unmatched.mean() < 0.5}
     alike = raked([columns[name] for name in shifted_inputs(columns, weight, weight_now)], weight, weight_now)
-    weight = alike / alike.sum() + KEEP * weight / weight.sum()
+    weight = alike / alike.sum() + _UNMATCHED_SHARE * weight / weight.sum()
     units = _worth(weight, known.count) * (
         reference.units.count / reference.units.rows if reference.units.kind == "groups" else 1
     )
@@ -117,9 +118,6 @@ def _calibrators(review: Review, model: ModelResult, reference: Sample, batch: P
         Calibrator(score, known.actual == label, weight, is_probability=known.is_probability, units=units)
         for label, score in zip(labels, _scores(known), strict=True)
     ]
-
-
-KEEP = 0.1
 
 
 def _worth(weight: Floats, count: Ints | None) -> float:
