@@ -138,17 +138,16 @@ def reference_and_batch(table, seed, shift=None):
 
 
 def estimate_against_truth(table, seed, shift):
-    """How far the estimate and the reference's own figure are from the batch's AUC, and whether the interval has it."""
-    from sklearn.metrics import roc_auc_score
+    """How far the estimate and the reference's own figure are from the batch's AUC, and whether the interval has it.
 
+    Last comes how far the luck of the batch's own outcomes moves that AUC on average, which no estimate can beat.
+    """
     reference, batch = reference_and_batch(table, seed, shift)
     model = reviewed(batch.drop("y"), {"probability": "p"}, reference=reference).model
-    real, estimate = roc_auc_score(batch["y"], batch["p"]), model.estimated["roc_auc"]
-    return (
-        abs(estimate.value - real),
-        abs(model.reference["roc_auc"].value - real),
-        estimate.low <= real <= estimate.high,
-    )
+    estimate, before = model.estimated["roc_auc"], model.reference["roc_auc"].value
+    real = reviewed(batch.select("y", "p"), {"probability": "p"}).model.test["roc_auc"]
+    held = estimate.low <= real.value <= estimate.high
+    return abs(estimate.value - real.value), abs(before - real.value), held, real.se * np.sqrt(2 / np.pi)
 
 
 def decline(table, seed, cause):
@@ -172,12 +171,16 @@ def told_causes(result):
 
 
 def estimates(path, trials):
-    print("\n| Model | Batch | Estimate off by | Reference off by | Interval holds it |\n|---|---|---|---|---|")
+    print(
+        "\n| Model | Batch | Estimate off by | Reference off by | Luck alone | Interval holds it |\n|---|---|---|---|---|---|"
+    )
     tables = {family: scored_adults(path, family) for family in ("boosting", "logistic")}
     for family, table in tables.items():
         means = {s: np.mean([estimate_against_truth(table, t, s) for t in range(trials)], axis=0) for s in SHIFTS}
-        for shift, (estimate, reference, held) in (means | {"all": np.mean(list(means.values()), axis=0)}).items():
-            print(f"| {family} | {shift} | {estimate:.4f} | {reference:.4f} | {held:.0%} |", flush=True)
+        for shift, (estimate, reference, held, luck) in (
+            means | {"all": np.mean(list(means.values()), axis=0)}
+        ).items():
+            print(f"| {family} | {shift} | {estimate:.4f} | {reference:.4f} | {luck:.4f} | {held:.0%} |", flush=True)
     print("\n| True cause | Declines | Told as that alone | With the right input first |\n|---|---|---|---|")
     for cause, column in (("population", "age"), ("relationship", "hours")):
         results = [r for seed in range(2 * trials) if (r := decline(tables["boosting"], seed, cause)).model.decline]

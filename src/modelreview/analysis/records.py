@@ -25,7 +25,7 @@ def sample_rows(review: Review) -> Records | None:
     return _records(review, rows, answers, dataset.features)
 
 
-def worst_errors(review: Review, model: ModelResult | None = None) -> Records | None:
+def worst_errors(review: Review, model: ModelResult) -> Records | None:
     spec, dataset = review.spec, review.dataset
     if not spec.report.worst_errors or not (shown := review.held_out(review.selected)):
         return None
@@ -34,13 +34,9 @@ def worst_errors(review: Review, model: ModelResult | None = None) -> Records | 
     if worst.predicted is not None:
         answers["predicted"] = _shown(dataset, worst.predicted)
     if worst.score is not None:
-        sign = -1 if model and model.origin.higher_is == "negative" else 1
+        sign = -1 if model.origin.higher_is == "negative" else 1
         answers["score"] = (sign * worst.score if worst.score.ndim == 1 else worst.score.max(1)).tolist()
-    return (
-        _records(review, worst.rows, answers, inputs_of(review, model) if model else dataset.features)
-        if len(worst)
-        else None
-    )
+    return _records(review, worst.rows, answers, inputs_of(review, model)) if len(worst) else None
 
 
 def _shown(dataset: Dataset, values: Array) -> list[str | float | None]:

@@ -10,7 +10,7 @@ from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import MISSING
 from modelreview.core.round_values import as_floats, day_of, round_quantiles
-from modelreview.core.wording import date_text, listing, stated_text
+from modelreview.core.wording import listing, stated_text
 
 _MOST_CATEGORIES = 30
 _ROWS_FOR_EDGES = 20_000
@@ -24,6 +24,7 @@ class Bands:
     name: str
     edges: Floats | None = None  # of numbers or days; each begins a band
     is_date: bool = False
+    is_whole: bool = False
     is_exact: bool = False  # each band holds one number: the lowest, and then those in `edges`
     lowest: float = 0
     levels: tuple[str, ...] = ()
@@ -49,7 +50,8 @@ class Bands:
         if len(edges) and edges[0] <= values.min():  # the lowest value fills a band by itself
             above = round_quantiles(some.filter(values > values.min()), np.array([0.0, 0.5]))[:1]
             edges = np.union1d(edges[1:], above)
-        return cls(column.name, edges, is_date) if len(edges) else cls(column.name)
+        is_whole = not is_date and bool((known == known.floor()).all() and (edges == edges.round()).all())
+        return cls(column.name, edges, is_date, is_whole) if len(edges) else cls(column.name)
 
     def commonest(self, column: pl.Series, most: int) -> Self:
         """With the lesser categories among the other values."""
@@ -105,16 +107,23 @@ class Bands:
             return "not " * int(others) + listing(names, joint="or")
         first, last = np.flatnonzero(members[: self.named])[[0, -1]]
         if self.is_exact:
-            low, high = (stated_text(self.edges[at - 1] if at else self.lowest) for at in (first, last))
+            low, high = (_number(self.edges[at - 1] if at else self.lowest) for at in (first, last))
             open_ended = f"{low} or more" if last == self.named - 1 else f"{high} or less" if not first else ""
             return low if first == last else open_ended or f"{low} to {high}"
         if not first:
             return f"{'before' if self.is_date else 'under'} {self._edge(last)}"
         if last == self.named - 1:
             return f"{self._edge(first - 1)} or {'later' if self.is_date else 'more'}"
+        if self.is_whole:
+            return " to ".join(dict.fromkeys([self._edge(first - 1), _number(self.edges[last] - 1)]))
         return f"{self._edge(first - 1)} to {'before' if self.is_date else 'under'} {self._edge(last)}"
 
     def _edge(self, at: int) -> str:
         assert self.edges is not None
         edge = float(self.edges[at])
-        return date_text(day_of(edge)) if self.is_date else stated_text(edge).replace(",", "," * (abs(edge) >= 10_000))
+        return day_of(edge).isoformat() if self.is_date else _number(edge)
+
+
+def _number(value: float) -> str:
+    """In full. A year has no comma."""
+    return stated_text(value).replace(",", "," * (abs(float(value)) >= 10_000))

@@ -155,6 +155,8 @@ def _changed_inputs(
         found.append(name)
         first = first or tests[name, of][0]
         if name != _ANSWER and surprise is None:
+            # The outcome is easier to grasp than the size of the error.
+            of = "outcome" if "outcome" in signals and tests[name, "outcome"][0] > tests[name, of][0] / 2 else of
             surprise = _surprise(columns[name], tests[name, of][1], of == "outcome", now, errors[1])
         for values in signals.values():
             values[1] -= _change(columns[name], values, weights, _FALSE_ALARMS)[2][columns[name].current]

@@ -37,11 +37,22 @@ def errors_of(p: Predictions, like: Predictions) -> Errors:
     if kind == "brier":
         assert p.score is not None and like.score is not None
         calibrator = Calibrator(like.score, like.actual == like.positive, like.weight, is_probability=p.is_probability)
-        chance = calibrator.chance(p.score)
-        residual, expected = (p.actual == p.positive) - chance, chance * (1 - chance)
-        return Errors(np.square(residual), expected, np.square(residual) - expected, residual)
+        return _squared_errors(p, calibrator.chance(p.score))
     wrong, expected = (p.actual != p.predicted).astype(float), _expected_mistakes(p, like)
     return Errors(wrong, expected, wrong - expected, None)
+
+
+def errors_as_stated(p: Predictions, calibrated: Errors) -> Errors | None:
+    """With the probabilities taken at their word, where calibrating changes them: it may have absorbed a segment."""
+    if error_kind(p) != "brier" or not p.is_probability or p.score is None:
+        return None
+    stated = _squared_errors(p, p.score)
+    return stated if stated.error.sum() > 1.01 * calibrated.error.sum() else None
+
+
+def _squared_errors(p: Predictions, chance: Floats) -> Errors:
+    residual, expected = (p.actual == p.positive) - chance, chance * (1 - chance)
+    return Errors(np.square(residual), expected, np.square(residual) - expected, residual)
 
 
 def confidence(p: Predictions) -> Floats:

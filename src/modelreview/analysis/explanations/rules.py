@@ -12,7 +12,7 @@ from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.metrics.counts import total_by
 
 _INPUTS_PAIRED = 10
-_LARGEST_SHARE = 0.6
+_LARGEST_SHARE = 0.55
 # Each is taken off the square of a rule's z-score, so that the plainer rule wins unless the other is clearly better.
 _FOR_TWO_ENDS, _FOR_TWO_INPUTS = 2.0, 4.0
 _WORTH_MEASURING = 6.0

@@ -1,13 +1,14 @@
 """Weak segments: rules are found on half of the held-out rows, and measured on the other half."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from modelreview.analysis.context import Review
 from modelreview.analysis.distributions import critical, differs_from
 from modelreview.analysis.explanations.bands import Bands
-from modelreview.analysis.explanations.expectation import Errors, error_kind
+from modelreview.analysis.explanations.expectation import Errors, error_kind, errors_as_stated, errors_of
 from modelreview.analysis.explanations.rows import FEWEST_UNITS, StudiedRows, inputs_of, units_of
 from modelreview.analysis.explanations.rules import Rule, best_rule
 from modelreview.analysis.intervals.estimates import estimate
@@ -20,9 +21,8 @@ from modelreview.result.models import ModelResult
 
 _FEWEST_ROWS = 200
 _MOST_INPUTS = 100
-_MOST_RULES = 3
 _BANDS = 20
-_FALSE_ALARMS = 0.02  # the chance that any rule is confirmed where none is weak
+_FALSE_ALARMS = (0.02, 0.01, 0.01)  # for each rule in turn: two-sided, and only an excess counts
 _SMALLEST_RATIO = 1.1
 
 
@@ -30,45 +30,24 @@ def weak_segments(
     review: Review, model: ModelResult, studied: StudiedRows | None
 ) -> tuple[list[Segment], SegmentSearch]:
     dataset, names = review.dataset, inputs_of(review, model)
-    if not names:
-        return [], SegmentSearch(reason="the data has no inputs to make rules of")
     if studied is None or dataset.records(studied.held_out.rows) < _FEWEST_ROWS:
         return [], SegmentSearch(reason=f"a search needs at least {_FEWEST_ROWS} held-out rows")
-    p, dependence = studied.predictions, studied.dependence
-    unit = units_of(p, dependence)
+    p = studied.predictions
+    unit = units_of(p, studied.dependence)
     if unit.max() + 1 < FEWEST_UNITS:
         return [], SegmentSearch(reason=f"a search needs at least {FEWEST_UNITS} groups")
-    searched = (np.random.default_rng([review.spec.seed, 19]).permutation(unit.max() + 1) % 2 == 0)[unit]
-    errors, weight = studied.errors, np.ones(len(p)) if p.weight is None else p.weight / p.weight.mean()
     inputs = {}
-    for column in dataset.table.select(names[:_MOST_INPUTS])[p.rows]:
-        bands = Bands.of(column, _BANDS, may_name=dataset.may_name(column.name))
+    for name in names[:_MOST_INPUTS]:
+        column = dataset.table[name][p.rows]
+        bands = Bands.of(column, _BANDS, may_name=dataset.may_name(name))
         code = bands.code(column)
-        if model.origin.source != "column" or not _follows_from_outcome(bands, code, p):
-            inputs[column.name] = bands, code
-
-    def meets(rule: Rule) -> Bools:
-        return np.logical_and.reduce([each.members[inputs[each.bands.name][1]] for each in rule])
-
-    rules, free = list[Rule](), searched.copy()
-    while len(rules) < _MOST_RULES and free.any():
-        excess = weight[free] * (errors.excess[free] - np.average(errors.excess[free], weights=weight[free]))
-        if not (rule := best_rule([(bands, code[free]) for bands, code in inputs.values()], excess)):
-            break
-        rules.append(rule)
-        free &= ~meets(rule)
-
-    segments, unclaimed = [], ~searched
-    for rule in rules:
-        inside = meets(rule) & ~searched
-        # A later rule must hold for rows that the earlier ones have not explained.
-        own = _ratio(errors, weight, unit, inside & unclaimed, unclaimed & ~inside)
-        alpha = _FALSE_ALARMS * (1 if rule is rules[0] else 0.5)
-        if (own.value or 0) >= _SMALLEST_RATIO and differs_from(own, 1, alpha):
-            ratio = _ratio(errors, weight, unit, inside, unclaimed & ~inside)
-            stake = (weight * errors.error)[inside].sum() / (weight * errors.error)[~searched].sum()
-            segments.append(_segment(studied, rule, inside, ratio, stake))
-            unclaimed &= ~inside
+        if code.min() < code.max() and (model.origin.source != "column" or not _follows_from_outcome(bands, code, p)):
+            inputs[name] = bands, code
+    if not inputs:
+        return [], SegmentSearch(reason="the data has no inputs that a rule could name")
+    searched = (np.random.default_rng([review.spec.seed, 19]).permutation(unit.max() + 1) % 2 == 0)[unit]
+    weight = np.ones(len(p)) if p.weight is None else p.weight / p.weight.mean()
+    segments = _Search(studied, inputs, weight, unit, searched).segments()
     return sorted(segments, key=lambda segment: -segment.at_stake), SegmentSearch(
         error=error_kind(p),
         pooled=studied.pooled,
@@ -83,7 +62,7 @@ def _follows_from_outcome(bands: Bands, code: Ints, p: Predictions) -> bool:
     """An export may hold the outcome again, or the error itself. A rule on that would be true and useless."""
     if p.task == "regression":
         residual = p.actual - p.predicted
-        copies = [p.actual, residual, np.abs(residual)] if bands.named > 4 and bands.edges is not None else []
+        copies = [residual, np.abs(residual)] if bands.named > 4 and bands.edges is not None else []
     else:
         copies = [p.actual, *([] if p.predicted is None else [p.actual != p.predicted])]
     counts = np.maximum(np.bincount(code), 1)
@@ -91,37 +70,77 @@ def _follows_from_outcome(bands: Bands, code: Ints, p: Predictions) -> bool:
     return any((np.square(np.bincount(code, each)) / counts).sum() > 0.9 * (each @ each) > 0 for each in centred)
 
 
-def _ratio(errors: Errors, weight: Floats, unit: Ints, inside: Bools, outside: Bools) -> Estimate:
-    """Error over expected error inside, against the same outside. The interval is the delta method's, on logs."""
-    error, expected = weight * errors.error, weight * errors.expected
-    if min(inside.sum(), outside.sum()) < SMALLEST_SHOWN or not error[inside].any() or not expected[inside].any():
-        return Estimate(None)
-    ratios, pulls = [], []
-    for side in (inside, outside):
-        # A flawless side counts as half a row's error, which keeps the ratio finite.
-        total = max(error[side].sum(), 0.5 * error.max() * (not error[side].any()))
-        ratios.append(total / max(expected[side].sum(), 1e-300))
-        pulls.append(np.bincount(unit, side * (error - ratios[-1] * expected)) / total)
-    units = min(int(np.count_nonzero(np.bincount(unit[side]))) for side in (inside, outside))
-    if units < 3:
-        return Estimate(None)
-    se = math.sqrt(np.square(pulls[0] - pulls[1]).sum() * units / (units - 1))
-    value, reach = ratios[0] / ratios[1], math.exp(min(critical(units - 1) * se, 50))
-    return Estimate(value, value / reach, value * reach, method="delta method, on the log scale")
+@dataclass(frozen=True)
+class _Candidate:
+    rule: Rule
+    rows: Bools
+    found_by: Errors
+    errors: Errors  # with what is expected learnt from the other rows alone, so that the segment cannot hide in it
 
 
-def _segment(studied: StudiedRows, rule: Rule, measured: Bools, ratio: Estimate, share_of_error: float) -> Segment:
-    review, held_out, sample = studied.review, studied.held_out, studied.sample(studied.predictions.subset(measured))
-    table, rows = review.dataset.table, held_out.rows
-    for each in rule:
-        rows = rows[each.members[each.bands.code(table[each.bands.name][rows])]]
-    return Segment(
-        rule=" and ".join(each.bands.condition(each.members) for each in rule),
-        columns=[each.bands.name for each in rule],
-        rows=len(sample.predictions),
-        metrics={name: estimate(sample, metric) for name, metric in review.metrics.items()},
-        covers=review.dataset.records(rows),
-        share=review.dataset.records(rows) / review.dataset.records(held_out.rows),
-        error_ratio=ratio,
-        at_stake=max(share_of_error * (1 - 1 / (ratio.value or 1)), 0),
-    )
+@dataclass(frozen=True)
+class _Search:
+    studied: StudiedRows
+    inputs: dict[str, tuple[Bands, Ints]]
+    weight: Floats
+    unit: Ints
+    searched: Bools
+
+    def segments(self) -> list[Segment]:
+        """Each later rule is sought, and must hold, among the rows that the earlier ones leave."""
+        segments, rest = [], np.ones(len(self.searched), dtype=bool)
+        ways = [self.studied.errors, errors_as_stated(self.studied.predictions, self.studied.errors)]
+        for alpha in _FALSE_ALARMS:
+            candidates = [found for errors in ways if errors and (found := self._candidate(errors, rest))]
+            if not candidates:
+                break
+            best = max(candidates, key=lambda c: self._ratio(c.errors, c.rows, rest & self.searched).low or 0)
+            ratios = [self._ratio(errors, best.rows, rest & ~self.searched) for errors in (best.found_by, best.errors)]
+            if all((ratio.value or 0) >= _SMALLEST_RATIO and differs_from(ratio, 1, alpha) for ratio in ratios):
+                segments.append(self._segment(best, rest))
+            rest, ways = rest & ~best.rows, [best.errors]
+        return segments
+
+    def _candidate(self, errors: Errors, rest: Bools) -> _Candidate | None:
+        free, p = np.flatnonzero(rest & self.searched), self.studied.predictions
+        weight, excess = self.weight[free], errors.excess[free]
+        excess = weight * (excess - np.average(excess, weights=weight))
+        if not (rule := best_rule([(bands, code[free]) for bands, code in self.inputs.values()], excess)):
+            return None
+        rows = np.logical_and.reduce([each.members[self.inputs[each.bands.name][1]] for each in rule])
+        return _Candidate(rule, rows, errors, errors_of(p, p.subset(rest & ~rows)))
+
+    def _ratio(self, errors: Errors, rows: Bools, among: Bools) -> Estimate:
+        """Error over expected error in these rows, against the same in the others."""
+        error, expected = self.weight * errors.error, self.weight * errors.expected
+        sides = among & rows, among & ~rows
+        units = min(int(np.count_nonzero(np.bincount(self.unit[side]))) for side in sides)
+        if min(side.sum() for side in sides) < SMALLEST_SHOWN or units < 3 or not error[sides[0]].any():
+            return Estimate(None)
+        ratios, pulls = [], []
+        for side in sides:
+            # Flawless rows count as a small part of the error, which keeps the ratio finite.
+            total = max(error[side].sum(), error[among].sum() / 1_000)
+            ratios.append(total / max(expected[side].sum(), total / 1e6))
+            pulls.append(np.bincount(self.unit, side * (error - ratios[-1] * expected)) / total)
+        se = math.sqrt(np.square(pulls[0] - pulls[1]).sum() * units / (units - 1))
+        value, reach = ratios[0] / ratios[1], math.exp(min(critical(units - 1) * se, 50))
+        return Estimate(value, value / reach, value * reach, method="delta method, on the log scale")
+
+    def _segment(self, found: _Candidate, rest: Bools) -> Segment:
+        review, held_out, measured = self.studied.review, self.studied.held_out, ~self.searched
+        sample, rows = self.studied.sample(self.studied.predictions.subset(found.rows & measured)), held_out.rows
+        for each in found.rule:
+            rows = rows[each.members[each.bands.code(review.dataset.table[each.bands.name][rows])]]
+        ratio = self._ratio(found.errors, found.rows, measured & (rest | found.rows))
+        error = self.weight * found.errors.error * measured
+        return Segment(
+            rule=" and ".join(each.bands.condition(each.members) for each in found.rule),
+            columns=[each.bands.name for each in found.rule],
+            rows=len(sample.predictions),
+            metrics={name: estimate(sample, metric) for name, metric in review.metrics.items()},
+            covers=review.dataset.records(rows),
+            share=review.dataset.records(rows) / review.dataset.records(held_out.rows),
+            error_ratio=ratio,
+            at_stake=max(error[found.rows].sum() / error.sum() * (1 - 1 / (ratio.value or 1)), 0),
+        )

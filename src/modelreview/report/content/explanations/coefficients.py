@@ -24,7 +24,7 @@ def coefficient_blocks(context: Context) -> Blocks:
     yield Text(f"The model is linear. Other things equal, {_reading(context, found, found.terms[0])}.")
     several = found.terms[0].label is not None
     last = {"logit": "Odds ratio", "log": "Factor", "identity": "Effect"}[found.link]
-    columns = [Column("Input"), Column("Change", 32), *[Column("Class", 14)] * several]
+    columns = [Column("Input"), Column("Change", 28), *[Column("Class", 14)] * several]
     rows = [
         [
             Cell(term.column),
@@ -44,7 +44,7 @@ def coefficient_blocks(context: Context) -> Blocks:
         f"Not listed: {listing(shorten(name, 30) for name in found.without)}." if found.without else None,
         f"{counted(found.left_out, 'lesser term is', 'lesser terms are')} not kept." if found.left_out else None,
     )
-    columns += numeric("Coefficient", last, width=15)
+    columns += numeric("Coefficient, per unit", last, width=18)
     yield Table("Coefficients in the inputs' own units, strongest input first", columns, rows, caption, _TERMS_SHOWN)
 
 

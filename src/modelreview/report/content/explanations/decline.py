@@ -65,10 +65,20 @@ def blocks(context: Context) -> Blocks:
     yield Heading("Why it fell", "why-it-fell")
     yield Text(sentences(why_it_fell(context), _surprise(context, decline)))
     causes = [
-        (Cell("A changed population", note=f"other {context.noun}, with outcomes as before"), decline.population),
-        (Cell("A changed relationship", note=f"like {context.noun}, with other outcomes"), decline.relationship),
+        (
+            Cell("A changed population", note=f"other kinds of {context.noun}, with outcomes as before"),
+            decline.population,
+        ),
+        (Cell("A changed relationship", note=f"similar {context.noun}, with other outcomes"), decline.relationship),
     ]
-    rows = [[name, Cell(_names(cause)), difference_cell(cause.fall, info)] for name, cause in causes]
+    rows = [
+        [
+            name,
+            Cell(_names(cause) or "none stands out", tone="" if cause.columns else "muted"),
+            difference_cell(cause.fall, info),
+        ]
+        for name, cause in causes
+    ]
     caption = sentences(
         f"The reference was reweighted to look like these {context.noun}. What that does to its figure is the "
         "population's part, and the rest is the relationship's, which includes any change in things that the data does "

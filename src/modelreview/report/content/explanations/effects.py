@@ -8,14 +8,23 @@ from statistics import median
 
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import MISSING
-from modelreview.core.wording import PLAIN, SHARE, date_text, rate_text, short_dates, stated_text, value_text
+from modelreview.core.wording import (
+    PLAIN,
+    SHARE,
+    date_text,
+    exact_text,
+    rate_text,
+    short_dates,
+    stated_text,
+    value_text,
+)
 from modelreview.report.charts.axes import frame_of
 from modelreview.report.charts.plot import THIRD, Plot, Scale, rows_of, span
 from modelreview.report.charts.theme import INK, MUTED, Pen
 from modelreview.report.content.blocks import Blocks, Chart, Heading, Key, Panels, Text
 from modelreview.report.content.context import Context
 from modelreview.report.content.rich import sentences
-from modelreview.report.content.words import capital, quote, short_names, shorten
+from modelreview.report.content.words import quote, short_names, shorten
 from modelreview.result.explanations import Effect
 
 OBSERVED = Pen(INK, shape="diamond", hollow=True)
@@ -49,7 +58,7 @@ def blocks(context: Context) -> Blocks:
         value for effect in effects.values() for _, average, _, seen in _points(effect) for value in (average, seen)
     )
     title = {"probability": "Chance", "score": "Score", "label": "Share"}.get(basis.of)
-    scale = Scale(title or capital(shorten(context.result.data.target or "value", 18)), ends, percent=info.percent)
+    scale = Scale(title or shorten(context.result.data.target or "value", 18), ends, percent=info.percent)
     told = {name: _sentence(context, name, effect, basis.of, info) for name, effect in effects.items()}
     charts = [
         Chart(
@@ -64,7 +73,7 @@ def blocks(context: Context) -> Blocks:
     caption = sentences(
         f"The model's mean answer when each of {basis.rows:,} {context.rows_of(basis.part)} is given that value and "
         "keeps its others (partial dependence). The charts share one scale, so a steeper line matters more.",
-        f"The observed outcome is that of all the {context.noun} near a value, who differ in other inputs too, so the "
+        f"The observed outcome is of all the {context.noun} near a value, which differ in other inputs too, so the "
         "two need not agree."
         if has_outcome
         else None,
@@ -90,7 +99,7 @@ def _points(effect: Effect) -> list[tuple[str, float, float, float | None]]:
 def _name(effect: Effect, value: float | str) -> str:
     if isinstance(value, str):
         return date_text(date.fromisoformat(value[:10])) if effect.kind == "date" else value
-    return stated_text(value).replace(",", "," * (abs(value) >= 10_000))
+    return stated_text(value) if abs(value) >= 10_000 else exact_text(value)
 
 
 def _sentence(context: Context, name: str, effect: Effect, of: str, info: MetricInfo) -> str:
@@ -158,9 +167,11 @@ def _axis(title: str, effect: Effect, names: Sequence[str]) -> tuple[list[float]
     numbers = [value for value in effect.grid if not isinstance(value, str)]
     if len(numbers) > 4 and median(b - a for a, b in pairwise(numbers)) > (numbers[-1] - numbers[0]) / 30:
         return numbers, Scale(title, (numbers[0], numbers[-1]), grid=False)
-    if effect.kind == "date":
-        names = short_dates([date.fromisoformat(str(value)[:10]) for value in effect.grid])
     places = [float(at) for at in range(len(names))]
+    if effect.kind == "date":
+        named = sorted({len(names) // 8, len(names) - 1 - len(names) // 8})
+        days = short_dates([date.fromisoformat(str(effect.grid[at])[:10]) for at in named])
+        return places, Scale(title, (0, len(names)), labels=days, ticks=named, grid=False)
     return places, Scale(title, (0, len(names)), labels=names, ticks=places[:], grid=False)
 
 

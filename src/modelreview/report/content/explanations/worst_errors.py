@@ -9,7 +9,7 @@ from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import capital, shorten
 
 _ANSWERS = ("actual", "predicted", "score")
-_INPUTS_SHOWN = 6
+_INPUTS_SHOWN = 8
 
 Value = str | float | None
 
@@ -25,8 +25,8 @@ def blocks(context: Context) -> Blocks:
     )
     past = max(past, len(names) - len(context.result.data.features))
     reasons = shap.reasons if shap and len(shap.reasons) == len(records.rows) else []
-    columns = [Column(names[1] if has_id else "Row", 14 if has_id else 8)]
-    columns += [Column(capital(names[at]), 11, not isinstance(records.rows[0][at], str)) for at in range(first, past)]
+    columns = [Column(names[1] if has_id else "Row", 13 if has_id else 8)]
+    columns += [Column(capital(names[at]), 10, not isinstance(records.rows[0][at], str)) for at in range(first, past)]
     columns += [Column("Inputs")] * (past < len(names)) + [Column("Pushed there by", 24)] * bool(reasons)
     rows = []
     for number, row in enumerate(records.rows):
@@ -36,7 +36,9 @@ def blocks(context: Context) -> Blocks:
         cells = [Cell(shorten(_text(row[1]), 40), note=f"row {row[0]}") if has_id else Cell(_text(row[0]))]
         cells += [Cell(shorten(v, 30)) if isinstance(v, str) else value_cell(v, PLAIN) for v in row[first:past]]
         if inputs:
-            listed = (f"{shorten(name, 30)}: {shorten(_text(inputs[name]), 60)}" for name in shown if name)
+            listed = (
+                f"{shorten(name, 30)}:\N{NO-BREAK SPACE}{shorten(_text(inputs[name]), 60)}" for name in shown if name
+            )
             cells.append(Cell(" · ".join(listed), tone="small"))
         if shap and reasons:
             pushes = (f"{shorten(contributor(e), 24)} {'+' * (e.value > 0)}{push_text(shap, e.value)}" for e in own)

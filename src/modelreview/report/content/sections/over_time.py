@@ -1,6 +1,7 @@
 """Estimates, why a figure fell, the figures from review to review and what has changed; then the periods, and drift."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.wording import counted, date_text, figure_text, listing, short_dates, value_text
@@ -107,12 +108,17 @@ def _trend(context: Context, runs: list[PastRun], metric: str) -> Chart:
     ]
     labels = short_dates([run.as_of for run in runs])
     names = {context.pen: "Review", _FAILED: "Failed review", estimate: "Estimate", _APART: "Not comparable"}
+    plot = series_plot("Review, by its date", labels, figures, pens, context.accent, info)
+    real = [(at, figure.value) for at, figure in enumerate(figures) if pens[at] != estimate]
+    for (start, before), (end, after) in pairwise(real):  # the line runs on past an estimate
+        if end > start + 1 and before is not None and after is not None and _APART not in (pens[start], pens[end]):
+            plot.line([(start, before), (end, after)], Pen(context.accent, width=1.3), read=False)
     first, last = ("estimated at " * _is_estimate(runs[at]) + figure_text(figures[at], info) for at in (0, -1))
     return Chart(
         f"{shorten(info.label, 24)} in each review",
         f"Each band is a 95% interval; {direction(info)}. Where bands overlap widely, the change may be chance.",
         f"{info.label} was {first} at first, and is {last} now.",
-        series_plot("Review, by its date", labels, figures, pens, context.accent, info),
+        plot,
         [Key(name, pen, "point") for pen, name in names.items() if pen in pens],
     )
 
@@ -131,7 +137,7 @@ def _runs(context: Context, runs: list[PastRun], metrics: list[str]) -> Table:
         [Cell(date_text(run.as_of), note="; ".join(filter(None, note))) for run, note in zip(runs, notes, strict=True)],
         [replace(STATUS[run.verdict], note=capital(run.light or "")) for run in runs],
         [Cell(shorten(run.selected, 30)) for run in runs],
-        [count_cell(run.rows) for run in runs],
+        [count_cell(None if _is_estimate(run) else run.rows) for run in runs],
         *(figure_cells([_of(run, m) for run in runs], info) for m, info in zip(metrics, infos, strict=True)),
     ]
     columns = [Column("As of"), Column("Verdict", 11), Column("Model", 14), *numeric("Rows", width=10)]

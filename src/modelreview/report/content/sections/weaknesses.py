@@ -1,6 +1,7 @@
 """Where the model fails: the weak segments that were found, and the errors along the inputs that findings name."""
 
 import math
+import re
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
@@ -81,7 +82,7 @@ def _by_input(context: Context) -> Blocks:
     height = 52 + 13 * max(5, *(len(each.bands) for each in inputs.values()))
     charts = [_chart(context, name, errors, height) for name, errors in inputs.items()]
     gaps = [finding.message for finding in context.result.findings if finding.code == "telling-gap"]
-    furthest = max(inputs, key=lambda name: _departure(max(inputs[name].bands, key=_departure)))
+    furthest = max(inputs, key=lambda name: _furthest(inputs[name])[0])
     yield Heading("Errors by input", _ANCHOR)
     yield Text(sentences(_reading(context, furthest, inputs[furthest]), *gaps))
     legend = [Key("Observed", OBSERVED, "point"), Key("Expected from the predictions", context.pen, "point")]
@@ -90,6 +91,12 @@ def _by_input(context: Context) -> Blocks:
         "more from what is expected. A dot outside its 95% band marks values for which the model is off."
     )
     yield Panels("The errors along single inputs", caption, charts, legend)
+
+
+def _furthest(errors: ErrorsByInput) -> tuple[float, int]:
+    """How far the worst band is off, and its place. An error that is smaller than expected is no fault."""
+    off = [errors.of == "outcome" or (each.observed.value or 0) > each.expected for each in errors.bands]
+    return max((_departure(each) * off[at], at) for at, each in enumerate(errors.bands))
 
 
 def _departure(each: InputBand) -> float:
@@ -112,13 +119,20 @@ def _measure(context: Context, errors: ErrorsByInput) -> tuple[str, MetricInfo]:
 
 
 def _reading(context: Context, name: str, errors: ErrorsByInput) -> str:
-    worst, (measure, info) = max(errors.bands, key=_departure), _measure(context, errors)
-    if _departure(worst) < _CLEAR:
+    (departure, at), (measure, info) = _furthest(errors), _measure(context, errors)
+    worst = errors.bands[at]
+    if departure < _CLEAR:
         names = listing((shorten(each, 30) for each in context.model.errors_by_input), 4)
-        return f"Along {names}, the errors are about as expected."
+        return f"Along {names}, the errors are nowhere clearly larger than expected."
     seen, due = (rate_text(v) if info.percent else value_text(v) for v in (worst.observed.value or 0, worst.expected))
     measure = "share of wrong answers" if errors.of == "mistakes" else measure[0].lower() + measure[1:]
     return f"Where {shorten(name, 40)} is {shorten(worst.label, 40)}, the {measure} is {seen}, and {due} was expected."
+
+
+def _brief(label: str) -> str:
+    if start := re.fullmatch(r"([\d-]{10}) (to before [\d-]{10}|or later)", label):
+        return f"from {start[1]}"
+    return label.replace(" to under ", " to <").replace(" or more", "+")
 
 
 def _chart(context: Context, name: str, errors: ErrorsByInput, height: int) -> Chart:
@@ -126,8 +140,8 @@ def _chart(context: Context, name: str, errors: ErrorsByInput, height: int) -> C
     x = Scale(
         measure, ends_of([each.observed for each in bands], *(each.expected for each in bands)), percent=info.percent
     )
-    labels = [each.label.replace(" to under ", "–").replace(" or more", "+") for each in bands]
-    plot = Plot(x, rows_of(shorten(name, 22), short_names(labels, 15)), height)
+    labels = [_brief(each.label) for each in bands]
+    plot = Plot(x, rows_of(shorten(name, 22), short_names(labels, 18)), height)
     notes = []
     for row, each in enumerate(bands):
         seen, expected = each.observed, value_text(each.expected, info)
@@ -136,4 +150,4 @@ def _chart(context: Context, name: str, errors: ErrorsByInput, height: int) -> C
             plot.rule((seen.low, row), (seen.high, row), band(OBSERVED))
         plot.point((each.expected, row), context.pen, size=26, read=False)
         plot.point((seen.value or 0, row), OBSERVED, notes[-1], 26)
-    return Chart(name, "", f"{measure}, for {notes[bands.index(max(bands, key=_departure))]}.", plot)
+    return Chart(name, "", f"{measure}, for {notes[_furthest(errors)[1]]}.", plot)
