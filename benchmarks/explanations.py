@@ -150,6 +150,33 @@ def estimate_against_truth(table, seed, shift):
     return abs(estimate.value - real.value), abs(before - real.value), held, real.se * np.sqrt(2 / np.pi)
 
 
+def interval_holds(seed, rows, offset):
+    """On synthetic scores that are too sure, for a batch that has shifted."""
+    from sklearn.metrics import precision_score, recall_score, roc_auc_score
+
+    draw = np.random.default_rng([seed, 6])
+
+    def table(mean, spread):
+        x = draw.normal(mean, spread, rows)
+        actual = draw.random(rows) < 1 / (1 + np.exp(-(offset + 1.5 * x)))
+        return pl.DataFrame({"x": x, "p": 1 / (1 + np.exp(-2.5 * x)), "y": actual.astype(int)})
+
+    batch = table(0.3, 0.7)
+    estimated = reviewed(batch.drop("y"), {"probability": "p"}, reference=table(0, 1), threshold=0.9).model.estimated
+    real = {"roc_auc": roc_auc_score(batch["y"], batch["p"])}
+    real |= {
+        name: f(batch["y"], batch["p"] >= 0.9) for name, f in (("recall", recall_score), ("precision", precision_score))
+    }
+    return [estimated[name].low <= value <= estimated[name].high for name, value in real.items()]
+
+
+def coverage(trials):
+    print("\n| Rows on each side | ROC AUC | Recall | Precision |\n|---|---|---|---|")
+    for name, rows, offset in (("500", 500, -1), ("5,000", 5_000, -1), ("5,000, 2% positive", 5_000, -5)):
+        held = np.mean([interval_holds(seed, rows, offset) for seed in range(trials)], axis=0)
+        print(f"| {name} | " + " | ".join(f"{share:.0%}" for share in held) + " |", flush=True)
+
+
 def decline(table, seed, cause):
     """Either the batch is older, or the outcomes of those who work long hours are drawn at random."""
     reference, batch = reference_and_batch(table, seed, "aged 50 or more" if cause == "population" else None)
@@ -172,7 +199,7 @@ def told_causes(result):
 
 def estimates(path, trials):
     print(
-        "\n| Model | Batch | Estimate off by | Reference off by | Luck alone | Interval holds it |\n|---|---|---|---|---|---|"
+        "\n| Model | Batch | Estimate off by | Reference off by | Luck alone | Interval holds it |\n" + "|---" * 6 + "|"
     )
     tables = {family: scored_adults(path, family) for family in ("boosting", "logistic")}
     for family, table in tables.items():
@@ -195,5 +222,6 @@ if __name__ == "__main__":
     parser.add_argument("--adult", type=Path, help="UCI's adult.data, by Becker and Kohavi")
     arguments = parser.parse_args()
     segments(arguments.trials)
+    coverage(arguments.trials)
     if arguments.adult:
         estimates(arguments.adult, max(arguments.trials // 5, 1))

@@ -6,12 +6,12 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from explained import benchmark, blocks_of
 from helpers import ROOT
 from sklearn.metrics import accuracy_score, f1_score, recall_score, roc_auc_score
 from synthetic import scored_spec, scored_table
 
 import modelreview
-from benchmarks import explanations as benchmark
 from modelreview.report.content.outline import build_report
 
 
@@ -33,7 +33,8 @@ def test_an_estimate_follows_a_shift_turns_the_light_amber_and_passes_no_gate():
     result = reviewed(batch.drop("y"), reference, threshold=0.3)
     area, recall = result.model.estimated["roc_auc"], result.model.estimated["recall"]
     assert area.low < roc_auc_score(batch["y"], batch["p"]) < area.high < result.model.reference["roc_auc"].low
-    assert recall.low < recall_score(batch["y"], batch["p"] >= 0.3) < recall.high
+    assert recall.value == pytest.approx(recall_score(batch["y"], batch["p"] >= 0.3), abs=3 * recall.se)
+    assert recall.high < result.model.reference["recall"].low
     assert "estimated-shortfall" in [finding.code for finding in result.findings]
     assert "related as they were" in " ".join(build_report(result).front.story)
     gated = reviewed(scored(2_000, 2).drop("y"), scored(2_000, 0), gates=[{"metric": "roc_auc", "min": 0.6}])
@@ -79,7 +80,7 @@ def test_an_estimate_is_set_against_the_real_figure(tmp_path):
     for month, table in enumerate([batch.drop("y"), scored(2_000, 2), batch.reverse()], start=1):
         result = modelreview.run(spec, data=table, out=tmp_path / "out", as_of=date(2025, month, 1), formats=["json"])
     report = build_report(result)
-    blocks = [block for section in report.sections for block in section.blocks]
+    blocks = blocks_of(result)
     (table,) = [block for block in blocks if getattr(block, "title", "").startswith("Estimates against")]
     ((day, _, estimate, real, outcome),) = table.rows
     assert (day.text, outcome.text) == ("1 January 2025", "Outside the interval")

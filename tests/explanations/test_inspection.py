@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from explained import blocks_of
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.inspection import partial_dependence
@@ -138,9 +139,3 @@ def test_shap_names_what_pushed_each_of_the_worst_errors(tmp_path):
     (table,) = [each for each in blocks_of(review) if getattr(each, "title", "").startswith("Records on which")]
     assert [row[0].text for row in table.rows] == [row[1] for row in review.worst_errors.rows]
     assert table.columns[-1].heading == "Pushed there by"
-
-
-def blocks_of(review):
-    from modelreview.report.content.outline import build_report
-
-    return [block for section in build_report(review).sections for block in section.blocks]

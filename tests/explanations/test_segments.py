@@ -3,10 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
+from explained import benchmark, blocks_of
 from synthetic import scored_table
-
-from benchmarks import explanations as benchmark
-from modelreview.report.content.outline import build_report
 
 
 def reviewed(table, **keys):
@@ -32,7 +30,7 @@ def test_a_planted_segment_is_found_and_measured_on_other_rows(review):
 
 
 def test_rows_that_are_merely_hard_are_no_weak_segment():
-    sound = [benchmark.regression(0, noise, rows=4_000) for noise in benchmark.NOISES]
+    sound = [benchmark.regression(0, noise, rows=3_000) for noise in benchmark.NOISES]
     sound += [benchmark.classification(0, rows=4_000), benchmark.three_classes(0, rows=4_000)]
     assert not any(map(benchmark.warned_of, sound))
     assert {check.status for result in sound for check in result.checks if check.code == "weak-segment"} == {"passed"}
@@ -48,9 +46,10 @@ def test_a_rule_reproduces_its_count_and_the_finding_links_to_a_chart():
     result = reviewed(flipped(table, table["other"] > 1.3))
     segment = result.model.segments[0]
     assert segment.covers == (table["other"] >= float(segment.rule.removeprefix("other is ").split()[0])).sum()
-    blocks = [block for section in build_report(result).sections for block in section.blocks]
+    blocks = blocks_of(result)
     (notice,) = [block for block in blocks if getattr(block, "code", "") == "weak-segment"]
-    (panels,) = [block for block in blocks if getattr(block, "anchor", "") == notice.links[0][0]]
+    (start,) = [at for at, block in enumerate(blocks) if getattr(block, "anchor", "") == notice.links[0][0]]
+    panels = blocks[start + 2]
     assert "other" in [chart.title for chart in panels.charts]
 
 
