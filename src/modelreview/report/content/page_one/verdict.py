@@ -79,9 +79,14 @@ def _doubts(context: Context) -> Iterator[str]:
         elif gate.untested and not gate.doubtful:
             yield f"The test of {topic_of(context, gate)} leaves out {listing(gate.untested)}."
         else:
-            places = listing((shorten(name, 60) for name in gate.doubtful), 3)
-            place = f" in {shorten(gate.rule.slicing, 30)} {places}" if gate.rule.slicing else f" in {places}"
-            yield f"It is a close call on {topic_of(context, gate)}{place * bool(places)}: chance could change it."
+            yield f"It is a close call on {topic_of(context, gate)}{_places(gate)}: chance could change it."
+
+
+def _places(gate: GateResult) -> str:
+    names = [shorten(name, 60) for name in gate.doubtful]
+    if names and isinstance(gate.rule, LimitGate) and gate.rule.each:
+        return f" where {shorten(gate.rule.slicing, 30)} is {listing(names, 3, 'or')}"
+    return f" {'between' if isinstance(gate.rule, GapGate) else 'in'} {listing(names, 3)}" * bool(names)
 
 
 def topic_of(context: Context, gate: GateResult) -> str:
