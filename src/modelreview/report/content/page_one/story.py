@@ -11,12 +11,10 @@ from modelreview.core.wording import (
 from modelreview.report.content.context import Context, in_plain_words, merit
 from modelreview.report.content.explanations.decline import why_it_fell
 from modelreview.report.content.explanations.estimates import estimate_sentence
-from modelreview.report.content.page_one.opening import opening, separation
+from modelreview.report.content.page_one.opening import opening
 from modelreview.report.content.rich import Rich, bold, say, sentences
 from modelreview.report.content.sections.drift import drift_sentence, shifted_far
 from modelreview.report.content.words import shorten
-
-__all__ = ["separation", "since_last_review", "story"]
 
 
 def story(context: Context, *, shift_told: bool) -> list[Rich]:

@@ -6,7 +6,7 @@ from modelreview.report.charts.theme import BEST, GREY, MARKER, Pen, cluster_pen
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Key, Table, Text
 from modelreview.report.content.cells import count_cell, numeric, share_cell, value_cell
 from modelreview.report.content.context import Context
-from modelreview.report.content.page_one.story import separation
+from modelreview.report.content.page_one.opening import separation
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.words import shorten
 from modelreview.result.clusters import Cluster, Clustering, Trait
