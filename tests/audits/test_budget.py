@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from reported import report_of, words_of
 from synthetic import predictions_for, scored_spec, scored_table
 
+from modelreview import InputError
 from modelreview.modeling.tuning.budget import within_budget
 
 
@@ -76,3 +77,9 @@ def test_rare_events_lead_with_ranking_and_fill_their_charts(tmp_path):
     assert "in the right order" in summary
     assert "It expected a rate of" in summary
     assert not {"specificity", "recall"} & {headline.metric for headline in report_of(folder).front.headlines}
+
+
+def test_a_budget_is_refused_where_it_would_count_rows_for_records(tmp_path):
+    table = scored_table(100) | {"n": np.full(100, 1_000_000)}
+    with pytest.raises(InputError, match="may end inside a row"):
+        review(scored_spec(data={"target": "y", "count": "n"}, threshold={"top": 0.01}), table, out=tmp_path)

@@ -11,7 +11,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Headi
 from modelreview.report.content.cells import count_cell, figure_cells, numeric, share_cell
 from modelreview.report.content.context import Context
 from modelreview.report.content.rates import log_shares, percent_label, rate_cells
-from modelreview.report.content.sections.threshold import CHOSEN, score_scale, score_sign
+from modelreview.report.content.sections.classification.threshold import CHOSEN, score_scale, score_sign
 from modelreview.report.content.words import quote, short_names, shorten
 from modelreview.result.charts import Curve, Histogram
 

@@ -3,7 +3,13 @@
 from modelreview.report.content.blocks import Blocks
 from modelreview.report.content.context import Context
 from modelreview.report.content.explanations import worst_errors
-from modelreview.report.content.sections import calibration, confusion, decision_curve, ranking, threshold
+from modelreview.report.content.sections.classification import (
+    calibration,
+    confusion,
+    decision_curve,
+    ranking,
+    threshold,
+)
 
 TITLE = "Classification"
 

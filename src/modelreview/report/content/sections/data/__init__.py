@@ -7,7 +7,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Column, Facts, Headi
 from modelreview.report.content.cells import count_cell, numeric, share_cell, value_cell
 from modelreview.report.content.context import PART_NAMES, Context
 from modelreview.report.content.rich import sentences
-from modelreview.report.content.sections import inputs
+from modelreview.report.content.sections.data import inputs
 from modelreview.report.content.sections.drift import drift_sentence, shown_over_time
 from modelreview.report.content.sections.purpose import written
 from modelreview.report.content.words import capital, quote, sentence, shorten

@@ -10,7 +10,7 @@ from modelreview.report.content.cells import count_cell, numeric, value_cell
 from modelreview.report.content.context import Context
 from modelreview.report.content.explanations import worst_errors
 from modelreview.report.content.rich import sentences
-from modelreview.report.content.sections import lift
+from modelreview.report.content.sections.regression import lift
 from modelreview.report.content.words import shorten
 from modelreview.result.charts import Curve, Density, ErrorBand, Histogram
 

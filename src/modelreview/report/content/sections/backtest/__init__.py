@@ -21,7 +21,7 @@ from modelreview.report.content.cells import count_cell, figure_cell, numeric
 from modelreview.report.content.context import Context
 from modelreview.report.content.rates import rate_cells, rate_texts
 from modelreview.report.content.rich import sentences
-from modelreview.report.content.sections.backtest_charts import grade_charts, ratio_trend
+from modelreview.report.content.sections.backtest.charts import grade_charts, ratio_trend
 from modelreview.report.content.words import capital, shorten
 from modelreview.result.backtest import Backtest, Tested
 
