@@ -67,7 +67,8 @@ def test_a_link_leads_to_its_section_when_a_template_leaves_out_its_place(audit,
 
 
 def test_a_page_that_names_its_sections_still_gets_the_others(branded):
-    page = """{% import "parts.html.j2" as parts with context %}{% for section in sections %}<h2>{{ section.title }}</h2>
+    page = """{% import "parts.html.j2" as parts with context %}
+    {% for section in sections %}<h2>{{ section.title }}</h2>
     {% if section.name == "purpose" %}Ours
     {% elif section.name == "record" %}{{ parts.body(section) }}
     {% endif %}{% endfor %}"""
