@@ -152,12 +152,13 @@ def test_a_glob_is_read_in_natural_order_whatever_each_file_is(load, save, tmp_p
 
 
 @pytest.mark.parametrize("kind", ["dta", "sav", "xport", "por"])
-def test_tables_of_statistical_packages(kind, load, tmp_path):
+def test_tables_of_statistical_packages(kind, load, save, tmp_path):
     import pyreadstat
 
     frame = pd.DataFrame(TABLE.to_dict(as_series=False)).astype({"amount": float})
     getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / f"loans.{kind}")
     assert_is_the_table(load(str(tmp_path / f"loans.{kind}")))
+    assert_is_the_table(load(save(zipped(**{f"loans.{kind}": (tmp_path / f"loans.{kind}").read_bytes()}), "loans.zip")))
 
 
 def test_value_labels_and_declared_gaps(load, tmp_path):

@@ -134,5 +134,6 @@ def test_what_is_saved_is_read(rows, separator, line_end):
     with tempfile.TemporaryDirectory() as folder:
         table.write_csv(f"{folder}/table", separator=separator, line_terminator=line_end)
         data = {"path": f"{folder}/table", "target": "y", "features": ["x", "text"], "decimal": ".", "skip_footer": 0}
-        spec = load_spec({"task": "regression", "data": data | {"skip_after_header": 0}, "models": {"m": MODELS[0]}})
+        settled = {"skip_after_header": 0, "quotes": True}
+        spec = load_spec({"task": "regression", "data": data | settled, "models": {"m": MODELS[0]}})
         assert load_dataset(spec.spec, as_of=date.min)[0].table.rows() == rows

@@ -1,14 +1,17 @@
 """SAS, Stata and SPSS tables, through pyreadstat."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 
-from modelreview.core.errors import import_extra, quoted
+from modelreview.core.errors import InputError, import_extra, quoted
 from modelreview.core.hashing import file_sha256
-from modelreview.data.readers.files import File, as_stream
+from modelreview.data.readers.files import File
 from modelreview.data.readers.frames import Frame, from_values
 
 _PACKAGES = {"sas7bdat": "SAS", "xport": "SAS transport", "dta": "Stata", "sav": "SPSS", "por": "SPSS portable"}
@@ -20,14 +23,18 @@ def open_statistical(file: File, kind: str) -> Frame:
     pyreadstat = import_extra("pyreadstat", "stats", request.key)
     stated = {"encoding": request.reading.encoding} if request.reading.encoding and kind != "por" else {}
     try:
-        with as_stream(file.expanded()) as stream:
-            table, about = getattr(pyreadstat, f"read_{kind}")(stream, output_format="dict", **stated)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        with _as_path(file.expanded()) as path:
+            table, about = getattr(pyreadstat, f"read_{kind}")(str(path), output_format="dict", **stated)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # not all of the library's own errors are public
         raise request.error(
             f"{file.name} cannot be read as a {_PACKAGES[kind]} table ({str(error).rstrip('.')}). Copy it again or, "
             f"if it is its text that fails, set {request.setting('encoding')}."
         ) from error
-    columns = {name: from_values(list(values)) for name, values in table.items()}
+    columns = {
+        name: from_values(values.tolist() if hasattr(values, "tolist") else values) for name, values in table.items()
+    }
     words = {name: _words(columns[name], labels) for name, labels in about.variable_value_labels.items()}
     labelled = {name: labels for name, labels in words.items() if labels}
     for name, labels in labelled.items():
@@ -39,6 +46,16 @@ def open_statistical(file: File, kind: str) -> Frame:
     source = Frame(request, file.name, frame, read_as, header=list(columns), digest=partial(file_sha256, file.path))
     source.value_labels = labelled
     return source
+
+
+@contextmanager
+def _as_path(content: Path | bytes) -> Iterator[Path]:
+    if isinstance(content, Path):
+        yield content
+        return
+    with TemporaryDirectory() as folder:
+        Path(folder, "table").write_bytes(content)
+        yield Path(folder, "table")
 
 
 def _codes(column: pl.Series) -> pl.Series:
