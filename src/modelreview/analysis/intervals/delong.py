@@ -115,6 +115,8 @@ def _newcombe(sample: Sample, sizes: Floats, auc: float) -> Estimate:
     area = np.clip(np.concatenate([auc - _DISTANCES, auc + _DISTANCES]), 0, 1)
     shared = ((positives + negatives) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
     spread = area * (1 - area) * (1 + shared) / (positives * negatives)
-    kept = np.append(area[np.square(area - auc) <= Z * Z * spread], auc)
+    # The model may also be blind to a kind of event that the sample lacks, and rank it by chance.
+    blind = auc - (auc - 0.5) * Z * Z / (positives * (len(sizes) - 1) + Z * Z)
+    kept = np.append(area[np.square(area - auc) <= Z * Z * spread], [auc, blind])
     low, high = float(kept.min()), float(kept.max())
     return Estimate(auc, low, high, max(auc - low, high - auc) / Z, sample.units.named("Newcombe's score interval"))
