@@ -11,6 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 from awkward import CATEGORIES, awkward, encoded
+from sklearn import linear_model
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -135,10 +136,18 @@ def test_catboost(check, tmp_path, y, form):
     check(f"m.{form}", model.predict(rows) if y is NUMBER else model.predict_proba(rows), y, rows)
 
 
-@pytest.mark.parametrize(("y", "zipmap"), [(Y, True), (THREE, False), (NUMBER, None)], ids=["2", "3", "number"])
-def test_onnx(check, tmp_path, y, zipmap):
+@pytest.fixture
+def to_onnx(monkeypatch):
+    """The converter imports two classes that scikit-learn 1.10 has dropped, and that no test converts."""
+    for name in {"PassiveAggressiveClassifier", "PassiveAggressiveRegressor"} - set(dir(linear_model)):
+        monkeypatch.setattr(linear_model, name, type(name, (), {}), raising=False)
     from skl2onnx import to_onnx
 
+    return to_onnx
+
+
+@pytest.mark.parametrize(("y", "zipmap"), [(Y, True), (THREE, False), (NUMBER, None)], ids=["2", "3", "number"])
+def test_onnx(to_onnx, check, tmp_path, y, zipmap):
     rows = X.astype({"amount": np.float32})
     model = encoded(LinearRegression() if y is NUMBER else LogisticRegression()).fit(rows, y)
     options = None if zipmap is None else {LogisticRegression: {"zipmap": zipmap}}
@@ -150,9 +159,7 @@ def test_onnx(check, tmp_path, y, zipmap):
     assert run.model().origin.unknown_categories.rows == 0
 
 
-def test_onnx_with_one_matrix_needs_its_columns_in_order(check, tmp_path):
-    from skl2onnx import to_onnx
-
+def test_onnx_with_one_matrix_needs_its_columns_in_order(to_onnx, check, tmp_path):
     rows = X[["amount", "zone"]].fillna(0)
     model = LogisticRegression().fit(rows.to_numpy(np.float32), Y)
     (tmp_path / "m.onnx").write_bytes(to_onnx(model, rows.to_numpy(np.float32)).SerializeToString())

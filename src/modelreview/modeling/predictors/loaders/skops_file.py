@@ -26,6 +26,7 @@ _INERT_MODULES = {
 _INERT_TYPES = {
     "collections.OrderedDict",
     "numpy.dtype",
+    "sklearn.compose._column_transformer._RemainderColsList",
     "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.metrics._dist_metrics.EuclideanDistance64",
     "sklearn.metrics._dist_metrics.ManhattanDistance64",
