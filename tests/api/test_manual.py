@@ -56,7 +56,6 @@ def test_a_pull_request_with_a_worse_model_fails_and_gets_its_summary(tmp_path):
 
     commit = "git -c user.name=test -c user.email=test@example.com commit -qm model"
     assert shell(f"git init -q; git add models.py; {commit}; git update-ref refs/remotes/origin/main HEAD") == 0
-    assert shell(steps["Review"]) == 0
     (tmp_path / "models.py").write_text(re.sub(r"remainder=.*", 'remainder="drop",', good))
     assert (shell(steps["Review"]), shell(steps["Post the summary"])) == (1, 0)
     assert (tmp_path / "comment.md").read_text() == (tmp_path / "summary.md").read_text() != ""

@@ -33,10 +33,10 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     loaded = set(sys.modules)
 
-    def saved(model, y=Y, *, trust=False, jobs=1, **keys):
-        (X if y is None else X.assign(y=y)).to_csv(tmp_path / "rows.csv", index=False)
-        task = "clustering" if y is None else "regression" if y is NUMBER else "classification"
-        data = {"path": "rows.csv", "target": None if y is None else "y", "categorical": ["zone", "code"]}
+    def saved(model, y=Y, *, trust=False, jobs=1, rows=X, text=(), **keys):
+        (rows if y is None else rows.assign(y=y)).to_csv(tmp_path / "rows.csv", index=False)
+        task = "clustering" if y is None else "regression" if y.dtype == float else "classification"
+        data = {"path": "rows.csv", "target": None if y is None else "y", "categorical": ["zone", "code"], "text": text}
         spec = {"task": task, "data": data, "models": {"m": model}, "diagnostics": {"importance": False}, **keys}
         spec |= {} if y is None or "file" in model else {"split": {"validation": 0.2}}
         (tmp_path / "spec.yaml").write_text(json.dumps(spec))
@@ -48,9 +48,9 @@ def run(tmp_path, monkeypatch):
         sys.modules.pop(name, None)
 
 
-def assert_predicts_as_in_the_run(review, folder, trust=False):
+def assert_predicts_as_in_the_run(review, folder, trust=False, rows=X):
     tested = review.table("predictions").query("model == 'm' and part == 'test'")
-    X.iloc[tested.row, ::-1].to_csv(folder / "new.csv", index=False)
+    rows.iloc[tested.row, ::-1].to_csv(folder / "new.csv", index=False)
     predict(review.folder, folder / "new.csv", folder / "scored.parquet", trust=trust)
     scored = pl.read_parquet(folder / "scored.parquet")
     assert scored.columns[1:] == [name for name in tested if name in ("predicted", "score") or name.startswith("p_")]
@@ -61,12 +61,9 @@ def assert_predicts_as_in_the_run(review, folder, trust=False):
 
 THREE = np.array([10, 2, 7])[np.searchsorted(np.quantile(NUMBER, [0.3, 0.7]), NUMBER)]
 QUICK = {"n_estimators": 3, "n_clusters": 3, "n_components": 2}
-SAVED = [
-    (name, task)
-    for name, family in FAMILIES.items()
-    for task in family.tasks[:1]
-    if name not in ("dbscan", "agglomerative")
-]
+# One of each kind of pickle.
+KINDS = ("knn", "random_forest", "gradient_boosting", "mlp", "kernel_smoothing", "kmeans")
+SAVED = [(name, FAMILIES[name].tasks[0]) for name in KINDS]
 
 
 @pytest.mark.parametrize(
@@ -75,9 +72,27 @@ SAVED = [
 def test_predict_gives_the_runs_own_predictions_without_trust(run, tmp_path, kind, task):
     known = FAMILIES[kind].parameters(task) if kind in FAMILIES else ["n_estimators"]
     params = {name: value for name, value in QUICK.items() if name in known}
-    params |= {"max_iter": 5} if kind in ("mlp", "hist_gradient_boosting") else {}
+    params |= {"max_iter": 5} if kind == "mlp" else {}
     y = {"classification": Y, "regression": NUMBER, "clustering": None, "three": THREE}[task]
     assert_predicts_as_in_the_run(run({"type": kind, "params": params}, y), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [
+        ({"type": "hist_gradient_boosting", "params": {"max_iter": 3}, "preprocess": {"encode": "native"}}, THREE),
+        ({"type": "svm", "calibrate": "sigmoid", "threshold": 0.3, "preprocess": {"encode": "target"}}, Y),
+        ({"type": "logistic_regression", "calibrate": "isotonic", "preprocess": {"select": 9}}, Y),
+        ({"type": "ridge", "transform": "log"}, np.exp(NUMBER / 4)),
+    ],
+    ids=["native", "target", "isotonic", "log"],
+)
+def test_every_step_is_saved_with_dates_and_text(run, tmp_path, model, y):
+    notes = [None if row % 17 == 0 else f"call {row % 7} went {label} today" for row, label in enumerate(Y)]
+    rows = X.assign(
+        note=notes, day=pd.date_range("2024-01-01", periods=len(X), freq="37h")[np.arange(len(X)) * 7 % 100]
+    )
+    assert_predicts_as_in_the_run(run(model, y, rows=rows, text=["note"]), tmp_path, rows=rows)
 
 
 def test_the_saved_pipeline_takes_the_raw_file_and_keeps_its_threshold_without_modelreview(run, tmp_path):

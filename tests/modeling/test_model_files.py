@@ -65,6 +65,12 @@ def test_a_pickle_gets_each_category_as_it_knows_it(check, fitted, tmp_path, mod
     assert (from_frame.score == model.predict_proba(rows)[:, 1]).all()
 
 
+def test_categories_that_look_like_decimals_keep_their_spelling(check, tmp_path):
+    rows = X.assign(month=X.month.map({"2024-01": "1.1", "2024-02": "1.10", "2024-03": "2.0"}))
+    joblib.dump(model := encoded(LogisticRegression()).fit(rows, Y), tmp_path / "m.pkl")
+    check("m.pkl", model.predict_proba(rows), rows=rows, trust=True)
+
+
 def test_rows_with_a_category_that_the_model_does_not_know_are_counted(check, tmp_path):
     model = encoded(LogisticRegression()).fit(X[X.word != "A"], Y[X.word != "A"])
     joblib.dump(model, tmp_path / "m.pkl")

@@ -29,7 +29,7 @@ _COLUMNS = {
     "slices": ("model", "column", "slice", "rows", "metric", *_FIGURE),
     "gates": ("status", "rule", "observed", "firm", "where", "reason"),
     "findings": ("code", "severity", "model", "columns", "headline", "message", "waived"),
-    "candidates": ("model", "value", "train", "best", "error"),
+    "candidates": ("model", "value", "train", "best", "stopped_after", "adjusted", "error"),
 }
 
 
@@ -105,7 +105,7 @@ class Review(Result):
                     yield from (place | {"metric": metric, **vars(f)} for metric, f in each.metrics.items())
             for at, candidate in enumerate(model.candidates if table == "candidates" else ()):
                 best = model.tuning is not None and model.tuning.best == at
-                figures = candidate.model_dump(include={"value", "train", "error"})
+                figures = candidate.model_dump(include=set(_COLUMNS[table]))
                 yield {**candidate.params, "model": name, "best": best, **figures}
 
     def save(self, path: Path | str) -> Path:

@@ -29,11 +29,13 @@ _NAMES = {
     "functools": "partial",
     "xgboost.core": "Booster",
     "lightgbm.basic": "Booster",
-    "modelreview.modeling.pipeline": "date_parts",
+    "modelreview.modeling.preprocessing.numbers": "date_parts",
     "modelreview.modeling.predictors.loaders.boosters": "as_estimator",
 }
 _NUMERIC_MODULES = ("sklearn._loss._loss", "sklearn._loss.link", "sklearn._loss.loss", "_loss")
-_UFUNCS = ("exp", "expm1", "log", "log1p")
+_ARITHMETIC_MODULES = ("numpy", "numpy._core._multiarray_umath", "scipy.special", "scipy.special._ufuncs")
+_ARITHMETIC = ("clip", "exp", "expm1", "log", "log1p", "logit")
+_FRAME_METHODS = (pd.DataFrame.astype, pd.DataFrame.fillna, pd.DataFrame.replace, pd.DataFrame.squeeze)
 
 
 class NeedsTrustError(pickle.UnpicklingError):
@@ -43,10 +45,10 @@ class NeedsTrustError(pickle.UnpicklingError):
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.startswith("pandas.") or module == "pandas":
-            for method in (pd.DataFrame.astype, pd.DataFrame.replace):
+            for method in _FRAME_METHODS:
                 if name == method.__qualname__:
                     return method
-        elif name in _NAMES.get(module, "").split() or (module.startswith("numpy") and name in _UFUNCS):
+        elif name in _NAMES.get(module, "").split() or (module in _ARITHMETIC_MODULES and name in _ARITHMETIC):
             return super().find_class(module, name)
         elif "." not in name and "__main__" not in module and ".tests" not in module and "conftest" not in module:
             if runs_no_code(f"{module}.{name}"):
