@@ -92,6 +92,13 @@ def test_each_kind_of_table_fitted_or_not(kind):
     assert review.estimator.predict(rows)[tested.row] == pytest.approx(tested.predicted.to_numpy())
 
 
+def test_the_winner_takes_the_callers_own_polars_frame():
+    rows = pl.DataFrame({name: X[name].astype(object).where(X[name].notna(), None).tolist() for name in X})
+    review = evaluate("logistic_regression", rows, data={"categorical": ["zone"]}, split={"validation": 0.2})
+    tested = rows_of(review, "model")
+    assert review.estimator.predict_proba(rows)[tested.row, 1] == pytest.approx(tested.score.to_numpy(), abs=1e-9)
+
+
 def test_a_clustering_needs_no_target():
     review = evaluate(KMeans(3), X[["zone"]], None)
     assert review.model.test["silhouette"].value == 1 and len(set(review.estimator.predict(X))) == 3

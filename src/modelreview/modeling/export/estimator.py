@@ -1,11 +1,12 @@
 """The selected model as its user takes it home. What is added to it is scikit-learn's and pandas' alone."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
@@ -13,6 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from modelreview.core.dataset import Dataset
 from modelreview.core.labels import find_label
+from modelreview.core.names import ColumnKind
 from modelreview.modeling.predictors.remote import RemoteModel
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.stage import Fitted
@@ -31,12 +33,19 @@ def selected_estimator(fitted: Fitted, dataset: Dataset) -> Any:
         else:
             model = _at_threshold(model, threshold, dataset)
     if predictor.recipe.steps and (spellings := _spellings(dataset)):
-        sample = predictor.frame().head(1)  # type: ignore[union-attr]
-        as_objects = FunctionTransformer(pd.DataFrame.astype, kw_args={"dtype": dict.fromkeys(spellings, object)})
-        respelt = FunctionTransformer(pd.DataFrame.replace, kw_args={"to_replace": spellings})
-        front = Pipeline([("objects", as_objects), ("respelt", respelt), ("again", as_objects)]).fit(sample)
-        model = Pipeline([("spellings", front), *model.steps])
+        model = Pipeline([("spellings", _respelling(spellings, dataset, predictor.frame())), *model.steps])
     return model
+
+
+def _respelling(spellings: dict[str, dict[Any, Any]], dataset: Dataset, rows: Any) -> Pipeline:
+    kinds = {kind: [n for n in dataset.features if dataset.kind(n) == kind] for kind in get_args(ColumnKind)}
+    # It takes a Polars frame too, a kind at a time so that each keeps its type.
+    as_pandas = ColumnTransformer([(k, "passthrough", names) for k, names in kinds.items() if names])
+    as_pandas.set_params(verbose_feature_names_out=False).set_output(transform="pandas")
+    as_objects = FunctionTransformer(pd.DataFrame.astype, kw_args={"dtype": dict.fromkeys(spellings, object)})
+    respelt = FunctionTransformer(pd.DataFrame.replace, kw_args={"to_replace": spellings})
+    steps = [("pandas", as_pandas), ("objects", as_objects), ("respelt", respelt), ("objects again", as_objects)]
+    return Pipeline(steps).fit(rows.head(1))
 
 
 def _at_threshold(estimator: Any, threshold: float, dataset: Dataset) -> Any:

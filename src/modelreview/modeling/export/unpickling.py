@@ -33,7 +33,13 @@ _NAMES = {
     "modelreview.modeling.predictors.loaders.boosters": "as_estimator",
 }
 _NUMERIC_MODULES = ("sklearn._loss._loss", "sklearn._loss.link", "sklearn._loss.loss", "_loss")
-_ARITHMETIC_MODULES = ("numpy", "numpy._core._multiarray_umath", "scipy.special", "scipy.special._ufuncs")
+_ARITHMETIC_MODULES = (
+    "numpy",
+    "numpy._core._multiarray_umath",
+    "scipy.special",
+    "scipy.special._ufuncs",
+    "scipy.special._special_ufuncs",
+)
 _ARITHMETIC = ("clip", "exp", "expm1", "log", "log1p", "logit")
 _FRAME_METHODS = (pd.DataFrame.astype, pd.DataFrame.fillna, pd.DataFrame.replace, pd.DataFrame.squeeze)
 
