@@ -1,7 +1,5 @@
 """A model's figures on the rows beside those that judge it: its training rows, and the reference."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from modelreview.analysis.context import Review
@@ -48,9 +46,8 @@ def reference_sample(review: Review, name: str, fit: FitResult) -> Sample | None
     ).subset(known)
     if not p:
         return None
-    if p.task == "binary" and p.score is not None:
-        threshold = score_threshold(fit)
-        p = replace(p, predicted=None) if threshold is None else p.at_threshold(threshold)
+    if p.task == "binary" and p.score is not None and (threshold := score_threshold(fit)) is not None:
+        p = p.at_threshold(threshold)
     return Sample(p.subset(standard_order(p)), _dependence(review, p), review.spec.seed, LIGHT)
 
 

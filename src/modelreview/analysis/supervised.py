@@ -63,7 +63,7 @@ def _result(review: Review, name: str, fit: FitResult, held_out: HeldOutModel | 
     periods, periods_skipped = period_figures(model) if model else ({}, 0)
     part, judged = (held_out.part, held_out.sample) if held_out else (None, None)
     in_full = name == review.selected or fit.origin.source not in ("trained", "baseline")
-    sample_of(review, predictions.train) if in_full else None
+    trained = sample_of(review, predictions.train) if in_full else None
     grades, tested = backtest(model) if model else ({}, None)
     fairness, groupings = fairness_figures(model) if model else ({}, {})
     test = _test_figures(review, held_out)
@@ -72,9 +72,7 @@ def _result(review: Review, name: str, fit: FitResult, held_out: HeldOutModel | 
     return ModelResult(
         **fit.fit_fields(),
         test=test,
-        train=figures_of(review, sample_of(review, predictions.train))
-        if in_full
-        else _values(review, predictions.train),
+        train=figures_of(review, trained) if trained else _values(review, predictions.train),
         validation=figures_of(review, judged) if part == "validation" else _values(review, predictions.validation),
         out_of_fold=figures_of(review, judged) if part == "cv" and model else {},
         reference=reference_figures(review, reference_sample(review, name, fit)),

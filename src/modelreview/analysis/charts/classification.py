@@ -55,7 +55,7 @@ def _descending(ranking: Ranking) -> tuple[Floats, Floats, Ints]:
     ranks = ranking.ranks
     kept = slice(None, None, max(1, len(ranks.positive) // _MOST_LEVELS))
     found, mistaken = (np.append(0, above[kept][::-1]) for above in (ranks.positive_above, ranks.negative_above))
-    return found, mistaken, np.append(len(ranking.score), ranking.starts[kept][::-1])
+    return found, mistaken, np.concatenate([[len(ranking.score)], ranking.starts[kept][::-1]])
 
 
 def _curve(x: Floats, y: Floats, score: Floats, starts: Ints, most: int) -> Curve:

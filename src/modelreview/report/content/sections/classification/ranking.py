@@ -95,7 +95,7 @@ def _roc(context: Context) -> Chart:
     )
     return Chart(
         "ROC curve" if binary else "ROC curve of each class",
-        caption + " In brackets: ROC AUC." * binary + note,
+        caption + f" In brackets: {context.term('roc_auc').label}." * binary + note,
         f"ROC curves of {listing(name for name, _, _ in curves)}.",
         plot,
         legend,
