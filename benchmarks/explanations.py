@@ -1,6 +1,6 @@
 """How often weak segments are found, how near the estimates come, and whether a decline gets its true cause.
 
-    python benchmarks/explanations.py [--trials 100] [--adult PATH/adult.data]
+    python benchmarks/explanations.py [--trials 40] [--adult PATH/adult.data]
 
 Everything is seeded, and goes through the Python API. The segments' tables are synthetic.
 """
@@ -218,10 +218,10 @@ def estimates(path, trials):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--trials", type=int, default=40)
     parser.add_argument("--adult", type=Path, help="UCI's adult.data, by Becker and Kohavi")
     arguments = parser.parse_args()
     segments(arguments.trials)
-    coverage(arguments.trials)
+    coverage(3 * arguments.trials)
     if arguments.adult:
         estimates(arguments.adult, max(arguments.trials // 5, 1))

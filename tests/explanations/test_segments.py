@@ -92,3 +92,14 @@ def test_a_gap_is_a_value():
 def test_the_search_can_be_switched_off():
     result = reviewed(scored_table(500), diagnostics={"segments": False})
     assert [check.status for check in result.checks if check.code == "weak-segment"] == ["not_applicable"]
+
+
+def test_bare_labels_warn_of_a_planted_segment_and_not_of_their_own_boundary():
+    def severities(table):
+        labels = {name: values for name, values in table.items() if name != "p"} | {"label": (table["p"] > 0.5) * 1}
+        result = benchmark.reviewed(labels, {"prediction": "label"})
+        return [(f.severity, f.columns) for f in result.findings if f.code == "weak-segment"]
+
+    table = scored_table(4_000)
+    assert severities(table) == [("info", ["x"])]
+    assert severities(flipped(table, table["region"] == "east"))[0][0] == "warning"

@@ -84,6 +84,7 @@ class Segment(Record):
     share: float
     error_ratio: Figure  # its error over that of other rows which got the same answers
     at_stake: float  # the share of the model's whole error that would go if that ratio were 1
+    may_be_hard: bool = False  # the model gives bare labels, and they change along these inputs
 
 
 class SegmentSearch(Record):

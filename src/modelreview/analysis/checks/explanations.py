@@ -48,16 +48,17 @@ def weak_segment(e: Evidence) -> Reports:
     if search.inputs_left_out:
         yield Untested(f"{counted(search.inputs_left_out, 'further input was', 'further inputs were')} not searched.")
     if weak:
-        worst, sliced = weak[0], [f for f in e.findings if f.code == "weak-slice"]
+        worst, sliced = min(weak, key=lambda each: each.may_be_hard), [f for f in e.findings if f.code == "weak-slice"]
         more = f" {counted(len(weak) - 1, 'other segment is', 'other segments are')} weak too." * (len(weak) > 1)
+        hard = " The model gives no scores, so these rows may merely be hard to predict." * worst.may_be_hard
         is_known = not more and any(f"{f.columns[0]} is {f.row}" == worst.rule for f in sliced)
         yield Found(
-            severity="info" if is_known else None,
+            severity="info" if is_known or worst.may_be_hard else None,
             headline=f"Weak where {worst.rule}.",
             message=(
                 f"In these {counted(worst.covers, 'row')} ({rate_text(worst.share)}), the error is "
                 f"{value_text(worst.error_ratio.value, decimals=1)} times that of other rows with the same "
-                f"predictions. The excess is {rate_text(worst.at_stake)} of all the error.{more}"
+                f"predictions. The excess is {rate_text(worst.at_stake)} of all the error.{hard}{more}"
             ),
             columns=worst.columns,
             model=e.selected,

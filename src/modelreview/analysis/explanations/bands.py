@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from modelreview.core.arrays import Bools, Floats, Ints
+from modelreview.core.arrays import Array, Bools, Floats, Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import MISSING
 from modelreview.core.round_values import as_floats, day_of, round_quantiles
@@ -122,6 +122,13 @@ class Bands:
         assert self.edges is not None
         edge = float(self.edges[at])
         return day_of(edge).isoformat() if self.is_date else _number(edge)
+
+
+def share_between(code: Ints, values: Array) -> float:
+    """The share of the values' variance that lies between the bands."""
+    centred = values - values.mean()
+    between = np.square(np.bincount(code, centred)) / np.maximum(np.bincount(code), 1)
+    return float(between.sum() / (centred @ centred or 1))
 
 
 def _number(value: float) -> str:

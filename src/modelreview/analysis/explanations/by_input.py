@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from modelreview.analysis.explanations.bands import Bands
+from modelreview.analysis.explanations.bands import Bands, share_between
 from modelreview.analysis.explanations.expectation import error_kind
 from modelreview.analysis.explanations.rows import StudiedRows
 from modelreview.analysis.intervals.estimates import estimate
@@ -35,7 +35,7 @@ def errors_by_input(studied: StudiedRows, name: str, *, of_outcome: bool) -> Err
             predicted = p.score
         else:
             predicted = np.asarray(p.predicted == p.positive) if errors.residual is None else outcome - errors.residual
-        of_outcome = of_outcome or _between(code, outcome - predicted) >= _between(code, errors.excess)
+        of_outcome = of_outcome or share_between(code, outcome - predicted) >= share_between(code, errors.excess)
         if of_outcome:
             observed, expected = outcome, predicted
     of_outcome &= p.task != "multiclass"
@@ -51,13 +51,6 @@ def errors_by_input(studied: StudiedRows, name: str, *, of_outcome: bool) -> Err
         )
 
     return ErrorsByInput(of="outcome" if of_outcome else error_kind(p), bands=[band(at) for at in shown.tolist()])
-
-
-def _between(code: Ints, values: Floats) -> float:
-    """The share of the values' variance that lies between the bands."""
-    centred = values - values.mean()
-    between = np.square(np.bincount(code, centred)) / np.maximum(np.bincount(code), 1)
-    return float(between.sum() / (centred @ centred or 1))
 
 
 def _mean(studied: StudiedRows, rows: Ints, values: Floats, *, is_rate: bool) -> Estimate:

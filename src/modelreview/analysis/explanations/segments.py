@@ -7,7 +7,7 @@ import numpy as np
 
 from modelreview.analysis.context import Review
 from modelreview.analysis.distributions import critical, differs_from
-from modelreview.analysis.explanations.bands import Bands
+from modelreview.analysis.explanations.bands import Bands, share_between
 from modelreview.analysis.explanations.expectation import Errors, error_kind, errors_as_stated, errors_of
 from modelreview.analysis.explanations.rows import FEWEST_UNITS, StudiedRows, inputs_of, units_of
 from modelreview.analysis.explanations.rules import Rule, best_rule
@@ -24,6 +24,7 @@ _MOST_INPUTS = 100
 _BANDS = 20
 _FALSE_ALARMS = (0.02, 0.01, 0.01)  # for each rule in turn: two-sided, and only an excess counts
 _SMALLEST_RATIO = 1.1
+_STEERING = 0.02
 
 
 def weak_segments(
@@ -65,9 +66,7 @@ def _follows_from_outcome(bands: Bands, code: Ints, p: Predictions) -> bool:
         copies = [residual, np.abs(residual)] if bands.named > 4 and bands.edges is not None else []
     else:
         copies = [p.actual, *([] if p.predicted is None else [p.actual != p.predicted])]
-    counts = np.maximum(np.bincount(code), 1)
-    centred = (copy - copy.mean() for copy in copies)
-    return any((np.square(np.bincount(code, each)) / counts).sum() > 0.9 * (each @ each) > 0 for each in centred)
+    return any(share_between(code, copy) > 0.9 for copy in copies)
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,8 @@ class _Search:
             ratios = [self._ratio(errors, best.rows, rest & ~self.searched) for errors in (best.found_by, best.errors)]
             if all((ratio.value or 0) >= _SMALLEST_RATIO and differs_from(ratio, 1, alpha) for ratio in ratios):
                 segments.append(self._segment(best, rest))
-            rest, ways = rest & ~best.rows, [best.errors]
+                ways = [best.errors]
+            rest = rest & ~best.rows
         return segments
 
     def _candidate(self, errors: Errors, rest: Bools) -> _Candidate | None:
@@ -127,6 +127,13 @@ class _Search:
         value, reach = ratios[0] / ratios[1], math.exp(min(critical(units - 1) * se, 50))
         return Estimate(value, value / reach, value * reach, method="delta method, on the log scale")
 
+    def _steers_bare_labels(self, name: str) -> bool:
+        """Errors gather where the label changes, and without scores nothing says how near that a row is."""
+        p, code = self.studied.predictions, self.inputs[name][1]
+        if p.score is not None or not p.classes:
+            return False
+        return any(share_between(code, p.predicted == label) > _STEERING for label in range(len(p.classes)))
+
     def _segment(self, found: _Candidate, rest: Bools) -> Segment:
         review, held_out, measured = self.studied.review, self.studied.held_out, ~self.searched
         sample, rows = self.studied.sample(self.studied.predictions.subset(found.rows & measured)), held_out.rows
@@ -142,5 +149,6 @@ class _Search:
             covers=review.dataset.records(rows),
             share=review.dataset.records(rows) / review.dataset.records(held_out.rows),
             error_ratio=ratio,
+            may_be_hard=any(self._steers_bare_labels(each.bands.name) for each in found.rule),
             at_stake=max(error[found.rows].sum() / error.sum() * (1 - 1 / (ratio.value or 1)), 0),
         )

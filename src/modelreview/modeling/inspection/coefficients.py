@@ -112,7 +112,7 @@ def _coefficients(
         if each.is_number:
             slopes = change[0] / (each.values[each.probes[0]] - each.values[each.base])
             known = each.values[~np.isnan(each.values)]
-            step = max(10 ** np.floor(np.log10(known.std())), float((known == known.round()).all()))
+            step = max(10 ** np.floor(np.log10(2 * known.std())), float((known == known.round()).all()))
             intercept -= slopes[0] * each.values[each.base]
             terms = [term(each.name, slope, label, step=step) for slope, label in zip(slopes, labels, strict=True)]
         else:

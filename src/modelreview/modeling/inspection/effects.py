@@ -19,7 +19,7 @@ from modelreview.result.explanations import Effect, EffectBasis, EffectOfGap
 _INPUTS = 6
 _SHARES = np.linspace(0.025, 0.975, 10)
 _MOST_VALUES = 16
-_ALL_ROWS, _THINNED_ROWS = 2_000, 400
+_ALL_ROWS, _THINNED_ROWS = 2_000, 250
 _CELLS = 200_000  # rows times inputs
 _ROWS_DESCRIBED = 100_000
 

@@ -98,10 +98,10 @@ class Questioner:
 
     def _mixed(self, rows: Ints, donors: Mapping[str, Ints]) -> Frame:
         frame = self.frame
-        sources = [donors.get(name, rows) for name in self.predictor.columns]
+        sources = {at: donors[name] for at, name in enumerate(self.predictor.columns) if name in donors}
         if isinstance(frame, pl.DataFrame):
-            return pl.DataFrame([column[source] for column, source in zip(frame, sources, strict=True)])
-        import pandas as pd
-
-        columns = [frame.iloc[:, at].take(source).reset_index(drop=True) for at, source in enumerate(sources)]
-        return pd.concat(columns, axis=1)
+            return frame[rows].with_columns(frame.to_series(at)[source] for at, source in sources.items())
+        mixed = frame.take(rows).reset_index(drop=True)
+        for at, source in sources.items():
+            mixed.isetitem(at, frame.iloc[:, at].take(source).reset_index(drop=True))
+        return mixed

@@ -70,7 +70,8 @@ def _reading(context: Context, found: Coefficients, term: Term) -> str:
     change = f"{_change(term)} in {name}"
     if found.link == "logit":
         label = context.class_name(term.label or context.result.data.positive or "")
-        return f"{change} multiplies the odds of {quote(label)} by {_cell(effect).text}"
+        against = f" against {quote(context.class_name(found.against))}" if found.against else ""
+        return f"{change} multiplies the odds of {quote(label)}{against} by {_cell(effect).text}"
     answer = answer_words(context, "prediction" if context.result.task == "regression" else "score", term.label)
     if found.link == "log":
         return f"{change} multiplies the {answer} by {_cell(effect).text}"

@@ -5,7 +5,7 @@ from modelreview.report.content.blocks import Blocks, Cell, Column, Heading, Tab
 from modelreview.report.content.cells import difference_cell, numeric
 from modelreview.report.content.context import Context
 from modelreview.report.content.rich import sentences
-from modelreview.report.content.words import capital, shorten
+from modelreview.report.content.words import capital, quote, shorten
 from modelreview.result.explanations import Cause, Decline
 
 _A_GOOD_PART = 0.2
@@ -31,7 +31,9 @@ def why_it_fell(context: Context) -> str | None:
     before, now = (point_text(figure, info) for figure in (decline.reference, decline.current))
     way = "fell" if info.better == "higher" else "worsened"
     fell = f"{capital(info.phrase)} {way} from {before} on the reference to {now}"
-    mix = f"the mix of {context.noun} has changed" + f" (in {_names(population)})" * bool(population.columns)
+    mix = f"the mix of {context.noun} has changed (in {_names(population)})"
+    if not population.columns:  # only the model's answers are spread otherwise
+        mix = f"the mix of {context.noun}, or the model itself, has changed"
     link = f"the outcome no longer follows {_names(relationship) or 'the inputs'} as it did"
     by_population, by_relationship = _counts(population, decline), _counts(relationship, decline)
     if by_population and by_relationship:
@@ -54,7 +56,11 @@ def _surprise(context: Context, decline: Decline) -> str | None:
     if surprise.of == "error":
         what = "the share of wrong answers" if is_rate else "the mean error"
     else:
-        what = f"the share {context.positives}" if is_rate else "the mean outcome"
+        what = (
+            f"the share of {quote(context.class_name(context.result.data.positive or ''))}"
+            if is_rate
+            else "the mean outcome"
+        )
     return f"Where {shorten(surprise.rule, 120)}, {what} is {seen}; the reference would lead one to expect {due}."
 
 

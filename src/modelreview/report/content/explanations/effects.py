@@ -77,6 +77,9 @@ def blocks(context: Context) -> Blocks:
         "two need not agree."
         if has_outcome
         else None,
+        f"Only the {_CATEGORIES} commonest categories are drawn."
+        if any(len(_points(e)) > _CATEGORIES and e.kind == "category" for e in effects.values())
+        else None,
         "Each chart is about the class that its input moves most." if context.result.task == "multiclass" else None,
     )
     yield Panels(
@@ -110,8 +113,8 @@ def _sentence(context: Context, name: str, effect: Effect, of: str, info: Metric
     if lowest == highest:
         return f"The {answer} hardly moves with {name}."
     low_at, high_at = (shorten(value, 30).replace(MISSING, "missing") for value in (low_at, high_at))
-    ends = f"from {lowest} where {name} is {low_at} to {highest} where it is {high_at}"
-    return f"Other things equal, the {answer} goes {ends}."
+    ends = f"{lowest} where {name} is {low_at}, and {highest} where it is {high_at}"
+    return f"Other things equal, the {answer} is {ends}."
 
 
 def _note(name: str, point: tuple[str, float, float, float | None], scale: Scale) -> str:

@@ -5,11 +5,12 @@ import re
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
+from modelreview.core.names import MISSING
 from modelreview.core.wording import PLAIN, SHARE, figure_text, listing, rate_text, value_text
 from modelreview.report.charts.common import band
 from modelreview.report.charts.plot import Plot, Scale, rows_of
 from modelreview.report.content.blocks import Blocks, Cell, Chart, Column, Heading, Key, Panels, Table, Text
-from modelreview.report.content.cells import count_cell, ends_of, figure_cell, numeric, share_cell
+from modelreview.report.content.cells import count_cell, ends_of, figure_cell, numeric
 from modelreview.report.content.context import Context
 from modelreview.report.content.explanations.effects import OBSERVED
 from modelreview.report.content.rich import sentences
@@ -51,10 +52,10 @@ def _segments(context: Context) -> Blocks:
     infos = [context.result.metrics[name] for name in names]
     rows = [
         [
-            Cell(each.rule),
+            Cell(each.rule, note="may merely be hard to predict" * each.may_be_hard),
             count_cell(each.covers),
             figure_cell(each.error_ratio, PLAIN),
-            share_cell(each.at_stake),
+            Cell(rate_text(each.at_stake), each.at_stake),
             *(figure_cell(each.metrics[name], info) for name, info in zip(names, infos, strict=True)),
         ]
         for each in segments
@@ -126,7 +127,8 @@ def _reading(context: Context, name: str, errors: ErrorsByInput) -> str:
         return f"Along {names}, the errors are nowhere clearly larger than expected."
     seen, due = (rate_text(v) if info.percent else value_text(v) for v in (worst.observed.value or 0, worst.expected))
     measure = "share of wrong answers" if errors.of == "mistakes" else measure[0].lower() + measure[1:]
-    return f"Where {shorten(name, 40)} is {shorten(worst.label, 40)}, the {measure} is {seen}, and {due} was expected."
+    value = shorten(worst.label, 40).replace(MISSING, "missing")
+    return f"Where {shorten(name, 40)} is {value}, the {measure} is {seen}, and {due} was expected."
 
 
 def _brief(label: str) -> str:
