@@ -21,7 +21,7 @@ def _movement(name: str, moved: Drift) -> str:
     before, now, gaps = moved.mean_reference, moved.mean_current, (moved.missing_reference, moved.missing_current)
     if rate := moved.rate:
         way = "up" if rate.current > rate.reference else "down"
-        return f"{name} is {rate.label} in {rate_text(rate.current)} of rows, {way} from {rate_text(rate.reference)}"
+        return f"{name} is '{rate.label}' in {rate_text(rate.current)} of rows, {way} from {rate_text(rate.reference)}"
     what = "has shifted"
     if moved.scope == "outside":
         what = f"is outside its earlier range in {rate_text(moved.outside_share)} of rows"
@@ -100,7 +100,7 @@ def _coverage(e: Evidence) -> Reports:
     if lacking and e.spec.reference:
         yield Found(
             headline=f"Drift in {listing(lacking, 4)} could not be tested.",
-            message=" ".join(f"{name}: {e.drift[name].reason}." for name in lacking[:6]),
+            message=" ".join(f"For {name}, {e.drift[name].reason}." for name in lacking[:6]),
             columns=lacking,
             row=lacking[0],
         )

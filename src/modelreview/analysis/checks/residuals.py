@@ -24,7 +24,7 @@ from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
 from modelreview.core.predictions import Predictions
-from modelreview.core.wording import listing, rate_text, value_text
+from modelreview.core.wording import listing, share_text, value_text
 from modelreview.metrics.error_metrics import errors
 from modelreview.metrics.measure import measure
 from modelreview.metrics.table import METRICS
@@ -60,7 +60,7 @@ def residual_pattern(e: Evidence) -> Reports:
     explained = np.average(np.square(means), weights=np.bincount(band)) / (measure(METRICS["mse"], p).value or math.inf)
     by_input = knows_inputs(e.spec) and bool(e.inputs)
     yield Observed(
-        f"The mean error in bands of the prediction explains {rate_text(round(explained, 2))} of the errors."
+        f"The mean error in bands of the prediction explains {share_text(round(explained, 2))} of the errors."
     )
     if by_input and dependence.kind != "rows":
         yield Untested("The errors were not set against each input, as the rows are not independent.")

@@ -26,7 +26,7 @@ from modelreview.analysis.checks.leaks.association import (
 from modelreview.analysis.drift.measure import knows_inputs
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.dataset import Dataset
-from modelreview.core.wording import counted, listing, rate_text
+from modelreview.core.wording import counted, listing, rate_text, share_text
 
 # Shares of the target's variation that are left unexplained.
 _ALL_BUT_EXACT = 0.02
@@ -75,7 +75,7 @@ def target_leak(e: Evidence) -> Reports:
     strongest = min(left, key=left.__getitem__)
     yield Observed(
         f"Of {counted(len(left), 'input')}, the strongest alone is {strongest}, which explains about "
-        f"{rate_text(round(max(1 - left[strongest], 0), 2))} of the target."
+        f"{share_text(round(max(1 - left[strongest], 0), 2))} of the target."
     )
     how = {name: way for name in columns if (way := _by_gaps(np.isnan(columns[name]), neighbours, d))}
     rest = {name: values for name, values in columns.items() if name not in how}
@@ -143,7 +143,7 @@ def _fixing_a_class(
         return min(left[others[0]], neighbours.unexplained(guessed_by_a_line(design, target)))
 
     def beside(together: float) -> str:
-        return f" The other inputs together explain about {rate_text(round(max(1 - together, 0), 2))}."
+        return f" The other inputs together explain about {share_text(round(max(1 - together, 0), 2))}."
 
     # Several columns that each part the classes are the mark of easy data.
     parting = [name for name in exact if name not in how]

@@ -47,13 +47,13 @@ def blocks(context: Context) -> Blocks:
         yield from _findings(context)
     if result.checks:
         yield Heading("What was checked")
-        yield from _checks(result.checks)
+        yield from _checks(result.checks, {f.code for f in result.findings if f.severity != "info"})
 
 
-def _checks(checks: list[CheckOutcome]) -> Blocks:
+def _checks(checks: list[CheckOutcome], serious: set[str]) -> Blocks:
     rows = [
         [
-            outcome,
+            _SEVERITIES["info"] if status == "found" and check.code not in serious else outcome,
             Cell(check.title, note=f"Fault criterion: {check.criterion}." if check.criterion else check.detection),
             Cell(" ".join([check.observed, *check.untested]).strip(), tone="small"),
         ]
@@ -75,7 +75,7 @@ def _checks(checks: list[CheckOutcome]) -> Blocks:
         for reason, titles in by_reason.items()
     ]
     if rows:
-        columns = [Column("Not checked", 55), Column("Why it is not applicable")]
+        columns = [Column("Not checked", 64), Column("Why not")]
         yield Table("The checks that do not apply", columns, rows, most=len(rows))
 
 

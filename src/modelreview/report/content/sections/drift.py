@@ -123,9 +123,13 @@ def blocks(context: Context) -> Blocks:
     columns = [Column("Column"), Column("Shift", 24), *numeric("Stability index", "By chance", "Distance", width=13)]
     distances = listing(sorted({d.distance_name for d in context.result.drift.values() if d.distance_name}))
     caption = (
-        "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
-        "“By chance” is what sampling alone could give at these sizes."
-    ) + (f" Distances: {distances}." if distances else "")
+        (
+            "The stability index (PSI) is 0 for no change; by custom, 0.1 is a moderate shift and 0.25 a large one. "
+            "“By chance” is what sampling alone could give at these sizes."
+        )
+        + " The outcome's rate is tested by itself." * any(drift.rate for _, drift in _moved(context))
+        + (f" Distances: {distances}." if distances else "")
+    )
     rows = [_row(context, name, drift) for name, drift in _ranked(context)]
     yield Table("The columns that moved most", [*columns, *numeric("Missing", width=15)], rows, caption, most=10)
     charts = [_chart(context, name, drift) for name, drift in _moved(context) if drift.bins][:_COLUMNS_DRAWN]
