@@ -7,9 +7,10 @@ from synthetic import scored_table
 ROWS = 600
 
 
-def run_checked(spec, table, out):
+def run_checked(spec, table, out, **options):
     """The result, in which every check accounts for itself."""
-    result, _ = review(spec, table, out=out, cache=False)
+    quick = {"importance": False, "effects": False, "segments": False}
+    result, _ = review(spec | {"diagnostics": quick}, table, out=out, cache=False, **options)
     found = {finding["code"] for finding in result["findings"]}
     for check in result["checks"]:
         assert (check["status"] == "found") == (check["code"] in found)
@@ -25,7 +26,6 @@ def trained(task="classification", model=None, **data):
         "data": {"target": "y", **data},
         "models": {"model": model},
         "cv": {"folds": 2},
-        "diagnostics": {"importance": False},
     }
 
 

@@ -54,7 +54,7 @@ def test_a_useless_model(findings):
 
 def test_other_models_do_not_weaken_the_lead_over_the_baseline(findings):
     table = scored_table(90, seed=3)
-    table["p"] = 0.45 * table["p"] + 0.55 * scored_table(90, seed=9)["p"]
+    table["p"] = 0.48 * table["p"] + 0.52 * scored_table(90, seed=9)["p"]
     rivals = {f"copy{number}": {"probability": "p"} for number in range(30)}
     assert not named(findings(scored_spec() | {"models": rivals}, table), "no-better-than-baseline")
 

@@ -144,9 +144,12 @@ def test_an_input_that_is_gone_from_the_file_has_become_empty(against):
     assert against(scored_table(), now)["drift"]["other"]["became_empty"]
 
 
-def test_a_batch_without_labels_is_checked_for_drift_alone(against):
+def test_a_batch_without_labels_gets_only_the_checks_that_need_none(against):
     checks = against(scored_table(), scored_table(seed=1) | {"y": [None] * 2000})["checks"]
-    assert {check["code"]: check["status"] for check in checks if not check["reason"]} == {"drift": "passed"}
+    assert {check["code"]: check["status"] for check in checks if not check["reason"]} == {
+        "drift": "passed",
+        "estimated-shortfall": "passed",
+    }
     assert {c["reason"] for c in checks if c["code"] != "stale-data"} == {None, "there are no labelled rows yet"}
 
 

@@ -11,7 +11,7 @@ from synthetic import scored_spec, scored_table
 
 @pytest.fixture
 def findings(tmp_path):
-    return lambda spec, table=None: run_checked(spec, table, tmp_path)["findings"]
+    return lambda spec, table=None, **options: run_checked(spec, table, tmp_path, **options)["findings"]
 
 
 LEAKS = {
@@ -229,6 +229,22 @@ def test_towns_and_measurements_are_not_groups(findings):
     table = {"town": [f"t{each}" for each in town], "age": age, "decade": age // 10}
     for y in (random.normal(size=100)[town] + random.normal(size=2000), age + 3 * random.normal(size=2000)):
         assert not named(findings(trained("regression"), table | {"y": y}), "group-leak")
+
+
+def test_a_saved_model_that_was_trained_on_the_test_rows(findings, tmp_path):
+    import joblib
+    from sklearn.tree import DecisionTreeClassifier
+
+    seen, new = (pl.DataFrame(inputs(seed=seed)).drop("region") for seed in (0, 1))
+    joblib.dump(DecisionTreeClassifier().fit(seen.drop("y").to_pandas(), seen["y"]), tmp_path / "model.joblib")
+    seen.write_csv(tmp_path / "seen.csv")
+    model = {"file": str(tmp_path / "model.joblib"), "trained_on": {"path": str(tmp_path / "seen.csv")}}
+    spec = scored_spec() | {"models": {"saved": model}}
+    assert (
+        named(findings(spec, pl.concat([seen[:300], new[:300]]), trust=True), "duplicate-leak")[0]["severity"]
+        == "critical"
+    )
+    assert not named(findings(spec, new, trust=True), "duplicate-leak")
 
 
 def test_totals_of_the_same_cells_in_two_samples_are_not_copies(findings):

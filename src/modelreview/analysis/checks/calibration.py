@@ -144,7 +144,7 @@ class _Events:
             excess = np.bincount(cell, self._actual - self._expected) - size * (actual - expected)[cells % slices]
             df = (np.bincount(cells % slices, minlength=slices) - 1.0).clip(1)
             variance = np.maximum(variance, np.bincount(cells % slices, np.square(excess), slices) * (1 + 1 / df))
-        effective = np.minimum(rows * 2, expected * (1 - expected) * np.square(weight) / variance.clip(1e-300))
+        effective = np.minimum(rows * 2, expected * (1 - expected) / (variance / weight / weight).clip(1e-30))
         return _Totals(
             rows, expected, actual, exceeds_expected(actual * effective, expected * effective, effective), df
         )

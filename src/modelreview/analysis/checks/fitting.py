@@ -17,12 +17,11 @@ from modelreview.core.estimate import Estimate
 from modelreview.core.names import BASELINE
 from modelreview.core.wording import figure_text, rate_text, value_text
 from modelreview.metrics.definition import Metric
-from modelreview.metrics.table import METRICS
 from modelreview.result.models import ModelResult
 
 _LOST = 0.3
 _DECAYED = 0.15
-_FALSE_ALARMS = 0.005
+_FALSE_ALARMS = 0.002
 
 
 def _held_out_values(model: ModelResult, metric: str) -> list[float]:
@@ -84,7 +83,8 @@ def overfit(e: Evidence) -> Reports:
     detection=(
         "A supplied model's figure on the test rows is set against that on its stated training rows and on a labelled "
         "reference; a trained model's, where the split is not random, against its cross-validated one. It is found "
-        f"when {_DECAYED:.0%} of the lead over the baseline is lost, beyond chance. It goes by ROC AUC, if it can."
+        f"when {_DECAYED:.0%} of its lead over the baseline is lost, beyond chance. "
+        "It goes by ROC AUC or Gini, if it can."
     ),
     why="The model was accepted on figures that it no longer reaches: it was overfitted, or the world has moved on.",
     remedy="Look at the drift and the slices for the cause. Go by the test figures, and consider refitting.",
@@ -94,7 +94,8 @@ def degraded(e: Evidence) -> Reports:
     require(e.supervised and len(e.plan.test), "there are no test rows")
     d, model = e.dataset, e.models[e.selected]
     # Most other metrics move with how common the outcome is.
-    metric = METRICS["roc_auc"] if "roc_auc" in model.test and model.test["roc_auc"].value is not None else e.metric
+    ranking = (name for name in ("roc_auc", "gini") if name in model.test and model.test[name].value is not None)
+    metric = next((e.metrics[name] for name in ranking if not e.metrics[name].custom), e.metric)
     earlier: dict[str, tuple[Estimate | None, int]] = {}
     if e.selected in e.trained:
         if d.time is not None or d.stated_part is not None:

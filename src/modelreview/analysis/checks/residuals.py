@@ -89,7 +89,7 @@ def residual_pattern(e: Evidence) -> Reports:
             evidence="errors-by-input",
         )
     ends = [(size.value, size.low, size.high) for size in sizes if size.value and size.low is not None and size.high]
-    if ends and max(ends)[0] >= 3 * min(ends)[0] and max(ends)[1] > 1.5 * min(ends)[2]:
+    if ends and not e.is_tariff and max(ends)[0] >= 3 * min(ends)[0] and max(ends)[1] > 1.5 * min(ends)[2]:
         least, most = value_text(min(ends)[0]), value_text(max(ends)[0])
         message = f"The average miss runs from {least} to {most} across bands of the prediction."
         yield Found(

@@ -82,7 +82,9 @@ def _suspects(e: Evidence) -> dict[str, tuple[Ints, bool]]:
         if _alike(np.where(value[rows] < 0, np.nan, value[rows]), target) >= _ALIKE
     }
     sample = d.table[e.inputs][rows] if e.inputs else pl.DataFrame()
-    codes = {name: as_numbers(sample[name]) for name in e.inputs if name not in d.repeated_ids}
+    codes = {
+        name: as_numbers(sample[name]) for name in e.inputs if name not in d.repeated_ids and d.kind(name) != "date"
+    }
     codes |= {name: np.where(value[rows] < 0, np.nan, value[rows]) for name, value in d.repeated_codes.items()}
     unnamed = {}
     for name, code in codes.items():
