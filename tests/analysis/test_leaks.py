@@ -238,7 +238,7 @@ def test_a_saved_model_that_was_trained_on_the_test_rows(findings, tmp_path):
     seen, new = (pl.DataFrame(inputs(seed=seed)).drop("region") for seed in (0, 1))
     joblib.dump(DecisionTreeClassifier().fit(seen.drop("y").to_pandas(), seen["y"]), tmp_path / "model.joblib")
     seen.write_csv(tmp_path / "seen.csv")
-    model = {"file": str(tmp_path / "model.joblib"), "trained_on": {"path": str(tmp_path / "seen.csv")}}
+    model = {"file": str(tmp_path / "model.joblib"), "trained_on": str(tmp_path / "seen.csv")}
     spec = scored_spec() | {"models": {"saved": model}}
     assert (
         named(findings(spec, pl.concat([seen[:300], new[:300]]), trust=True), "duplicate-leak")[0]["severity"]
