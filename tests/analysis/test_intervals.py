@@ -148,6 +148,13 @@ def test_a_users_rate_or_total_gets_its_standard_error(rows, summary):
     assert estimate(sample(p), metric).se == pytest.approx(expected, rel=0.15)
 
 
+def test_a_function_is_called_only_a_few_times_for_a_large_slice():
+    calls = []
+    counted = replace(METRICS["f1"], formula=OfPredictions(lambda p: calls.append(len(p)) or p.predicted.mean()))
+    assert estimate(sample(predictions_for("binary", 2000)), counted).low is not None
+    assert len(calls) < 20
+
+
 def test_mcnemar_is_the_exact_test():
     a = predictions_for("binary", 150)
     b = a.at_threshold(0.8)

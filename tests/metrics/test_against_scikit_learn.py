@@ -39,6 +39,12 @@ def ks(p):
     return np.abs(found - false_alarms).max()
 
 
+def brier(p):
+    """scikit-learn 1.6 takes two classes only."""
+    by_class = {p.positive: p.score} if p.task == "binary" else dict(enumerate(p.score.T))
+    return sum(sk.brier_score_loss(p.actual == k, score, sample_weight=p.weight) for k, score in by_class.items())
+
+
 def lorenz_gini(p):
     """From the curve itself: rows of one prediction make one straight stretch."""
     weight = np.ones(len(p)) if p.weight is None else p.weight
@@ -70,7 +76,7 @@ EITHER = {
     "mcc": of_labels(sk.matthews_corrcoef),
     "kappa": of_labels(sk.cohen_kappa_score),
     "log_loss": of_scores(sk.log_loss),
-    "brier": of_scores(sk.brier_score_loss),
+    "brier": brier,
     "average_precision": of_scores(sk.average_precision_score),
     "roc_auc": of_scores(sk.roc_auc_score, multi_class="ovr"),
     "gini": lambda p: 2 * of_scores(sk.roc_auc_score, multi_class="ovr")(p) - 1,
