@@ -89,8 +89,9 @@ def test_predict_gives_the_runs_own_predictions_without_trust(run, tmp_path, kin
 )
 def test_every_step_is_saved_with_dates_and_text(run, tmp_path, model, y):
     notes = [None if row % 17 == 0 else f"call {row % 7} went {label} today" for row, label in enumerate(Y)]
+    towns = [f"t{row % 140}" for row in range(len(X))]
     rows = X.assign(
-        note=notes, day=pd.date_range("2024-01-01", periods=len(X), freq="37h")[np.arange(len(X)) * 7 % 100]
+        town=towns, note=notes, day=pd.date_range("2024-01-01", periods=len(X), freq="37h")[np.arange(len(X)) * 7 % 100]
     )
     assert_predicts_as_in_the_run(run(model, y, rows=rows, text=["note"]), tmp_path, rows=rows)
 

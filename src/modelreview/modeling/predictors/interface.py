@@ -42,6 +42,11 @@ def mixed_rows(frame: Frame, rows: Ints, columns: Ints, donors: Ints) -> Frame:
         swapped = np.unique(columns[columns >= 0]).tolist()
         return frame[rows].with_columns(frame.to_series(at)[np.where(columns == at, donors, rows)] for at in swapped)
     mixed = frame.take(rows).reset_index(drop=True)
+    if frame.dtypes.eq(np.float64).all():  # a wide table of numbers stays one block, which is far faster to use
+        values, changed = mixed.to_numpy(copy=True), np.flatnonzero(columns >= 0)
+        distinct, position = np.unique(donors[changed], return_inverse=True)
+        values[changed, columns[changed]] = frame.take(distinct).to_numpy()[position, columns[changed]]
+        return type(frame)(values, columns=frame.columns)
     for at in np.unique(columns[columns >= 0]).tolist():
         mixed.isetitem(at, frame.iloc[:, at].take(np.where(columns == at, donors, rows)).reset_index(drop=True))
     return mixed
