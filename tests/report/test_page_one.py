@@ -59,7 +59,8 @@ def test_page_one_is_one_page_however_much_there_is_to_say(awkward):
     [(0.6, "green", "even when chance is allowed for"), (0.73, "amber", "It is a close call on recall")],
 )
 def test_a_pass_says_whether_the_interval_clears_the_limit(front, floor, light, detail):
-    page = front(gates=[{"metric": "recall", "min": floor}], waive={"miscalibrated": {"reason": "It only ranks."}})
+    waived = {code: {"reason": "Known."} for code in ("miscalibrated", "weak-segment")}
+    page = front(gates=[{"metric": "recall", "min": floor}], waive=waived)
     assert (page.light, page.banner.headline[:21]) == (light, "Meets its requirement")
     assert [item.severity.text for item in page.attention] == ["Not firm"] * (light == "amber")
     assert detail in page.banner.detail
@@ -105,7 +106,7 @@ def test_a_batch_without_labels_claims_no_performance(front, loans, tmp_path):
     page = front(table, data=data, reference={"path": str(tmp_path / "before.csv")}, gates=gates)
     assert not page.headlines
     assert "cannot pass until the outcomes are known" in page.banner.detail
-    assert "not known yet" in told(page)
+    assert "is estimated at" in told(page)
     assert "shifted in income" in told(page)
     assert page.next_step.startswith("Find out why the data has shifted")
 
