@@ -39,7 +39,7 @@ def test_it_has_bookmarks_running_heads_and_its_sources(audit):
 
 def test_the_contents_give_the_right_pages(audit):
     contents = " ".join(audit.pages[:2]).partition("Contents")[2]
-    for heading in ("3 Method", "5 Classification", "8 Record"):
+    for heading in (f"{section.number} {section.title}" for section in build_report(audit.result).sections):
         number = int(contents.partition(f"{heading} ")[2].split()[0])
         assert heading in audit.pages[number - 1].rpartition("Contents")[2]
 
