@@ -143,7 +143,7 @@ class _Pair:
         if not self.metric.squares_errors or a.is_constant or b.is_constant:
             return found
         spoilt_a, spoilt_b = (
-            float(formula.finish(excess.mean * _with_rare_misses(own, other)))
+            float(formula.finish(np.asarray(excess.mean * _with_rare_misses(own, other))))
             for excess, own, other in ((of_a, a, b), (of_b, b, a))
         )
         ends = sorted([spoilt_a - self.value_b, self.value_a - spoilt_b])
@@ -169,7 +169,8 @@ def _with_rare_misses(own: Sample, other: Sample) -> float:
     error, apart = np.square(errors(p)), np.square(predicted(p) - predicted(other.predictions)) / 2
     mean_error, mean_apart = (float(np.average(squares, weights=p.weight)) for squares in (error, apart))
     typical, largest = min(mean_error, mean_apart), min(error.max(), apart.max())
-    great = np.clip(_BEYOND_THE_LARGEST**2 * largest, *(times**2 * typical for times in _GREAT_MISS))
+    least, most = (times**2 * typical for times in _GREAT_MISS)
+    great = float(np.clip(_BEYOND_THE_LARGEST**2 * largest, least, most))
     return 1 + _RARE_MISSES * great / mean_error / own.units.rows if mean_error else 1
 
 
