@@ -7,8 +7,9 @@ from modelreview.analysis.checks import CHECKS
 from modelreview.metrics.table import METRICS, USUAL
 from modelreview.spec.data import Data, Labels, Reading, SideFile, Sql
 from modelreview.spec.gates import KINDS
+from modelreview.spec.grouping import CutColumn, Fairness, Grades
 from modelreview.spec.models import Model, Preprocess, Range, Search
-from modelreview.spec.presentation import About, Report
+from modelreview.spec.presentation import About, Issue, Report
 from modelreview.spec.protocol import CrossValidation, Split, ThresholdRule
 from modelreview.spec.requirements import CustomMetric, Waiver
 from modelreview.spec.root import Diagnostics, Spec
@@ -17,6 +18,7 @@ DOCS = Path(__file__).resolve().parent
 SECTIONS = {
     "Top level": Spec,
     "`about`": About,
+    "An entry of `about.issues`": Issue,
     "`data`": Data,
     "Reading keys, for `data`, `data.labels` and `reference`": Reading,
     "`reference` and `data.labels`": SideFile,
@@ -30,6 +32,9 @@ SECTIONS = {
     "`models.<name>.search`": Search,
     "`diagnostics`": Diagnostics,
     "`threshold`, as a rule": ThresholdRule,
+    "A slice with its own cut-points": CutColumn,
+    "`grades`": Grades,
+    "`fairness`": Fairness,
     "A domain metric in `metrics`": CustomMetric,
     **{f"A gate with {' or '.join(f'`{mark}`' for mark in kind.marks)}": kind for kind in reversed(KINDS)},
     "`waive.<code>`": Waiver,
