@@ -45,3 +45,12 @@ def mixed(rows, numbers=8, categories=6, seed=0):
     }
     y = generator.random(rows) < 1 / (1 + np.exp(-log_odds))
     return pl.DataFrame(columns | {"y": y.astype(np.int8)}, nan_to_null=True)
+
+
+def many_classes(rows, classes):
+    """The columns of `mixed`, and classes that are the nearest of some centres among its numbers, with noise."""
+    generator, table = np.random.default_rng(0), mixed(rows)
+    x = table.select(pl.col(pl.Float64).fill_null(0)).to_numpy()
+    centres = generator.normal(size=(x.shape[1], classes))
+    odds = 3 * x @ (centres / np.linalg.norm(centres, axis=0)) + generator.gumbel(size=(rows, classes))
+    return table.with_columns(y=pl.Series([f"class {number}" for number in range(classes)]).gather(odds.argmax(1)))
