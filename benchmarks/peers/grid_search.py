@@ -18,6 +18,7 @@ ESTIMATORS = {
     "svm": ("svm", "SVC", True),
     "random_forest": ("ensemble", "RandomForestClassifier", False),
     "gradient_boosting": ("ensemble", "GradientBoostingClassifier", False),
+    "hist_gradient_boosting": ("ensemble", "HistGradientBoostingClassifier", False),
 }
 
 spec = json.loads(Path(sys.argv[1]).read_text())

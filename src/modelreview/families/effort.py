@@ -43,7 +43,8 @@ def boosting(params: Params, rows: int, width: int) -> Effort:
 
 def binned_boosting(params: Params, rows: int, width: int) -> Effort:
     trees = _size(params, "max_iter", 100)
-    return Effort(trees * 0.002, trees * rows * width * 3e-9)
+    leaves = min(_size(params, "max_leaf_nodes", 31), 2 ** min(_size(params, "max_depth", 20), 20), 1 + rows / 20)
+    return Effort(trees * (1e-4 + leaves * 4e-5), trees * width * (rows * 3e-9 + leaves * 2e-6))
 
 
 def native_boosting(params: Params, rows: int, width: int) -> Effort:

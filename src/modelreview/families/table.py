@@ -33,6 +33,7 @@ class Family:
     sparse: bool = False  # whether it takes a sparse matrix of very many columns in its stride
     native: bool = False  # whether it can split on sets of a category's values
     per_class: bool = False  # whether it fits as many models as there are classes
+    interpreted: bool = False  # whether a fit holds Python's lock so much that threads gain little
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -218,6 +219,7 @@ _FAMILIES = [
         guess=effort.binned_boosting,
         sharing="boosting.BinnedStages",
         native=True,
+        interpreted=True,
         per_class=True,
     ),
     Family(
@@ -233,6 +235,7 @@ _FAMILIES = [
             regressor="loss",
         ),
         guess=effort.network,
+        interpreted=True,
     ),
     Family(
         "kernel_smoothing",

@@ -9,6 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from modelreview.core.errors import ReviewError
 from modelreview.core.worker import Worker, WorkerDiedError
+from modelreview.modeling.execution.head_start import JOBS_MODULE, waiting_workers
 from modelreview.modeling.execution.jobs import Job, JobResult, run_job
 from modelreview.modeling.execution.workload import Workload
 
@@ -23,8 +24,10 @@ Where = Literal["thread", "alone", "either", "process"]
 class LocalExecutor:
     def __init__(self, workload: Workload, parallel: Parallel) -> None:
         self._workload, self._parallel, self.cores = workload, parallel, parallel.n_jobs
-        self._workers: list[Worker] = []
-        self._idle: list[Worker] = []
+        self._workers = waiting_workers()
+        self._idle = list(self._workers)
+        for worker in self._workers:
+            worker.stand_on(workload)
         self._here, self._hiring = threading.Lock(), threading.Lock()
         self._closed = False
         self._lost_seconds = 0.0
@@ -51,7 +54,7 @@ class LocalExecutor:
             for e, alone in zip(efforts, unsafe, strict=True)
         ]
         self._lost_seconds += sum(waits) * others / max(others + 1, 1)
-        pays = others > 0 and self._lost_seconds > _WORTH_A_PROCESS
+        pays = others > 0 and (bool(self._workers) or self._lost_seconds > _WORTH_A_PROCESS)
 
         def place(job: Job, wait: float, seconds: float, alone: bool) -> Where:
             if not job.recipes[0].trusted:  # it may not be safe in threads, and its crash is not the review's
@@ -81,7 +84,7 @@ class LocalExecutor:
                 if self._closed:
                     break
                 if not self._idle:
-                    self._workers.append(Worker(run_job.__module__, self._workload))
+                    self._workers.append(Worker(JOBS_MODULE, self._workload))
                     self._idle.append(self._workers[-1])
                 worker = self._idle.pop()
             try:

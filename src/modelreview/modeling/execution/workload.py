@@ -143,7 +143,7 @@ class Workload:
     def digests(self) -> dict[str, str]:
         """For each frame, a hash of all that answers for it depend on."""
         rows = digest_of(self.target, self.weight, self.splitter.group, self.splitter.time)
-        about = repr((self.task, self.classes, self.positive, self.seed, rows))
+        about = repr((self.task, self.classes, self.labels.tolist(), self.positive, self.seed, rows))
         return {name: about + frame_digest(frame) for name, frame in self.frames.items()}
 
     @cached_property

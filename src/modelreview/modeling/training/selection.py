@@ -11,7 +11,7 @@ from modelreview.core.progress import Progress
 from modelreview.modeling.context import Context, ReviewedModel, Settings
 from modelreview.modeling.execution.engine import Engine, Procedure, started, together
 from modelreview.modeling.execution.workload import Workload
-from modelreview.modeling.predictors.inputs import offered_frames
+from modelreview.modeling.predictors.inputs import offered_frames, own_labels
 from modelreview.modeling.training.clustering import clustered
 from modelreview.modeling.training.memory import fit_bytes, spare_bytes
 from modelreview.modeling.training.requirements import fits_of, model_configs
@@ -29,6 +29,8 @@ def train_models(context: Context, settings: Settings, progress: Progress) -> Se
     folder = next((str(c.model.folder) for c in configs if c.model.own_types or c.model.factory), None)
     raw = offered_frames(spec, context.dataset) if any(config.raw for config in configs) else {}
     workload = Workload.of(context.dataset, spec.seed, folder, raw)
+    if (labels := own_labels(spec, context.dataset)) is not None:
+        workload = replace(workload, labels=labels)
     steps = [config.recipe({}).steps for config in configs]
     workload = replace(workload, reuses=any(config.space for config in configs) or len(set(steps)) < len(steps))
     if not settings.cluster:  # as many fits at a time as the memory holds

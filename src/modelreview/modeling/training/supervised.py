@@ -11,6 +11,7 @@ from modelreview.core.wording import counted
 from modelreview.modeling.context import Context, HeldOut, ReviewedModel, SearchSummary, model_predictions
 from modelreview.modeling.execution.engine import Engine, Procedure, results_of, together
 from modelreview.modeling.execution.jobs import HELD_OUT, TRAIN, Job, JobResult
+from modelreview.modeling.predictors.inputs import offered_columns, unchecked_note
 from modelreview.modeling.predictors.trained import TrainedPredictor
 from modelreview.modeling.recipe import Recipe
 from modelreview.modeling.training.description import fit_notes, origin
@@ -112,6 +113,8 @@ class Trainer:
         if HELD_OUT in final.outputs:
             parts["test"] = context.dataset.predictions(context.plan.test, final.outputs[HELD_OUT])
         notes = fit_notes([*choice.fits, final]) + self.policy.notes(choice.cutoff, final.outputs[TRAIN])
+        if self.config.raw:
+            notes += unchecked_note(context.dataset, offered_columns(context.spec, context.dataset))
         if (rows := len(final.train_rows)) < len(context.plan.train):
             notes.append(f"Its training figures are from a seeded sample of {counted(rows, 'row')}.")
         predictions = model_predictions(choice.cutoff, parts, final.outputs)

@@ -5,7 +5,8 @@ The rounds depend on the folds and the scores alone, so the outcome is the same 
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from statistics import NormalDist
 from typing import Any
 
@@ -70,12 +71,11 @@ def _heat(trials: SupervisedTrials, running: list[Trial]) -> Procedure[None]:
         if (blocks := _blocks(trials.context, held_out.rows)) is None:
             continue
         running = yield from advance([batch for batch in seen if batch not in done])
-        merits = {}
+        predictions = {}
         for trial in running:
-            predictions = trials.score_on(held_out, trial, [fits[trial.number][batch] for batch in done])
+            predictions[trial.number] = trials.score_on(held_out, trial, [fits[trial.number][at] for at in done])
             trial.so_far[len(folds)] = trial.value
-            merits[trial.number] = _without_each(blocks, predictions, trials.context.metric)
-        for trial in _beaten(trials, running, merits, held_out):
+        for trial in _beaten(trials, running, predictions, held_out, blocks):
             trial.stopped_after = len(folds)
             del fits[trial.number]
         running = [trial for trial in running if not trial.stopped_after]
@@ -138,24 +138,33 @@ def _leader(trials: Trials, running: Sequence[Trial]) -> Trial | None:
     return max(scored, key=lambda entry: float(f"{entry[0]:.12g}"))[1] if scored else None
 
 
-def _beaten(trials: Trials, running: list[Trial], merits: dict[int, Floats], seen: HeldOut) -> list[Trial]:
+def _beaten(
+    trials: Trials, running: list[Trial], predictions: Mapping[int, Predictions], seen: HeldOut, blocks: Ints
+) -> Iterator[Trial]:
     """Those whose further folds are not worth their work. Whatever cannot be judged runs on."""
-    context, leader = trials.context, _leader(trials, running)
+    context, metric, leader = trials.context, trials.context.metric, _leader(trials, running)
     if leader is None or leader.value is None:
-        return []
+        return
+    best, leading = metric.merit(leader.value), _without_each(blocks, predictions[leader.number], metric)
     test_rows = len(context.plan.test) or len(context.plan.train)
-    test_error = _standard_error(merits[leader.number]) * math.sqrt(len(np.unique(seen.rows)) / test_rows)
+    test_error = _standard_error(leading) * math.sqrt(len(np.unique(seen.rows)) / test_rows)
     unseen = math.sqrt(1 - len(seen.folds) / len(trials.folds))  # the less that is to come, the less it can change
     costs = {trial.number: trials.cost(trial) for trial in trials.tried.values()}
-    whole, beaten = sum(costs.values()), set()
-    for trial in running:
-        if trial is not leader and trial.value is not None:
-            lead = context.metric.merit(trial.value) - context.metric.merit(leader.value)
-            spread = unseen * _standard_error(merits[trial.number] - merits[leader.number])
-            if _expected_win(lead, spread) < test_error * min(_PRICE * costs[trial.number] / whole, _MOST_ASKED):
-                beaten.add(trial.number)
-    if (named := trials.config.family.sharing) and sharing_named(named).nested:  # some come free with a larger fit
-        for group, _ in trials.sharing(running):
-            paid = max((costs[trial.number] for trial in group if trial.number not in beaten), default=0)
-            beaten -= {trial.number for trial in group if costs[trial.number] <= paid}
-    return [trial for trial in running if trial.number in beaten]
+    whole = sum(costs.values())
+
+    def is_beaten(trial: Trial) -> bool:
+        if trial is leader or trial.value is None:
+            return False
+        spread = unseen * _standard_error(_without_each(blocks, predictions[trial.number], metric) - leading)
+        asked = test_error * min(_PRICE * costs[trial.number] / whole, _MOST_ASKED)
+        return _expected_win(metric.merit(trial.value) - best, spread) < asked
+
+    nested = (named := trials.config.family.sharing) and sharing_named(named).nested
+    for group, _ in trials.sharing(running):
+        group.sort(key=lambda trial: -costs[trial.number])
+        if nested:  # a smaller candidate comes free with any that runs on
+            beaten = list(takewhile(is_beaten, group))
+            paid = costs[group[len(beaten)].number] if len(beaten) < len(group) else 0
+            yield from (trial for trial in beaten if costs[trial.number] > paid)
+        else:
+            yield from filter(is_beaten, group)
