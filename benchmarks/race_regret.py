@@ -49,7 +49,8 @@ FILES = {
 
 def from_file(path, target, task, others, options):
     table = pl.read_csv(path, infer_schema_length=None, **options).drop(others, strict=False)
-    return table.rename({table.columns[target] if target == -1 else target: "y"}).drop_nulls("y"), task
+    table = table.rename({table.columns[target] if target == -1 else target: "y"}).drop_nulls("y")
+    return (table if task == "regression" else table.with_columns(pl.col("y") == pl.col("y").max())), task
 
 
 def from_arrays(make, task):

@@ -54,3 +54,11 @@ def many_classes(rows, classes):
     centres = generator.normal(size=(x.shape[1], classes))
     odds = 3 * x @ (centres / np.linalg.norm(centres, axis=0)) + generator.gumbel(size=(rows, classes))
     return table.with_columns(y=pl.Series([f"class {number}" for number in range(classes)]).gather(odds.argmax(1)))
+
+
+def messages(rows):
+    """Texts of twelve made-up words, some of which lean towards one class."""
+    generator = np.random.default_rng(0)
+    words = generator.zipf(1.2, size=(rows, 12)) % 20_000
+    y = generator.random(rows) < 1 / (1 + np.exp(2 - 1.5 * (words % 7 == 3).sum(1)))
+    return pl.DataFrame({"message": [" ".join(f"w{word}" for word in row) for row in words], "y": y.astype(np.int8)})

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,14 @@ import psutil
 
 COMMAND = str(Path(sys.executable).with_name("modelreview"))
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+_BETWEEN_SAMPLES = 0.04
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    mebibytes: float
+    mebibytes: float  # the peak of the process and all its children together
+    cpu_seconds: float  # of the process and the children that it waited for
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.mebibytes:,.0f} MiB"
@@ -31,39 +34,37 @@ def write_spec(path, **keys):
     return path
 
 
-def _run(command, statuses, while_running=None):
+def _children_cpu():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def _run(command, statuses):
+    peak, ended = 0, threading.Event()
+
+    def sample():
+        nonlocal peak
+        while not ended.wait(_BETWEEN_SAMPLES if peak else 0.02):
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(child.pid)
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
+        started, cpu = time.perf_counter(), _children_cpu()
+        child = subprocess.Popen(
             list(map(str, command)), cwd=folder, env=ENVIRONMENT, stdout=output, stderr=subprocess.STDOUT
         )
-        while while_running and process.poll() is None:
-            while_running(process)
-        status = process.wait()
+        threading.Thread(target=sample, daemon=True).start()
+        status = child.wait()
         seconds = time.perf_counter() - started
+        ended.set()
         if status not in statuses:
             output.seek(0)
             sys.exit(f"{command} ended with {status}:\n{output.read().decode()}")
-        return seconds
-
-
-def _peak_memory(command, statuses):
-    """Of the process and all its children together. Sampling takes time, so this run is not timed."""
-    peak = 0
-
-    def sample(process):
-        nonlocal peak
-        with contextlib.suppress(psutil.Error):
-            parent = psutil.Process(process.pid)
-            peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
-        time.sleep(0.005)
-
-    _run(command, statuses, sample)
-    return peak / 2**20
+        return seconds, peak / 2**20, _children_cpu() - cpu
 
 
 def measure(commands, rounds, statuses=(0,)):
-    """The median time of each command over the rounds, and its peak memory."""
-    peaks = [_peak_memory(command, statuses) for command in commands]
-    times = [[_run(command, statuses) for command in commands] for _ in range(rounds)]
-    return [Cost(statistics.median(seconds), peak) for *seconds, peak in zip(*times, peaks, strict=True)]
+    """The median cost of each command over the rounds."""
+    runs = [[_run(command, statuses) for command in commands] for _ in range(rounds)]
+    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)]

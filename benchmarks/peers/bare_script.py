@@ -25,7 +25,10 @@ prepare = ColumnTransformer(
 )
 scoring = "roc_auc" if y.nunique() == 2 else "accuracy"
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.2, stratify=y, random_state=0)
-for model in (make_pipeline(prepare, LogisticRegression(max_iter=1000)), HistGradientBoostingClassifier(random_state=0)):
+for model in (
+    make_pipeline(prepare, LogisticRegression(max_iter=1000)),
+    HistGradientBoostingClassifier(random_state=0),
+):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     scores = cross_val_score(model, X_train, y_train, cv=folds, scoring=scoring, n_jobs=-1)
     print(scores.mean(), get_scorer(scoring)(model.fit(X_train, y_train), X_test, y_test))

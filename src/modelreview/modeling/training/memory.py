@@ -15,7 +15,7 @@ _CELL = 8
 _COPIES = 3  # of the matrix: its parts, the whole, and the estimator's own
 _PER_CLASS = 4  # arrays with a number for each row and class, such as scores and gradients
 _NODE = 64  # bytes of a tree's node, without its values
-_NODES_PER_ROW = {"classification": 0.25, "regression": 1.25}
+_NODES_PER_ROW = {0: 1.25, 2: 0.25}  # by the classes; with more, about 0.75
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -44,8 +44,9 @@ def matrix_bytes(recipe: Recipe, shape: Shape, rows: int) -> int:
     return rows * shape.width(recipe.steps) * _CELL * _COPIES if recipe.steps else 0
 
 
-def model_bytes(config: ModelConfig, shape: Shape, rows: int) -> int:
+def model_bytes(config: ModelConfig, rows: int) -> int:
     """A low guess: how far trees grow depends on the noise."""
+    shape = config.shape
     need = rows * max(shape.classes, 1) * _CELL * _PER_CLASS
     if config.family.sharing != "forest.Forest":
         return need
@@ -54,11 +55,11 @@ def model_bytes(config: ModelConfig, shape: Shape, rows: int) -> int:
     if any(isinstance(params.get(name), float) for name in ("min_samples_leaf", "min_samples_split", "max_samples")):
         return need
     leaf = max(counts.get("min_samples_leaf", 1), counts.get("min_samples_split", 2) // 2)
-    nodes = counts.get("max_samples", rows) * _NODES_PER_ROW[config.task] / leaf
+    nodes = counts.get("max_samples", rows) * _NODES_PER_ROW.get(shape.classes, 0.75) / leaf
     nodes = min(nodes, 2 ** (min(counts.get("max_depth", 60), 60) + 1), 2 * counts.get("max_leaf_nodes", rows))
     return need + round(counts.get("n_estimators", 100) * nodes) * (_NODE + _CELL * max(shape.classes, 1))
 
 
 def fit_bytes(config: ModelConfig, rows: int) -> int:
     largest = max(matrix_bytes(recipe, config.shape, rows) for recipe in widest_recipes(config))
-    return largest + model_bytes(config, config.shape, rows)
+    return largest + model_bytes(config, rows)
