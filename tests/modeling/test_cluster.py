@@ -66,6 +66,13 @@ def test_figures_equal_a_local_runs_and_the_data_is_sent_once(fitted, synthetic,
     assert list(left.values()) == [[], []]
 
 
+def test_a_race_stops_the_same_candidates_there(fitted, synthetic, same_answers, address):
+    model = {"type": "decision_tree", "tune": {"max_depth": [1, 4, 20]}, "search": {"method": "race"}}
+    here, there = (fitted(synthetic(700)[0], model, cluster=cluster) for cluster in (None, address))
+    same_answers(here, there)
+    assert any(candidate.stopped_after for candidate in there.model().candidates)
+
+
 def test_other_versions_are_refused(fitted, synthetic, address, monkeypatch):
     version = dask.version
     monkeypatch.setattr(dask, "version", lambda name: "0.9" if name == "scikit-learn" else version(name))

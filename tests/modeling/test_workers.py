@@ -9,6 +9,7 @@ from helpers import COMMAND
 
 from modelreview.core.errors import ReviewError
 from modelreview.modeling.execution import local
+from modelreview.modeling.execution.head_start import head_start, waiting_workers
 
 MODELS = {
     "forest": {"type": "random_forest", "tune": {"n_estimators": [3, 6]}},
@@ -61,3 +62,14 @@ def test_a_stopped_search_leaves_no_worker_and_resumes(watched, stop):
         resumed = subprocess.run([*RUN, "1"], capture_output=True, check=True)
         assert json.loads(resumed.stdout)["models"]["m"]["params"]["shrink"] == 1
         assert kept and watched.fits - before == 11 - kept
+
+
+def test_a_search_over_boosting_takes_up_the_worker_that_had_a_head_start(
+    planned, fitted, synthetic, same_answers, jobs_run
+):
+    model = {"type": "hist_gradient_boosting", "params": {"max_iter": 5}, "tune": {"learning_rate": [0.1, 0.3]}}
+    table = synthetic()[0]
+    with head_start(planned(table, model).spec, 2, None):
+        early = fitted(table, model, jobs=2)
+        assert len(jobs_run) < 11 and not waiting_workers()
+    same_answers(early, fitted(table, model))

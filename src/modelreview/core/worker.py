@@ -47,6 +47,10 @@ class Worker:
         )
         self._unsent: list[Any] = [standing]
 
+    def stand_on(self, *standing: Any) -> None:
+        """For a worker that was started before its standing arguments were known, and has had no call."""
+        self._unsent = [standing]
+
     def submit(self, function: str, *arguments: Any) -> None:
         messages, self._unsent = [*self._unsent, (function, arguments)], []
         with suppress(OSError, ValueError):  # `answer` tells of it

@@ -24,10 +24,12 @@ def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "R
 
         report.check_can_render(options.formats)
         with report.warm_up(options.formats):
+            from modelreview.modeling.execution.head_start import head_start
             from modelreview.runner import stages
 
             out = options.out or Path("reports", "review" if isinstance(source, Mapping) else Path(source).stem)
-            return stages.run(spec, options, out if options.write else None, progress)
+            with head_start(spec, options.jobs, options.cluster):
+                return stages.run(spec, options, out if options.write else None, progress)
 
 
 def plan_review(source: SpecInput, options: RunOptions) -> "ReviewPlan":

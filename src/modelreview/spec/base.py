@@ -73,7 +73,7 @@ def _beside_spec(path: Path, info: ValidationInfo) -> Path:
     return Path(os.path.abspath(folder / path.expanduser()))  # noqa: PTH100 - a link keeps its own name
 
 
-def _written_path(path: Path, info: SerializationInfo) -> str:
+def written_path(path: Path, info: SerializationInfo) -> str:
     """Relative to the context's `folder`; without one the bare name, which is safe to pass on."""
     folder = (info.context or {}).get("folder")
     return seen_from(folder, path) if folder else path.name
@@ -92,5 +92,5 @@ Number = Annotated[float, BeforeValidator(_no_truth_value)]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_no_truth_value)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_truth_value)]
 SpecPath = Annotated[
-    Path, BeforeValidator(as_text), AfterValidator(_beside_spec), PlainSerializer(_written_path, return_type=str)
+    Path, BeforeValidator(as_text), AfterValidator(_beside_spec), PlainSerializer(written_path, return_type=str)
 ]

@@ -16,8 +16,7 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from modelreview.spec.base import Count, Keys, Plain, SpecPath, Text
-from modelreview.spec.base import _written_path as written_path
+from modelreview.spec.base import Count, Keys, Plain, SpecPath, Text, written_path
 from modelreview.spec.protocol import Threshold
 
 Positive = Annotated[int, Field(ge=1, strict=True)]  # so that `pca: 1.0` is not taken for one component
