@@ -39,6 +39,9 @@ SHIFTS = {
     "a degree": pl.col("education_num") >= 13,
     "under 35 hours": pl.col("hours") < 35,
     "50 hours or more": pl.col("hours") >= 50,
+    "over 40, with long hours": (pl.col("age") > 40) & (pl.col("hours") > 40),
+    "a degree, with long hours": (pl.col("education_num") >= 13) & (pl.col("hours") > 40),
+    "over 40, with a degree": (pl.col("age") > 40) & (pl.col("education_num") >= 13),
 }
 
 
@@ -204,9 +207,9 @@ def estimates(path, trials):
     tables = {family: scored_adults(path, family) for family in ("boosting", "logistic")}
     for family, table in tables.items():
         means = {s: np.mean([estimate_against_truth(table, t, s) for t in range(trials)], axis=0) for s in SHIFTS}
-        for shift, (estimate, reference, held, luck) in (
-            means | {"all": np.mean(list(means.values()), axis=0)}
-        ).items():
+        for kind, in_two in (("shifted in one input", False), ("shifted in two", True)):
+            means[kind] = np.mean([means[shift] for shift in SHIFTS if ("with" in shift) == in_two], axis=0)
+        for shift, (estimate, reference, held, luck) in means.items():
             print(f"| {family} | {shift} | {estimate:.4f} | {reference:.4f} | {luck:.4f} | {held:.0%} |", flush=True)
     print("\n| True cause | Declines | Told as that alone | With the right input first |\n|---|---|---|---|")
     for cause, column in (("population", "age"), ("relationship", "hours")):
@@ -222,6 +225,6 @@ if __name__ == "__main__":
     parser.add_argument("--adult", type=Path, help="UCI's adult.data, by Becker and Kohavi")
     arguments = parser.parse_args()
     segments(arguments.trials)
-    coverage(3 * arguments.trials)
+    coverage(arguments.trials * 3 // 2)
     if arguments.adult:
         estimates(arguments.adult, max(arguments.trials // 5, 1))

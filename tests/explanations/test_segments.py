@@ -103,3 +103,10 @@ def test_bare_labels_warn_of_a_planted_segment_and_not_of_their_own_boundary():
     table = scored_table(4_000)
     assert severities(table) == [("info", ["x"])]
     assert severities(flipped(table, table["region"] == "east"))[0][0] == "warning"
+
+
+def test_a_model_that_makes_no_mistakes_has_no_weak_segment():
+    actual = np.arange(600) % 2
+    inputs = 2.5 * actual + np.random.default_rng(0).normal(size=(12, 600))
+    table = {f"x{at}": values for at, values in enumerate(inputs)} | {"y": actual}
+    assert not benchmark.reviewed(table, {"type": "logistic_regression"}, cv={"folds": 2}).model.segments

@@ -1,6 +1,7 @@
 """A column cut into bands that may be named, and conditions on them in plain words."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context
 from typing import Self
 
 import numpy as np
@@ -42,7 +43,8 @@ class Bands:
         known, is_date = column.drop_nulls(), column.dtype.is_temporal()
         if not is_date and 0 < known.head(200).n_unique() <= most:
             distinct, counts = np.unique(as_floats(known), return_counts=True)
-            if len(distinct) <= most and counts.min() >= SMALLEST_SHOWN:
+            is_brief = all(_brief(value) == value for value in distinct.tolist())
+            if len(distinct) <= most and counts.min() >= SMALLEST_SHOWN and is_brief:
                 return cls(column.name, distinct[1:], is_exact=True, lowest=distinct[0])
         bands = int(np.clip(len(known) // (2 * SMALLEST_SHOWN), 2, most))
         some = known.gather_every(len(known) // _ROWS_FOR_EDGES + 1)
@@ -50,6 +52,7 @@ class Bands:
         if len(edges) and edges[0] <= values.min():  # the lowest value fills a band by itself
             above = round_quantiles(some.filter(values > values.min()), np.array([0.0, 0.5]))[:1]
             edges = np.union1d(edges[1:], above)
+        edges = np.unique([_brief(edge) for edge in edges.tolist()])
         is_whole = not is_date and bool((known == known.floor()).all() and (edges == edges.round()).all())
         return cls(column.name, edges, is_date, is_whole) if len(edges) else cls(column.name)
 
@@ -129,6 +132,11 @@ def share_between(code: Ints, values: Array) -> float:
     centred = values - values.mean()
     between = np.square(np.bincount(code, centred)) / np.maximum(np.bincount(code), 1)
     return float(between.sum() / (centred @ centred or 1))
+
+
+def _brief(value: float) -> float:
+    """Rounded down to what a printed rule can give in full, so that it reproduces its counts."""
+    return value if value.is_integer() else float(Context(6, ROUND_FLOOR).create_decimal(repr(value)))
 
 
 def _number(value: float) -> str:

@@ -24,6 +24,7 @@ _MOST_INPUTS = 100
 _BANDS = 20
 _FALSE_ALARMS = (0.02, 0.01, 0.01)  # for each rule in turn: two-sided, and only an excess counts
 _SMALLEST_RATIO = 1.1
+_FEWEST_MISTAKES = 3
 _STEERING = 0.02
 
 
@@ -95,7 +96,8 @@ class _Search:
                 break
             best = max(candidates, key=lambda c: self._ratio(c.errors, c.rows, rest & self.searched).low or 0)
             ratios = [self._ratio(errors, best.rows, rest & ~self.searched) for errors in (best.found_by, best.errors)]
-            if all((ratio.value or 0) >= _SMALLEST_RATIO and differs_from(ratio, 1, alpha) for ratio in ratios):
+            holds = all((ratio.value or 0) >= _SMALLEST_RATIO and differs_from(ratio, 1, alpha) for ratio in ratios)
+            if holds and self._has_mistakes(best):
                 segments.append(self._segment(best, rest))
                 ways = [best.errors]
             rest = rest & ~best.rows
@@ -127,12 +129,17 @@ class _Search:
         value, reach = ratios[0] / ratios[1], math.exp(min(critical(units - 1) * se, 50))
         return Estimate(value, value / reach, value * reach, method="delta method, on the log scale")
 
+    def _has_mistakes(self, found: _Candidate) -> bool:
+        """Where a classifier is all but flawless, many times next to no error is still none."""
+        excess = (self.weight * found.errors.excess)[found.rows & ~self.searched].sum()
+        return not self.studied.predictions.classes or bool(excess >= _FEWEST_MISTAKES)
+
     def _steers_bare_labels(self, name: str) -> bool:
         """Errors gather where the label changes, and without scores nothing says how near that a row is."""
         p, code = self.studied.predictions, self.inputs[name][1]
         if p.score is not None or not p.classes:
             return False
-        return any(share_between(code, p.predicted == label) > _STEERING for label in range(len(p.classes)))
+        return any(share_between(code, np.asarray(p.predicted) == label) > _STEERING for label in range(len(p.classes)))
 
     def _segment(self, found: _Candidate, rest: Bools) -> Segment:
         review, held_out, measured = self.studied.review, self.studied.held_out, ~self.searched

@@ -102,6 +102,7 @@ def _points(effect: Effect) -> list[tuple[str, float, float, float | None]]:
 def _name(effect: Effect, value: float | str) -> str:
     if isinstance(value, str):
         return date_text(date.fromisoformat(value[:10])) if effect.kind == "date" else value
+    value = value if value.is_integer() else float(f"{value:.{3 if abs(value) < 1 else 6}g}")
     return stated_text(value) if abs(value) >= 10_000 else exact_text(value)
 
 
