@@ -1,8 +1,10 @@
 """Actual against expected, its gate, and the samples side by side."""
 
 import numpy as np
+import polars as pl
 import pytest
 from helpers import review
+from reported import report_of, tables_of
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 from synthetic import scored_spec, scored_table
@@ -128,3 +130,33 @@ def test_a_tariff_in_bands_of_equal_exposure(tmp_path):
     first = order[np.cumsum(w[order]) <= w.sum() / 10]
     means = [np.average(values[first], weights=w[first]) for values in (y, price, rival)]
     assert [lift[line][0] for line in ("actual", "selected", "own")] == pytest.approx(means, rel=1e-4)
+
+
+@pytest.mark.parametrize("rate", [0, 1e-6, 1e-4])
+def test_a_grade_without_events_never_had_too_many(tmp_path, rate):
+    model, gate = run(graded(("AAA", 15, 0, rate), ("B", 1000, 100, 0.1)), tmp_path, gates=[{**GATE, "warn": 0.05}])
+    assert model["grades"]["AAA"]["p_value"] == pytest.approx(stats.beta.cdf(rate, 0.5, 15.5))
+    assert (model["grades"]["AAA"]["light"], gate["status"], gate["warned"]) == ("grey", "pass", False)
+
+
+def test_rows_without_a_grade_are_tested_apart_from_the_scale(tmp_path):
+    table = graded(("A", 1000, 50, 0.05), ("B", 1000, 100, 0.1), (None, 60, 20, 0.05))
+    model, gate = run(table, tmp_path, gates=[GATE])
+    assert (model["backtest"]["pools"], gate["failing"]) == ({}, ["(missing)"])
+
+
+def test_page_one_tells_a_red_grade_that_no_gate_is_about(tmp_path):
+    table = graded(("A", 1000, 45, 0.02), ("B", 1000, 180, 0.2))
+    folder = review(scored_spec(grades={"column": "rating"}), table, out=tmp_path)[1]
+    assert "Grade A had more events than expected" in repr(report_of(folder).front)
+
+
+def test_supplied_predictions_stand_beside_a_labelled_reference(tmp_path):
+    earlier = scored_table()
+    pl.DataFrame(earlier).write_csv(tmp_path / "earlier.csv")
+    table = {name: values[:900] for name, values in earlier.items()}
+    result, folder = review(scored_spec(reference={"path": str(tmp_path / "earlier.csv")}), table, out=tmp_path / "out")
+    first, second = result["models"]["vendor"]["samples"]
+    assert (first["name"], second["name"]) == ("Reference", "Test")
+    assert first["metrics"]["gini"]["value"] == pytest.approx(2 * roc_auc_score(earlier["y"], earlier["p"]) - 1)
+    assert "vendor in each sample" in tables_of(report_of(folder))

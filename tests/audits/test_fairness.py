@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import review
+from reported import report_of
 from synthetic import scored_spec, scored_table
 
 from modelreview import InputError
@@ -94,3 +95,29 @@ def test_a_firm_pass_is_earned(tmp_path, groups, status, firm):
 def test_what_cannot_be_measured_is_refused(tmp_path, keys, words):
     with pytest.raises(InputError, match=words):
         run(applicants(male=(50, 20), female=(50, 20)), tmp_path, **keys)
+
+
+def test_a_crossing_keeps_to_the_reference_that_one_column_states(tmp_path):
+    cells = {"a m": (400, 300), "a f": (400, 280), "b m": (400, 250), "b f": (40, 39)}
+    table = applicants(**cells)
+    table["race"], table["sex"] = ([name.split()[at] for name in table["sex"]] for at in (0, 1))
+    fairness = {**FAIRNESS, "columns": ["sex", "race"], "reference": {"race": "a"}}
+    model, gate = run(table, tmp_path, fairness=fairness, gates=[{**GATE, "each": ["sex", "race"]}])
+    assert model["fairness_summary"]["sex & race"]["reference"] == "m & a"
+    assert (gate["status"], gate["observed"]) == ("pass", pytest.approx(250 / 300))
+
+
+def test_page_one_tells_a_ratio_that_no_gate_is_about(tmp_path):
+    folder = review(scored_spec(fairness=FAIRNESS), applicants(male=(1000, 300), female=(1000, 170)), out=tmp_path)[1]
+    assert "lowest impact ratio in any one column is 0.57" in repr(report_of(folder).front)
+
+
+def test_an_upper_limit_protects_the_reference_group(tmp_path):
+    fairness, table = {**FAIRNESS, "reference": {"sex": "male"}}, applicants(male=(1000, 170), female=(1000, 300))
+    assert run(table, tmp_path, fairness=fairness, gates=[{**GATE, "max": 1.25}])[1]["status"] == "fail"
+
+
+def test_a_word_for_unknown_can_be_listed_as_missing(tmp_path):
+    table = applicants(male=(500, 300), female=(500, 290), Undisclosed=(100, 95))
+    model, gate = run(table, tmp_path, data={"target": "y", "missing": ["Undisclosed"]})
+    assert (model["fairness_summary"]["sex"]["unknown"], gate["status"], gate["firm"]) == (100, "pass", False)

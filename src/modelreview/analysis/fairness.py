@@ -156,11 +156,17 @@ def _grouped(
     members = Members(crossed(list(slicings.values())), p.subset(known))
     positions = {label: known[at] for label, at in members}
     rates = {label: decisions.share(at, "selection_rate") for label, at in positions.items()}
-    stated = _stated_reference(review, slicings)
+    wanted = _stated_references(review, slicings)
+    stated = CROSSED.join(wanted.values()) if len(wanted) == len(slicings) else None
     # A crossed reference follows from the columns' own, and may be too small where they are not.
     stated = None if len(slicings) > 1 and stated not in rates else stated
-    reference = stated or max(rates, key=lambda label: rates[label].value or 0, default=None)
-    pairs = 1 if stated else math.comb(len(rates), 2)
+    eligible = [
+        label
+        for label, at in positions.items()
+        if all(slicings[column].labels[slicings[column].code[p.rows[at[0]]]] == own for column, own in wanted.items())
+    ] or list(rates)
+    reference = stated or max(eligible, key=lambda label: rates[label].value or 0, default=None)
+    pairs = 1 if stated else math.comb(len(rates), 2) - math.comb(len(rates) - len(eligible), 2)
 
     def group(at: Ints, rate: Estimate) -> Group:
         return decisions.group(at, rate, impact_ratio(rate, rates.get(reference or ""), pairs))
@@ -179,12 +185,11 @@ def _grouped(
     )
 
 
-def _stated_reference(review: Review, slicings: Mapping[str, Slicing]) -> str | None:
+def _stated_references(review: Review, slicings: Mapping[str, Slicing]) -> dict[str, str]:
+    """For those of the columns that have one, in the data's spelling."""
     stated = review.spec.fairness.reference if review.spec.fairness else {}
-    if not stated.keys() >= slicings.keys():
-        return None
-    found = {column: find_label(stated[column], each.labels) for column, each in slicings.items()}
-    return CROSSED.join(stated[column] if at is None else slicings[column].labels[at] for column, at in found.items())
+    found = {column: find_label(stated[column], each.labels) for column, each in slicings.items() if column in stated}
+    return {column: stated[column] if at is None else slicings[column].labels[at] for column, at in found.items()}
 
 
 def impact_ratio(rate: Estimate, reference: Estimate | None, pairs: int) -> Estimate:

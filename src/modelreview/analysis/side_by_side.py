@@ -26,10 +26,13 @@ _NAMES: dict[_Part, str] = {"train": "Training", "validation": "Validation", "te
 
 def side_by_side(model: HeldOutModel) -> list[NamedSample]:
     review, split = model.review, model.review.spec.split
-    if not ((split and split.samples) or is_asked_for(review) or review.is_named("gini") or review.is_named("ks")):
+    is_named = (split and split.samples) or review.is_named("gini") or review.is_named("ks")
+    if not (is_named or is_asked_for(review) or model.fit.origin.source == "column"):
+        return []
+    if len(samples := list(_samples(model))) < 2:
         return []
     metrics, found = _metrics(model), list[NamedSample]()
-    for name, part, sample in _samples(model):
+    for name, part, sample in samples:
         p, figures = sample.predictions, {metric.name: estimate(sample, metric) for metric in metrics}
         if (rows := len(p) if p.count is None else int(p.count.sum())) < SMALLEST_SHOWN:
             continue

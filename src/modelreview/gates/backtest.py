@@ -15,7 +15,12 @@ def backtest_gate(gate: BacktestGate, result: Result) -> GateResult:
     if model.backtest is None or (overall := model.backtest.overall).p_value is None:
         return not_computable(gate, "the selected model gives no probabilities of two classes")
     tested = {OVERALL: overall, **model.grades, **model.backtest.pools}
-    figures = {place: Estimate(part.p_value, part.p_value, part.p_value) for place, part in tested.items()}
+    # No event at all is never too many, however small p is.
+    p_values = {
+        place: part.p_value if part.events or (part.p_value or 0) >= model.backtest.amber_below else 1.0
+        for place, part in tested.items()
+    }
+    figures = {place: Estimate(p_value, p_value, p_value) for place, p_value in p_values.items()}
     untested = []
     if overall.rows_for_power:
         expected = count_text(round(overall.rows * (overall.expected or 0), 1))

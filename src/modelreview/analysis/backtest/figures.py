@@ -56,7 +56,8 @@ def backtest(model: HeldOutModel) -> tuple[dict[str, Tested], Backtest | None]:
         overall=overall,
         red_below=tester.red,
         amber_below=tester.amber,
-        pools=tester.pools(grades) if has_p else {},
+        # Rows with no grade are nobody's neighbours, unless they are too few to be tested by themselves.
+        pools=tester.pools([g for g in grades if g.is_known or g.name not in tested]) if has_p else {},
         skipped=len(grades) - len(shown),
         hosmer_lemeshow=hosmer_lemeshow([(n, seen, rate or 0) for n, seen, rate in rates]) if has_p else None,
         concentration=float(np.square(shares / shares.sum()).sum()) if len(shares) else None,
@@ -132,7 +133,8 @@ class _Tester:
             ratio=ratio,
             p_value=p_value,
             rows_for_power=wanted,
-            light=self.light(ratio, p_value, is_thin=wanted is not None),
+            # Where next to nothing is expected, the prior's half an event makes p small even with no event at all.
+            light=self.light(ratio, p_value if observed or p_value is None else 1, is_thin=wanted is not None),
             ends=grade and grade.ends,
         )
 
@@ -161,7 +163,7 @@ class _Tester:
                 runs, growing = [*runs, growing], []
         if runs:
             runs[-1] += growing
-        pooled = [run for run in runs if 1 < len(run) < len(grades)]
+        pooled = [run for run in runs or [growing] if len(run) > 1 and len(_together(run)) < len(self.all)]
         return {self.name(run): self.tested(self.all.subset(_together(run))) for run in pooled}
 
     def name(self, run: list[Grade]) -> str:

@@ -13,8 +13,11 @@ from modelreview.report.content.explanations.decline import why_it_fell
 from modelreview.report.content.explanations.estimates import estimate_sentence
 from modelreview.report.content.page_one.opening import opening
 from modelreview.report.content.rich import Rich, bold, say, sentences
+from modelreview.report.content.sections.backtest import red_lights_text
 from modelreview.report.content.sections.drift import drift_sentence, shifted_far
+from modelreview.report.content.sections.fairness import lowest_ratio_text
 from modelreview.report.content.words import shorten
+from modelreview.spec.gates import BacktestGate
 
 
 def story(context: Context, *, shift_told: bool) -> list[Rich]:
@@ -28,7 +31,19 @@ def story(context: Context, *, shift_told: bool) -> list[Rich]:
     # There is room for only three, so the most pressing are kept. Those about "it" stay next to the model's name.
     kept = [part for part in (baseline, *changes, rival) if part][: 3 - bool(caveat)]
     told = [part for part in (baseline, rival, *changes) if part in kept]
-    return [paragraph for paragraph in (opening(context), sentences(*told, caveat)) if paragraph]
+    first = sentences(opening(context), *_ungated(context))
+    return [paragraph for paragraph in (first, sentences(*told, caveat)) if paragraph]
+
+
+def _ungated(context: Context) -> list[str | None]:
+    """What the spec asked to see, and no requirement brings to page one."""
+    rules = [gate.rule for gate in context.result.gates]
+    gated = {rule.slicing for rule in rules if rule.metric == "impact_ratio"}
+    columns = context.result.record.spec.get("fairness", {}).get("columns", [])
+    return [
+        None if any(isinstance(rule, BacktestGate) for rule in rules) else red_lights_text(context),
+        None if "" in gated or gated.issuperset(columns) else lowest_ratio_text(context),
+    ]
 
 
 def _not_measured(context: Context) -> Rich:

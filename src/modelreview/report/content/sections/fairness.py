@@ -28,7 +28,7 @@ def blocks(context: Context) -> Blocks:
     first, target = next(iter(model.fairness_summary.values())), shorten(context.result.data.target or "", 40)
     yield Text(
         sentences(
-            _lowest(context),
+            lowest_ratio_text(context),
             f"The favourable outcome is a prediction that {target} is {quote(first.favourable, 40)}. The impact "
             "ratio is a group's share of that outcome over the reference group's, so 1 is even.",
             _unlabelled(context, first),
@@ -43,11 +43,11 @@ def blocks(context: Context) -> Blocks:
             yield Text(f"By {shorten(name, 80)}: {_left_out(context, summary)}", "note")
 
 
-def _lowest(context: Context) -> str | None:
+def lowest_ratio_text(context: Context) -> str | None:
     model = context.model
     compared = [
         (name, label, group)
-        for name in context.result.record.spec["fairness"]["columns"]
+        for name in context.result.record.spec.get("fairness", {}).get("columns", [])
         for label, group in model.fairness.get(name, {}).items()
         if group.impact_ratio.value is not None and label != model.fairness_summary[name].reference
     ]
@@ -81,7 +81,8 @@ def _table(context: Context, name: str, groups: dict[str, Group], summary: Group
     groups = groups | ({POOLED: summary.pooled} if summary.pooled else {})
     labels = sorted(groups, key=lambda label: (label != summary.reference, groups[label].rate.value))
     each = [groups[label] for label in labels]
-    role = "reference" if summary.is_stated else "reference, as the most favoured"
+    is_highest = all((group.impact_ratio.value or 0) <= 1 for group in each)
+    role = "reference" + ", as the most favoured" * (is_highest and not summary.is_stated)
     cells = [
         [Cell(label, note=role * (label == summary.reference)) for label in labels],
         [count_cell(group.rows) for group in each],

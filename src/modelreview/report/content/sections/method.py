@@ -30,11 +30,11 @@ def blocks(context: Context) -> Blocks:
     result, method = context.result, context.result.method
     dropped = method.dropped_for_groups
     later = f"{context.many(dropped)} were kept out of training, as their groups are tested later." if dropped else None
-    yield Text(sentences(_holdout(context), _folds(context), later, *method.notes))
+    division, choices = sentences(_holdout(context), _folds(context), later, *method.notes), _choices(context)
     if result.task != "clustering" and (len(method.parts) > 1 or method.cv):
-        yield _diagram(context)
-    if choices := _choices(context):
-        yield Text(choices)
+        yield from [Text(division), _diagram(context), *[Text(choices)] * bool(choices)]
+    else:
+        yield Text(sentences(division, choices))
     prepared = [model.origin.preprocessing for model in result.models.values() if model.origin.source == "trained"]
     shared = [step for step in prepared[0] if all(step in steps for steps in prepared)] if len(prepared) > 1 else []
     rows = [
@@ -76,10 +76,15 @@ def _holdout(context: Context) -> str:
     )
 
 
+def _trains(context: Context) -> bool:
+    return any(model.origin.source == "trained" for model in context.result.models.values())
+
+
 def _folds(context: Context) -> str | None:
     method, noun = context.result.method, context.noun
     if validation := method.parts.get("validation"):
-        return f"A validation set of {context.many(validation.rows)} scored the candidates."
+        use = "scored the candidates" if _trains(context) else "stands apart from them"
+        return f"A validation set of {context.many(validation.rows)} {use}."
     if method.cv is None or context.result.task == "clustering":
         return None
     if method.cv == "loo":
@@ -151,6 +156,8 @@ def _diagram(context: Context) -> Diagram:
         before += held
     colours = segment_colours(context.accent)
     names = {"train": "Fitted on", "held": "Scored, to tune and select", "test": "Final test", "unused": "Not used"}
+    if not _trains(context):
+        names |= {"train": "Training", "held": "Validation"}
     drawn = {segment.role for _, segments in bars for segment in segments}
     legend = [Key(label, Pen(colours[role]), "box") for role, label in names.items() if role in drawn]
     caption = f"Each bar stands for the {context.noun}, divided by how they were used."

@@ -36,7 +36,8 @@ def blocks(context: Context) -> Blocks:
     labels = list(periods)[-_PERIODS_DRAWN:]
     levels = [] if context.model.backtest else list(_levels(context, unit, labels))  # a back-test has its own
     yield from levels
-    for metric in metrics[: 2 + len(levels)]:
+    drawn = [metric for metric in metrics if not (context.model.backtest and metric == "actual_to_expected")]
+    for metric in drawn[: 2 + len(levels)]:
         info, figures = context.result.metrics[metric], [periods[label].metrics[metric] for label in labels]
         if sum(figure.value is not None for figure in figures) > 1:
             plot = series_plot(capital(unit), labels, figures, [context.pen] * len(labels), context.accent, info)

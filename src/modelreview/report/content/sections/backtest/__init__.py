@@ -34,7 +34,7 @@ def blocks(context: Context) -> Blocks:
     model = context.model
     if not (backtest := model.backtest):
         return
-    kind = "band" if any(grade.ends for grade in model.grades.values()) else "grade"
+    kind = _kind(context)
     yield Heading(f"By {kind}" if model.grades else "Overall", "grades")
     yield Text(sentences(_overall(context, backtest.overall), _by_light(context, kind)))
     parts = {**model.grades, **backtest.pools, "All": backtest.overall}
@@ -81,23 +81,29 @@ def _overall(context: Context, overall: Tested) -> str:
     return f"Among the {rows}, the {measure} was {observed}, against {expected} expected: a ratio of {ratio}{test}."
 
 
+def _kind(context: Context) -> str:
+    return "band" if any(grade.ends for grade in context.model.grades.values()) else "grade"
+
+
+def _fault(context: Context) -> str:
+    return "more events than expected" if context.result.task == "binary" else "a mean off its prediction"
+
+
+def _lit(context: Context, light: str) -> str:
+    names = [shorten(name, 20) for name, grade in context.model.grades.items() if grade.light == light]
+    return f"Grade{'s' * (len(names) > 1)} " * (_kind(context) == "grade") + listing(names, 5) if names else ""
+
+
+def red_lights_text(context: Context) -> str | None:
+    return f"{red} had {_fault(context)}, well beyond chance." if (red := _lit(context, "red")) else None
+
+
 def _by_light(context: Context, kind: str) -> str | None:
-    grades = context.model.grades
-    if not any(grade.expected is not None for grade in grades.values()):
+    if not any(grade.expected is not None for grade in context.model.grades.values()):
         return None
-    red, amber = (
-        [shorten(name, 20) for name, grade in grades.items() if grade.light == light] for light in _GRAVITY[:2]
-    )
-
-    def named(names: list[str]) -> str:
-        return f"Grade{'s' * (len(names) > 1)} " * (kind == "grade") + listing(names, 5)
-
-    fault = "more events than expected" if context.result.task == "binary" else "a mean off its prediction"
-    return sentences(
-        f"{named(red)} had {fault}, well beyond chance." if red else None,
-        f"{named(amber)} should be watched." if amber else None,
-        None if red or amber else f"No {kind} had {fault} beyond chance.",
-    )
+    red, amber = red_lights_text(context), _lit(context, "amber")
+    told = sentences(red, f"{amber} should be watched." if amber else None)
+    return told or f"No {kind} had {_fault(context)} beyond chance."
 
 
 def _light(part: Tested) -> Cell:

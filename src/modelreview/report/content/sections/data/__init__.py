@@ -25,8 +25,11 @@ def blocks(context: Context) -> Blocks:
         used = "with no outcome yet, which can show only whether the data has shifted"
     steady = drift_sentence(context) if not shown_over_time(context) else None
     yield Text(sentences(f"The review read {context.many(data.rows_read)} {used}.", *data.notes, steady))
-    yield Facts("Data", _facts(context))
-    yield from _parts(context)
+    if balance := _balance(context):
+        yield Facts("Data", [*_facts(context), ("Class balance", balance)])
+    else:
+        yield Facts("Data", _facts(context))
+        yield from _parts(context)
     yield from _inputs(context)
     yield from inputs.blocks(context)
     if result.sample_rows:
@@ -71,6 +74,15 @@ def _facts(context: Context) -> list[tuple[str, str]]:
 def _some(names: list[str]) -> str:
     """As many as fill about three lines."""
     return listing(names, max(240 * len(names[:30]) // sum(len(name) + 2 for name in names[:30]), 3))
+
+
+def _balance(context: Context) -> str | None:
+    """One part that has only its two classes' counts to show needs no table."""
+    result, parts = context.result, list(context.result.method.parts.values())
+    if result.task != "binary" or len(parts) != 1 or parts[0].groups or parts[0].weight or parts[0].first:
+        return None
+    counts, total = parts[0].classes or {}, max(parts[0].rows, 1)
+    return listing(f"{count:,} {quote(label, 48)} ({share_text(count / total)})" for label, count in counts.items())
 
 
 def _parts(context: Context) -> Blocks:
