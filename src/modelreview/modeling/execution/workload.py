@@ -130,6 +130,10 @@ class Workload:
             raw=raw,
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since other threads fill its caches while it is being sent."""
+        return vars(self) | {"_logged": {}}
+
     @property
     def classifies(self) -> bool:
         return self.task in ("binary", "multiclass")
