@@ -44,6 +44,8 @@ def _keys_of_other_kinds(spec: Spec, model: Model, key: Key) -> Iterator[Problem
         yield from needless(model, key, ["classes"], "regression has no classes")
     if model.file is None:
         yield from needless(model, key, ["python"], "it describes a model in a 'file'")
+    if model.probability is None:
+        yield from needless(model, key, ["written_as"], "it describes a 'probability' column")
     if model.score is None:
         yield from needless(model, key, ["higher_is"], "it describes a 'score' column")
     if model.prediction is not None:

@@ -141,6 +141,8 @@ class Model(Keys):
     """With `file`: its training data, so that overlap with the test rows can be checked."""
     probability: Text | dict[Text, Text] | None = None
     """The column with the positive class's probability, or a column for each class."""
+    written_as: Literal["fraction", "percent", "logit"] = "fraction"
+    """With `probability`: its columns run from 0 to 1, from 0 to 100, or are logits. A `threshold` is from 0 to 1."""
     score: Text | None = None
     """A column with any number that ranks the rows."""
     higher_is: Literal["positive", "negative"] = "positive"

@@ -77,7 +77,7 @@ def _table(context: Context, searches: dict[str, Search]) -> Table:
                 value_cell(search.best.value, context.info),
             ]
         )
-    columns = [Column("Model", 18), Column("Search", 13), *numeric("Tried", width=11), Column("Best settings")]
+    columns = [Column("Model", 18), Column("Search", 16), *numeric("Tried", width=11), Column("Best settings")]
     return Table("What each search found", [*columns, *numeric(context.info.label, width=14)], rows)
 
 
