@@ -160,3 +160,14 @@ def test_supplied_predictions_stand_beside_a_labelled_reference(tmp_path):
     assert (first["name"], second["name"]) == ("Reference", "Test")
     assert first["metrics"]["gini"]["value"] == pytest.approx(2 * roc_auc_score(earlier["y"], earlier["p"]) - 1)
     assert "vendor in each sample" in tables_of(report_of(folder))
+
+
+def test_a_recovery_leaves_a_tariff_a_tariff(tmp_path):
+    price = np.linspace(50, 400, 1000)
+    cost = np.where(np.arange(1000) % 10 == 9, 10 * price, 0)
+    cost[0] = -300
+    spec = {"task": "regression", "data": {"target": "y"}, "models": {"new": {"prediction": "p"}}, "metric": "gini"}
+    result, folder = review(spec, {"y": cost, "p": price}, out=tmp_path)
+    half = result["models"]["new"]["charts"]["lorenz"]["y"][25]
+    assert half == pytest.approx(cost[:500].sum() / cost.sum(), abs=1e-3)
+    assert "In total, the actual y came to" in repr(report_of(folder).front)

@@ -10,12 +10,14 @@ from modelreview.result.charts import Curve, DoubleLift
 
 _STEPS = 50
 _BANDS = 10
+_MOST_NEGATIVE = 0.1  # of the total: a few refunds or recoveries leave shares of it their meaning
 
 
 def lorenz(p: Predictions) -> Curve | None:
     """Equal predictions are taken together, so that the file's order cannot show."""
     assert p.predicted is not None
-    if p.actual.min() < 0 or not p.actual.any():
+    amounts = p.actual if p.weight is None else p.actual * p.weight
+    if -amounts.clip(max=0).sum() >= _MOST_NEGATIVE * amounts.sum():
         return None
     order = np.argsort(p.predicted)
     starts, weight = run_starts(p.predicted[order]), np.ones(len(p)) if p.weight is None else p.weight[order]

@@ -32,10 +32,11 @@ def blocks(context: Context) -> Blocks:
 
 
 def _lorenz(context: Context, curves: dict[str, Curve], target: str, mass: str, alt: str) -> Chart:
-    plot, names = (
-        Plot(unit(f"Share of {mass}, lowest first"), unit(f"Share of {target}"), 225),
-        list(curves)[:_MODELS_DRAWN],
-    )
+    names, y = list(curves)[:_MODELS_DRAWN], unit(f"Share of {target}")
+    shares = [share for name in names for share in curves[name].y]
+    if min(shares) < 0 or max(shares) > 1:  # some amounts are negative
+        y = Scale(f"Share of {target}", span(shares), percent=True)
+    plot = Plot(unit(f"Share of {mass}, lowest first"), y, 225)
     plot.rule((0, 0), (1, 1), GUIDE)
     for name in reversed(names):
         plot.line(zip(curves[name].x, curves[name].y, strict=True), context.pens[name], name)
