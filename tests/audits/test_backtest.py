@@ -167,7 +167,27 @@ def test_a_recovery_leaves_a_tariff_a_tariff(tmp_path):
     cost = np.where(np.arange(1000) % 10 == 9, 10 * price, 0)
     cost[0] = -300
     spec = {"task": "regression", "data": {"target": "y"}, "models": {"new": {"prediction": "p"}}, "metric": "gini"}
-    result, folder = review(spec, {"y": cost, "p": price}, out=tmp_path)
+    result, folder = review(spec | {"metrics": ["actual_to_expected"]}, {"y": cost, "p": price}, out=tmp_path)
     half = result["models"]["new"]["charts"]["lorenz"]["y"][25]
     assert half == pytest.approx(cost[:500].sum() / cost.sum(), abs=1e-3)
     assert "In total, the actual y came to" in repr(report_of(folder).front)
+
+
+@pytest.mark.parametrize(("events", "light"), [(20, "green"), (55, "amber")])
+def test_a_grade_that_is_far_off_is_a_warning_even_without_a_gate(tmp_path, events, light):
+    table = graded(("A", 2000, 10, 0.005), ("B", 1000, events, 0.02), ("C", 2000, 400, 0.2), ("D", 500, 300, 0.6))
+    spec = scored_spec(grades={"column": "rating"}, gates=[{"metric": "gini", "min": 0.2}])
+    result = review(spec | {"diagnostics": {"segments": False}}, table, out=tmp_path)[0]
+    told = [finding["headline"] for finding in result["findings"] if finding["code"] == "miscalibrated"]
+    assert (result["light"], told) == (light, ["The probabilities are too low in grade B."] * (light == "amber"))
+
+
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_a_tariff_with_the_right_total_may_be_wrong_in_its_bands(tmp_path, is_flat):
+    risk = np.geomspace(50, 400, 4000)
+    table = {"y": np.where(np.arange(4000) % 10 == 5, 10 * risk, 0), "p": risk}
+    if is_flat:
+        table["p"] = risk.mean() + (risk - risk.mean()) / 5
+    spec = {"task": "regression", "data": {"target": "y"}, "models": {"new": {"prediction": "p"}}}
+    codes = [finding["code"] for finding in review(spec, table, out=tmp_path)[0]["findings"]]
+    assert ("miscalibrated" in codes) == is_flat

@@ -43,7 +43,7 @@ def backtest(model: HeldOutModel) -> tuple[dict[str, Tested], Backtest | None]:
     gates = [gate for gate in review.spec.gates if isinstance(gate, BacktestGate)]
     red = max((gate.min for gate in gates), default=_RED)
     tester = _Tester(model, red, max([red, *(gate.warn or _AMBER for gate in gates)]) if gates else _AMBER)
-    grades = _grades(model)
+    grades = grades_of(review, p)
     shown = [grade for grade in grades if tester.records(grade.positions) >= SMALLEST_SHOWN]
     tested = {grade.name: tester.tested(p.subset(grade.positions), grade) for grade in shown}
     overall, scale = tester.of(model.sample), [grade for grade in shown if grade.is_known]
@@ -67,8 +67,8 @@ def backtest(model: HeldOutModel) -> tuple[dict[str, Tested], Backtest | None]:
     )
 
 
-def _grades(model: HeldOutModel) -> list[Grade]:
-    review, p, stated = model.review, model.sample.predictions, model.review.spec.grades
+def grades_of(review: Review, p: Predictions) -> list[Grade]:
+    stated = review.spec.grades
     if isinstance(stated, Grades):
         return in_grades(p, by_value(review.dataset.table[stated.column]), stated.order)
     bands = stated or (_BANDS if p.task == "regression" else 0)

@@ -1,9 +1,11 @@
 """Probabilities and amounts that do not mean what they say."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from modelreview.analysis.backtest.figures import grades_of
 from modelreview.analysis.checks.check import (
     Check,
     Evidence,
@@ -23,20 +25,23 @@ from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import listing, rate_text, value_text
 from modelreview.metrics.counts import stretches, total_by
 from modelreview.metrics.table import METRICS
+from modelreview.spec.grouping import Grades
 
 _FALSE_ALARMS = 0.002  # for each of the tests: overall, in all slices together, and of the slope
 _OVERALL, _IN_A_SLICE = 1.1, 1.25  # the ratio of actual and expected that is material
+_FEWEST_AMOUNTS = 20  # that are not 0; fewer show too little of their spread
 
 
 @Check(
     "miscalibrated",
     "warning",
     title="Predictions mean what they say",
-    criterion="actual and expected differ by a tenth (a quarter in a slice), or the slope is far from 1",
+    criterion="actual and expected differ by a tenth (a quarter in a slice or grade), or the slope is far from 1",
     detection=(
         "Actual outcomes are set against those that the predictions expect. It is found when they differ beyond "
-        "chance, by a tenth overall or by a quarter in a slice; or when the calibration slope is under 0.75 or over "
-        "1.33, beyond chance, and the gaps are material. In regression only the total of an amount is tested."
+        "chance, by a tenth overall or by a quarter in a slice or a grade; or when the calibration slope is under "
+        "0.75 or over 1.33, beyond chance, and the gaps are material. In regression the total of an amount is tested, "
+        "and any grades or bands."
     ),
     why="Decisions or prices that take the predictions at face value will be wrong, even if the ranking is good.",
     remedy="Recalibrate the model on held-out rows, or use its output only to rank.",
@@ -70,6 +75,17 @@ def miscalibrated(e: Evidence) -> Reports:
             headline=f"The probabilities are {listing(faults)}.", message=" ".join(faults.values()), model=e.selected
         )
 
+    if binary and not faults and (grades := grades_of(e, p)):
+        code = np.zeros(len(p), dtype=np.uint8)
+        for at, grade in enumerate(grades):
+            code[grade.positions] = at
+        totals = events.by(code, len(grades))
+        off = totals.are_off(_IN_A_SLICE, _FALSE_ALARMS / len(grades)) & (totals.rows >= SMALLEST_SHOWN)
+        if off.any():
+            at = int(np.argmax(np.abs(totals.z) * off))
+            message = f"There the probabilities average {totals.told(at)}"
+            yield _in_grade(e, "probabilities", grades[at].name, message, too_low=totals.z[at] > 0)
+
     sliced = {name: events.by(s.code[p.rows], len(s.labels)) for name, s in e.slicings.items()}
     tests = sum(np.count_nonzero(totals.rows >= SMALLEST_SHOWN) for totals in sliced.values())
     for name, totals in sliced.items():
@@ -88,6 +104,12 @@ def miscalibrated(e: Evidence) -> Reports:
                 evidence="slices",
                 row=labels[worst],
             )
+
+
+def _in_grade(e: Evidence, subject: str, name: str, message: str, *, too_low: bool) -> Found:
+    place = f"grade {name}" if isinstance(e.spec.grades, Grades) else name
+    headline = f"The {subject} are too {'low' if too_low else 'high'} in {place}."
+    return Found(headline=headline, message=message, model=e.selected, evidence="grades", row=name)
 
 
 @dataclass(frozen=True)
@@ -166,3 +188,22 @@ def _of_amounts(e: Evidence, p: Predictions) -> Reports:
     ):
         headline = f"The predictions are too {'high' if expected > actual else 'low'} in total."
         yield Found(headline=headline, message=told, model=e.selected, evidence="regression")
+    else:
+        yield from _of_graded_amounts(e)
+
+
+def _of_graded_amounts(e: Evidence) -> Reports:
+    """A total can be right while the cheap rows pay for the dear ones."""
+    grades = e.models[e.selected].grades
+    off = {
+        name: abs(math.log(grade.ratio.value))
+        for name, grade in grades.items()
+        if grade.events >= _FEWEST_AMOUNTS
+        and grade.ratio.value is not None
+        and grade.ratio.value > 0
+        and differs_from(grade.ratio, 1, _FALSE_ALARMS / len(grades))
+    }
+    if off and off[name := max(off, key=off.__getitem__)] >= math.log(_IN_A_SLICE):
+        actual, expected = grades[name].observed, grades[name].expected or 0
+        message = f"There the predictions average {value_text(expected)}, and the actual values {value_text(actual)}."
+        yield _in_grade(e, "predictions", name, message, too_low=actual > expected)
