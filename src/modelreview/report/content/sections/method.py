@@ -32,7 +32,9 @@ def blocks(context: Context) -> Blocks:
     later = f"{context.many(dropped)} were kept out of training, as their groups are tested later." if dropped else None
     division, choices = sentences(_holdout(context), _folds(context), later, *method.notes), _choices(context)
     if result.task != "clustering" and (len(method.parts) > 1 or method.cv):
-        yield from [Text(division), _diagram(context), *[Text(choices)] * bool(choices)]
+        yield Text(division)
+        yield _diagram(context)
+        yield from [Text(choices)] * bool(choices)
     else:
         yield Text(sentences(division, choices))
     prepared = [model.origin.preprocessing for model in result.models.values() if model.origin.source == "trained"]
