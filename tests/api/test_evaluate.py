@@ -1,16 +1,18 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from awkward import awkward, encoded
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
@@ -20,7 +22,7 @@ from modelreview import InputError
 
 X, NUMBER, Y = awkward()
 MATRIX = np.column_stack([X.zone, X.amount.fillna(0)])
-QUICK = {"jobs": 1, "diagnostics": {"importance": False}}
+QUICK = {"jobs": 1, "diagnostics": {"importance": False, "effects": False, "segments": False}}
 
 
 @pytest.fixture(autouse=True)
@@ -140,6 +142,62 @@ def test_a_fitted_model_is_never_refitted_and_the_target_may_be_left_in_the_fram
         assert review.model.origin.source == "file" and "label" not in review.data.features
 
 
+class Cautious(LogisticRegression):
+    def predict(self, rows):
+        return np.where(self.predict_proba(rows)[:, 1] > 0.7, "yes", "no")
+
+
+def test_a_model_is_judged_at_its_own_threshold():
+    fixed = FixedThresholdClassifier(LogisticRegression(), threshold=0.7)
+    other = FixedThresholdClassifier(LogisticRegression(), threshold=0.7, pos_label="no")
+    tuned = TunedThresholdClassifierCV(LogisticRegression(), scoring="accuracy", cv=2, thresholds=4)
+    own = {"fixed": fixed, "other": other, "tuned": tuned, "class": Cautious()}
+    models = {name: clone(model).fit(MATRIX, Y) for name, model in own.items()}
+    review = evaluate(models, MATRIX)
+    for name, model in models.items():
+        assert rows_of(review, name).predicted.tolist() == model.predict(MATRIX).tolist()
+    review = evaluate({"fixed": fixed, "other": other}, MATRIX, cv={"folds": 2})
+    for name in ("fixed", "other"):
+        tested = rows_of(review, name)
+        train = np.setdiff1d(np.arange(300), tested.row)
+        assert tested.predicted.tolist() == own[name].fit(MATRIX[train], Y[train]).predict(MATRIX[tested.row]).tolist()
+    with pytest.raises(InputError, match="cut each fit at another"):
+        evaluate(tuned, MATRIX)
+
+
+def test_an_unfitted_model_gets_labels_that_are_text_as_text():
+    y = np.where(Y == "yes", "1", "0")
+    review = evaluate(LogisticRegression(), MATRIX, y, cv={"folds": 2})
+    assert review.estimator.classes_.tolist() == ["0", "1"]
+
+
+def test_an_unfitted_catboost_writes_no_logs():
+    import catboost
+
+    model = catboost.CatBoostClassifier(iterations=2, verbose=0, thread_count=1)
+    evaluate(model, MATRIX, split={"validation": 0.2})
+    assert not list(Path.cwd().iterdir()) and "allow_writing_files" not in model.get_params()
+
+
+def test_weights_may_be_an_array_and_whole_points_are_a_score():
+    points, weights = (NUMBER * 100).astype(int), np.arange(300) % 4 + 0.5
+    review = evaluate(points, task="classification", data={"weight": weights})
+    assert review.model.test["roc_auc"].value == pytest.approx(roc_auc_score(Y, points, sample_weight=weights))
+
+
+def test_rows_may_lack_a_class_and_names_keep_their_spaces():
+    rows, three = pd.DataFrame(MATRIX, columns=[" x", "z"]), np.array([10, 2, 7])[np.arange(300) % 3]
+    model, kept = LogisticRegression().fit(rows, three), three != 7
+    expected = log_loss(three[kept], model.predict_proba(rows[kept]), labels=model.classes_)
+    assert evaluate(model, rows[kept], three[kept]).model.test["log_loss"].value == pytest.approx(expected)
+
+
+def test_a_target_whose_index_is_in_another_order_is_pointed_out():
+    rows = X.set_axis([f"r{row}" for row in range(300)])
+    with pytest.warns(UserWarning, match="index of X in another order"):
+        evaluate(NUMBER, rows, pd.Series(Y, rows.index).sort_index(), task="classification")
+
+
 def test_an_estimator_inside_params_is_an_object_or_a_dict():
     inner = (DecisionTreeClassifier(max_depth=2), {"type": "decision_tree", "params": {"max_depth": 2}})
     bagging = {"type": "sklearn.ensemble.BaggingClassifier", "tune": {"estimator__min_samples_leaf": [1, 20]}}
@@ -158,6 +216,10 @@ def test_an_estimator_inside_params_is_an_object_or_a_dict():
         ({"models": Ridge(), "y": Y[:5]}, "y: expected one value for each of the 300 rows"),
         ({"models": Ridge(), "y": NUMBER, "gate": []}, "Did you mean 'gates'"),
         ({"models": {"estimator": encoded(Ridge()), "tune": {"ridge__alfa": [1]}}, "y": NUMBER}, "mean 'ridge__alpha"),
+        ({"models": Ridge(), "y": NUMBER, "sample_weight": NUMBER}, "Pass data={'weight'"),
+        ({"models": Ridge(), "y": NUMBER, "reference": X}, "must be in a file"),
+        ({"models": "models/absent.skops", "task": "classification"}, "'absent.skops' cannot be read"),
+        ({"models": Ridge(), "rows": X.assign(**{" zone": 1})}, "2 columns are called 'zone'"),
         ({"models": Ridge(), "y": NUMBER, "save_model": True}, "Give 'out'"),
         ({"models": {"type": "knn", "params": {"weights": abs}}, "task": "classification"}, "pass it as 'estimator'"),
     ],

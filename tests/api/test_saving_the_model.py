@@ -25,6 +25,7 @@ from modelreview.runner.verify import verify_run
 
 X, NUMBER, Y = awkward()
 X = X.drop(columns="month").assign(flag=NUMBER > 5)
+PLAIN = {"importance": False, "effects": False, "segments": False}
 COLUMNS = ["word", "code", "zone", "digits"]
 
 
@@ -37,7 +38,7 @@ def run(tmp_path, monkeypatch):
         (rows if y is None else rows.assign(y=y)).to_csv(tmp_path / "rows.csv", index=False)
         task = "clustering" if y is None else "regression" if y.dtype == float else "classification"
         data = {"path": "rows.csv", "target": None if y is None else "y", "categorical": ["zone", "code"], "text": text}
-        spec = {"task": task, "data": data, "models": {"m": model}, "diagnostics": {"importance": False}, **keys}
+        spec = {"task": task, "data": data, "models": {"m": model}, "diagnostics": PLAIN, **keys}
         spec |= {} if y is None or "file" in model else {"split": {"validation": 0.2}}
         (tmp_path / "spec.yaml").write_text(json.dumps(spec))
         options = {"formats": ["json"], "jobs": jobs, "trust": trust, "save_model": True}

@@ -96,7 +96,7 @@ def numbered(y):
 
 
 @pytest.mark.parametrize(("y", "file"), [(Y, "m.json"), (THREE, "m.ubj"), (NUMBER, "m.json")], ids=["2", "3", "number"])
-def test_xgboost(check, tmp_path, y, file):
+def test_xgboost(check, fitted, tmp_path, y, file):
     import xgboost
 
     kind = xgboost.XGBRegressor if y is NUMBER else xgboost.XGBClassifier
@@ -111,6 +111,10 @@ def test_xgboost(check, tmp_path, y, file):
         (tmp_path / (file := "old.json")).write_text(json.dumps(keys))
     with pytest.raises(InputError, match="only by their numbers"):  # as before 3.1
         check(file, expected, y)
+    if y is Y:
+        reordered = NATIVE.assign(zone=NATIVE.zone.cat.reorder_categories([12, 3, 7]), y=y)
+        with pytest.raises(InputError, match="only by their numbers"):
+            fitted(reordered, {"file": str(tmp_path / file)})
 
 
 @pytest.mark.parametrize("y", [Y, THREE, NUMBER], ids=["2", "3", "number"])
@@ -140,6 +144,19 @@ def test_catboost(check, tmp_path, y, form):
     model = kind(iterations=8, cat_features=CATEGORIES, verbose=0, thread_count=1, allow_writing_files=False)
     model.fit(rows, y).save_model(tmp_path / f"m.{form}", form)
     check(f"m.{form}", model.predict(rows) if y is NUMBER else model.predict_proba(rows), y, rows)
+
+
+@pytest.mark.parametrize("form", [bool, str])
+def test_catboost_gets_truth_values_and_padded_numbers_as_it_met_them(check, tmp_path, form):
+    import catboost
+
+    rows = pd.DataFrame({"flag": np.median(NUMBER) < NUMBER, "zone": X.zone.astype(str).str.zfill(2)})
+    met = rows.astype({"flag": form, "zone": int if form is bool else str})
+    model = catboost.CatBoostRegressor(
+        iterations=8, cat_features=["flag", "zone"], verbose=0, thread_count=1, allow_writing_files=False
+    )
+    model.fit(met, NUMBER).save_model(tmp_path / "m.cbm")
+    check("m.cbm", model.predict(met), NUMBER, rows)
 
 
 @pytest.fixture

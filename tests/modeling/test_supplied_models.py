@@ -123,9 +123,10 @@ def test_a_saved_models_classes_are_matched_by_name(fitted, synthetic, save):
     assert (np.array(tested.classes)[tested.predicted] == model.predict(inputs)).all()
 
 
-def test_a_saved_threshold_is_pointed_out(fitted, frame, save):
+def test_a_saved_threshold_is_used_unless_the_spec_states_one(fitted, frame, save):
     model = FixedThresholdClassifier(LogisticRegression(), threshold=0.2).fit(frame[["x0", "x1"]], frame.y)
-    assert "does not cut at 0.5" in fitted(frame, save(model), trust=True).model().origin.notes[0]
+    assert fitted(frame, save(model), trust=True).model().threshold == 0.2
+    assert fitted(frame, save(model), trust=True, threshold=0.4).model().threshold == 0.4
 
 
 class Tripwire:

@@ -1,6 +1,8 @@
 """From the arguments of `evaluate` to a spec and one table."""
 
 import sys
+import warnings
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from modelreview.families.table import FAMILIES
 from modelreview.spec.models import Form, Model
 
 _KINDS = ("type", "factory", "file", "probability", "score", "prediction")
+_ROW_ROLES = ("weight", "count", "group", "time", "id")
+_MOST_LABELS = 20  # more whole numbers than this, for two classes, are points on a scorecard
 _TASKS = {"classifier": "classification", "regressor": "regression"}
 
 
@@ -37,6 +41,10 @@ class _Table:
             named = names is not None and len(names) == width
             rows = pd.DataFrame(matrix, columns=list(names) if named else [f"x{at}" for at in range(width)])
             self.form, rows = "frame" if named else self.form, rows.infer_objects()
+        for name, count in Counter(str(label).strip() for label in rows.columns).most_common(1):
+            if count > 1:
+                message = f"{count} columns are called '{name}', apart from any spaces around it. Rename all but one."
+                raise InputError.at(("X",), message)
         self.frame = rows
 
     def add(self, name: str, values: Any, key: Key) -> str:
@@ -47,6 +55,9 @@ class _Table:
         if len(values.shape) != 1 or len(values) != len(self.frame):
             message = f"expected one value for each of the {len(self.frame):,} rows, and the shape is {values.shape}."
             raise InputError.at(key, message)
+        if _is_reordered(getattr(values, "index", None), getattr(self.frame, "index", None)):
+            message = f"{key[-1]} has the index of X in another order, and goes with it row for row all the same."
+            warnings.warn(f"{message} To match them by index, pass it with .loc[X.index].", stacklevel=2)
         while name.casefold() in {str(label).strip().casefold() for label in self.frame.columns}:
             name += "_"
         if isinstance(self.frame, pl.DataFrame):
@@ -56,6 +67,13 @@ class _Table:
         else:
             self.frame = self.frame.assign(**{name: values.array if hasattr(values, "array") else np.asarray(values)})
         return name
+
+
+def _is_reordered(index: Any, other: Any) -> bool:
+    """An index that only counts the rows says nothing of them."""
+    if not hasattr(index, "equals") or other is None or index.equals(other):
+        return False
+    return "RangeIndex" not in (type(index).__name__, type(other).__name__) and bool(index.isin(other).all())
 
 
 def _plain(values: Any) -> Any:
@@ -71,6 +89,8 @@ def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> t
         raise InputError.at(
             ("models",), "several models need names. Pass a dict, such as {'ridge': ..., 'lasso': ...}."
         )
+    if "sample_weight" in keys:
+        raise InputError.at(("sample_weight",), "there is no such key. Pass data={'weight': weights}.")
     if rows is None and hasattr(y, "__len__") and not isinstance(y, str):  # predictions need no inputs
         rows = np.empty((len(y), 0))
     named = dict(models) if isinstance(models, Mapping) and not _is_one_model(models) else {"model": models}
@@ -83,6 +103,11 @@ def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> t
     if not isinstance(data := keys.get("data") or {}, Mapping):
         raise InputError.at(("data",), "expected keys of the spec, such as {'positive': 'fraud'}. The rows go in X.")
     data = dict(data) | ({} if y is None else {"target": _target(table, y, data)})
+    for role in _ROW_ROLES:
+        if np.ndim(data.get(role)) == 1:
+            data[role] = table.add(role, data[role], ("data", role))
+    if "classes" not in data and (classes := _classes_beyond(estimators, table, data)):
+        data["classes"] = classes
     for name, model in stated.items():
         if model and model.get("estimator") is not None:
             model["estimator"] = held(model["estimator"], table.form, ("models", name))
@@ -90,6 +115,16 @@ def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> t
     for name in (name for name, model in stated.items() if model is None):
         stated[name] = _columns(table, str(name), named[name], task, data)
     return {**keys, "task": task, "data": data, "models": stated}, table.frame
+
+
+def _classes_beyond(estimators: list[Any], table: _Table, data: Mapping[str, Any]) -> list[str]:
+    """A fitted model's three or more classes, where the rows lack one of them."""
+    for own in (getattr(estimator, "classes_", None) for estimator in estimators):
+        if np.ndim(own) == 1 and data.get("target") in list(table.frame.columns) and len(listed := list(own)) > 2:
+            classes, found = [str(label) for label in listed], _classes(table.frame[data["target"]])
+            if len(found) < len(classes) and all(find_label(label, classes) is not None for label in found):
+                return classes
+    return []
 
 
 def _is_one_model(keys: Mapping[str, Any]) -> bool:
@@ -102,8 +137,12 @@ def _stated(model: Any) -> dict[str, Any] | None:
     if isinstance(model, Mapping):
         return dict(model)
     if isinstance(model, str | Path):
-        return {"type" if isinstance(model, str) else "file": model}
+        return {"file" if isinstance(model, Path) or _names_a_file(model) else "type": model}
     return {"estimator": model} if is_estimator(model) or not hasattr(model, "__len__") or callable(model) else None
+
+
+def _names_a_file(text: str) -> bool:
+    return text not in FAMILIES and (Path(text).exists() or "/" in text)
 
 
 def _target(table: _Table, y: Any, data: Mapping[str, Any]) -> str:
@@ -154,9 +193,11 @@ def _columns(table: _Table, name: str, values: Any, task: str, data: Mapping[str
     key, array = ("models", name), np.asarray(values)
     if task == "regression" or array.shape[1:] in ((), (1,)):
         role = "prediction"
-        if task != "regression" and array.dtype.kind == "f" and (known := array[np.isfinite(array)]).size:
-            is_share = known.min() >= 0 and known.max() <= 1 + 1e-6
-            role = "prediction" if (known == np.floor(known)).all() else "probability" if is_share else "score"
+        if task != "regression" and array.dtype.kind in "fiu" and (known := array[np.isfinite(array)]).size:
+            if (known != np.floor(known)).any():
+                role = "probability" if known.min() >= 0 and known.max() <= 1 + 1e-6 else "score"
+            elif len(np.unique(known)) > _MOST_LABELS and data.get("target") in list(table.frame.columns):
+                role = "score" if len(data.get("classes") or _classes(table.frame[data["target"]])) == 2 else role
         return {role: table.add(name, values, key)}
     if data.get("target") not in list(table.frame.columns):
         raise InputError.at(("y",), "the columns of a matrix of probabilities follow the target's classes. Give y.")

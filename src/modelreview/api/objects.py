@@ -22,13 +22,20 @@ def is_estimator(value: Any) -> bool:
 def with_objects_held(spec: Any) -> Any:
     if not isinstance(spec, Mapping) or not isinstance(models := spec.get("models"), Mapping):
         return spec
+    _refuse_frame(spec.get("reference"), ("reference",), "{'path': 'rows.parquet'}")
     return {**spec, "models": {name: _model(model, ("models", name)) for name, model in models.items()}}
+
+
+def _refuse_frame(value: Any, key: Key, example: str) -> None:
+    if hasattr(value, "shape"):
+        raise InputError.at(key, f"these rows must be in a file. Save them, and name it, as in {example}.")
 
 
 def _model(model: Any, key: Key) -> Any:
     keys = {"estimator": model} if is_estimator(model) else model
     if not isinstance(keys, Mapping):
         return model
+    _refuse_frame(keys.get("trained_on"), (*key, "trained_on"), "'rows.parquet'")
     made = {name: _as_written(keys[name], (*key, name)) for name in ("params", "tune") if name in keys}
     if keys.get("estimator") is not None:
         made["estimator"] = held(keys["estimator"], "frame", key)

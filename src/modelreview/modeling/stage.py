@@ -70,19 +70,29 @@ def fit_models(
 
 def _fitted(context: Context, settings: Settings, progress: Progress, stack: ExitStack) -> Fitted:
     spec, modules = context.spec, {}
+    stated = {name for name in spec.models if ThresholdPolicy.of(spec, name).stated is not None}
     selected = spec.select or next(iter(spec.models))
     done: dict[str, ReviewedModel] = {}
     for name, model in spec.models.items():  # the quick ones first, so that their faults are told early
         if model.source == "column":
             done[name] = column_model(context, name)
         elif model.source == "file":
+            from modelreview.modeling.outputs import on_one_core
             from modelreview.modeling.predictors.saved import SavedPredictor, opened, saved_model
 
             estimator = opened(name, model, trust=settings.trust)
             if model.python:
                 stack.callback(estimator.close)
             predictor = SavedPredictor(spec, name, context.dataset, estimator)
+            with on_one_core():
+                context = _with_threshold(context, name, None if name in stated else predictor.own_threshold())
             done[name], modules[name] = saved_model(context, name, predictor), predictor.profile.modules
+        elif model.brings_pipeline and name not in stated and context.dataset.task == "binary":
+            from modelreview.modeling.predictors.own_threshold import unfitted_threshold
+            from modelreview.modeling.templates import template_of
+
+            estimator = template_of(model, ("models", name)).estimator
+            context = _with_threshold(context, name, unfitted_threshold(name, estimator, context.dataset))
     if spec.trains:
         from modelreview.modeling.training.selection import train_models
 
@@ -105,6 +115,14 @@ def _fitted(context: Context, settings: Settings, progress: Progress, stack: Exi
         _code(spec, modules),
         {module.partition(".")[0] for name in modules if not spec.models[name].python for module in modules[name]},
     )
+
+
+def _with_threshold(context: Context, name: str, threshold: float | None) -> Context:
+    """A model's own threshold counts as if the spec stated it."""
+    if threshold is None:
+        return context
+    models = context.spec.models | {name: context.spec.models[name].model_copy(update={"threshold": threshold})}
+    return replace(context, spec=context.spec.model_copy(update={"models": models}))
 
 
 def _code(spec: Spec, modules: Mapping[str, list[str]]) -> dict[str, str]:

@@ -27,6 +27,8 @@ from modelreview.modeling.predictors.interface import Frame
 from modelreview.modeling.user_code import code_hashes, module_files
 from modelreview.spec.models import Form, Model
 
+_WRITING = {"allow_writing_files", "train_dir"}  # without these, CatBoost leaves its logs in the working folder
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Template:
@@ -57,6 +59,9 @@ class Template:
         """The review shares out the cores itself, and seeds whatever is not seeded."""
         estimator = _cloned(self.estimator).set_params(**clone(dict(params), safe=False))
         usual = {}
+        for part in (estimator, *estimator.get_params().values()):
+            if package_of(type(part).__module__) == "catboost" and not _WRITING & part.get_params().keys():
+                part.set_params(allow_writing_files=False)
         for name, value in estimator.get_params().items():
             if name.rpartition("__")[2] == "random_state" and value is None:
                 usual[name] = seed

@@ -126,6 +126,14 @@ def _column(raw: pl.Series, read: pl.Series | None, levels: Levels | None, *, ty
     return pd.Series(column, dtype=object) if is_text else pd.Series(column).infer_objects()
 
 
+def other_spellings(texts: Iterable[str]) -> list[dict[str, str]]:
+    """What a model that hashes its categories may have been shown, had these been read as truth values or numbers."""
+    values = {text: value for text in texts if not isinstance(value := _value(text), str)}
+    plain = {text: _text(value) for text, value in values.items()}
+    named = {text: str(value) for text, value in values.items()}
+    return [spelt for spelt in (plain, named) if any(text != other for text, other in spelt.items())]
+
+
 def as_category(values: Any, known: list[Any]) -> Any:
     """A value that is not known becomes a gap."""
     categories = pd.Index(known)

@@ -24,7 +24,6 @@ class Levels(NamedTuple):
     direct: bool = True  # no step of the user's comes first, so a value that is not known is new to the model
     no_gaps: bool = False  # a gap must come as empty text
     garbled: tuple[int, bytes] | None = None  # XGBoost cuts names outside ASCII short: their count, and what is left
-    fewest: int = 0  # where it knows only their numbers: how many categories its trees use
 
 
 class Profile(NamedTuple):
@@ -156,12 +155,7 @@ def _of_xgboost(booster: Any) -> dict[int, Levels]:
         return {}
     trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
     kept = trees.get("gbtree", trees)["model"].get("cats", {}).get("enc")
-    used = dict.fromkeys(positions, 0)
-    for tree in () if kept else trees.get("gbtree", trees)["model"]["trees"]:
-        for node, start, size in zip(*(tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))):  # noqa: B905
-            at = tree["split_indices"][node]
-            used[at] = max(used[at], 1 + max(tree["categories"][start : start + size]))
-    found = {at: Levels(as_category=True, fewest=used[at]) for at in positions}
+    found = dict.fromkeys(positions, Levels(as_category=True))
     for at in positions if kept else ():
         values, offsets = kept[at]["values"], kept[at].get("offsets")
         if offsets is None:

@@ -1,5 +1,6 @@
 """A model that was fitted elsewhere: in a file, in another environment, or handed over in memory."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from modelreview.core.wording import count_text, counted, listing
 from modelreview.modeling.context import Context, ReviewedModel, SearchSummary
 from modelreview.modeling.imports import look_in
 from modelreview.modeling.outputs import error_text, in_batches, on_one_core, score_kind
-from modelreview.modeling.predictors import inputs, loaders
+from modelreview.modeling.predictors import inputs, loaders, own_threshold
 from modelreview.modeling.predictors.classes import ClassMatch
 from modelreview.modeling.predictors.interface import SIDES, Frame, Predictor, Table, take_rows
 from modelreview.modeling.predictors.introspection import profile
@@ -25,11 +26,12 @@ from modelreview.spec.root import Spec
 
 _BATCH_CELLS = 5_000_000
 _ROWS_COMPARED = 1_000
-_OWN_THRESHOLD = "Its own predict method does not cut at 0.5. State its threshold to review it as it runs."
+_NO_THRESHOLD = "Its own predict method follows no threshold on its score, so its labels may differ from these."
+_NO_CATEGORY = "\x7f no category"
 _NO_CODES = (
     "knows the categories of '{}' only by their numbers, as XGBoost keeps them before 3.1 or outside ASCII, and these "
-    "rows cannot tell which is which. Write its predictions to a column, or call modelreview.evaluate with a frame "
-    "that has the category types that it was fitted on."
+    "rows cannot tell which is which. Review its predictions instead, as a column or an array, or fit it again under "
+    "XGBoost 3.1 or later with categories in ASCII."
 )
 
 
@@ -131,10 +133,28 @@ class SavedPredictor(Predictor):
         side = self._dataset if table == "labelled" else getattr(self._dataset, table)
         if table not in self._frames and side is not None:
             try:
-                self._frames[table] = inputs.user_frame(side, self._names, self._levels, typed=self.typed)
+                rows = inputs.user_frame(side, self._names, self._levels, typed=self.typed)
             except inputs.UnknownCodesError as error:
                 raise self._refusal(_NO_CODES.format(error)) from error
+            self._frames[table] = rows if rows is None or inputs.original_of(side).from_user else self._respelt(rows)
         return self._frames.get(table)
+
+    def _respelt(self, rows: Frame) -> Frame:
+        """CatBoost does not tell its categories. It knows those that it answers otherwise than a made-up one."""
+
+        def answers(column: str, spelling: dict[str, str]) -> Any:
+            some = rows.head(_ROWS_COMPARED)
+            output = self.answer(some.assign(**{column: some[column].replace(spelling)}))
+            return output.predicted if output.score is None else output.score
+
+        for column in [self._names[name] or name for name, levels in self._levels.items() if levels.no_gaps]:
+            texts = rows[column].unique()
+            if others := inputs.other_spellings(texts):
+                with suppress(InputError):  # it is told when the rows are asked
+                    unknown = answers(column, dict.fromkeys(texts, _NO_CATEGORY))
+                    known = [(answers(column, spelling) != unknown).sum() for spelling in ({}, *others)]
+                    rows[column] = rows[column].replace([{}, *others][int(np.argmax(known))])
+        return rows
 
     def answer(self, rows: Frame) -> Output:
         def batch(at: slice) -> Output:
@@ -169,16 +189,10 @@ class SavedPredictor(Predictor):
         return {table: self.answer(rows) for table, rows in {"labelled": self.frame(), **sides}.items()}
 
     def _refuse_lost_codes(self) -> None:
-        """A frame's own category types are passed on, unless they are fewer than the model has numbers for."""
-        rows: Any = self.frame()
+        """Nothing shows whether a frame numbers its categories as the training rows did. An array states numbers."""
         for name, levels in self._levels.items():
-            if levels.as_category and levels.known is None and not levels.garbled:
-                dtype = rows[self._names[name] or name].dtype
-                if len(getattr(dtype, "categories", ())) < levels.fewest:
-                    raise self._refusal(_NO_CODES.format(name))
-                self.notes.append(
-                    f"It knows the categories of '{name}' by number, and took the frame's order for them."
-                )
+            if levels.as_category and levels.known is None and not levels.garbled and self.form == "frame":
+                raise self._refusal(_NO_CODES.format(name))
 
     def unknown_categories(self) -> UnknownCategories | None:
         original, unknown = inputs.original_of(self._dataset), {}
@@ -192,23 +206,31 @@ class SavedPredictor(Predictor):
         count = self._dataset.records(np.flatnonzero(np.logical_or.reduce(list(unknown.values()))))
         return UnknownCategories(rows=count, columns=[name for name, new in unknown.items() if new.any()])
 
-    def has_own_threshold(self) -> bool:
-        """Such a model would be judged at a threshold that it does not use."""
+    def own_threshold(self) -> float | None:
+        """Where its `predict` cuts its score, unless that is the middle."""
         output = self.outputs["labelled"]
-        if self._dataset.positive is None or output.score is None or not output.is_probability or not len(output.score):
-            return False
-        rows = inputs.as_form(take_rows(self.frame(), slice(_ROWS_COMPARED)), self.form)
-        flagged, score = self._classes.flags(self._fitted, rows), output.score[:_ROWS_COMPARED]
-        return flagged is not None and bool((flagged != (score > 0.5))[np.abs(score - 0.5) > 1e-6].any())
+        if self._dataset.positive is None or (score := output.score) is None:
+            return None
+
+        def flags(count: int) -> Any:
+            return self._classes.flags(self._fitted, inputs.as_form(take_rows(self.frame(), slice(count)), self.form))
+
+        declared = own_threshold.declared_threshold(self._fitted, self._dataset)
+        if not len(score) or (flagged := flags(_ROWS_COMPARED)) is None:
+            return declared
+        expected = 0.5 * output.is_probability if declared is None else declared
+        if own_threshold.cuts_at(expected, score[:_ROWS_COMPARED], flagged):
+            return declared
+        if (observed := own_threshold.observed_threshold(score, flags(len(score)))) is None:
+            self.notes.append(_NO_THRESHOLD)
+        return min(observed, 1.0) if observed and output.is_probability else observed
 
 
 def saved_model(context: Context, name: str, predictor: SavedPredictor) -> ReviewedModel:
-    dataset, spec, model = context.dataset, context.spec, context.spec.models[name]
+    dataset, model = context.dataset, context.spec.models[name]
     with on_one_core():
         output = predictor.outputs["labelled"]
         notes = predictor.notes + inputs.unchecked_note(dataset, predictor.columns)
-        if spec.threshold is None and model.threshold is None and predictor.has_own_threshold():
-            notes.append(_OWN_THRESHOLD)
     if (unknown := predictor.unknown_categories()) and unknown.rows:
         rows, columns = f"{count_text(unknown.rows)} of the {counted(dataset.records(), 'row')}", unknown.columns
         notes.append(f"In {rows}, {listing(columns, 5)} held a category that it does not know.")
