@@ -97,12 +97,12 @@ def test_a_full_disk_or_a_deleted_cache_costs_only_time(cached, same_answers, tm
 def test_its_size_is_bounded_and_the_latest_entries_stay(cached, jobs_run, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MOST_BYTES", 60_000)
     for seed in range(6):
-        cached(seed=seed, diagnostics={"importance": False})
+        cached(seed=seed, diagnostics={"importance": False, "effects": False})
     assert sum(file.stat().st_size for file in (tmp_path / "cache").iterdir()) <= 60_000
     jobs_run.clear()
-    cached(seed=5, diagnostics={"importance": False})
+    cached(seed=5, diagnostics={"importance": False, "effects": False})
     assert not jobs_run
-    cached(seed=0, diagnostics={"importance": False})
+    cached(seed=0, diagnostics={"importance": False, "effects": False})
     assert jobs_run
 
 

@@ -16,7 +16,8 @@ from modelreview.modeling.tuning.space import grid
 
 ESTIMATORS = [(family, task) for family in FAMILIES.values() for task in family.tasks]
 IN_SOME_VERSIONS = {
-    "logistic_regression": {"alpha", "penalty", "n_jobs"},
+    "logistic_regression": {"alpha", "penalty", "n_jobs", "multi_class"},
+    "linear_regression": {"tol"},
     "decision_tree": {"categorical_features"},
     "random_forest": {"categorical_features"},
 }
@@ -46,7 +47,8 @@ SHARED = [
 def test_the_table_lists_the_estimators_own_parameters(family, task):
     estimator = family.estimators[task]
     installed = set(default_parameters(estimator_class(estimator.path)))
-    assert set(family.parameters(task)) == installed | IN_SOME_VERSIONS.get(family.name, set())
+    newer = {"loss"} if estimator.path.endswith("MLPRegressor") else set()
+    assert set(family.parameters(task)) == installed | IN_SOME_VERSIONS.get(family.name, set()) | newer
     assert {name for name in estimator.auto if "." not in name} <= set(family.parameters(task))
 
 

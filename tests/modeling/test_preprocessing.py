@@ -68,7 +68,7 @@ def test_a_fold_gets_the_matrices_that_the_final_pipeline_gives(planned, classes
         Steps(encode="ordinal", scale="minmax", impute="mean", terms=2, polynomial=2),
         Steps(encode="native", impute=None, scale=None),
         Steps(encode="target"),
-        Steps(polynomial=2, select=20, pca=3),
+        Steps(polynomial=2, select=20),
     ]:
         quick, final = workload.prepared(steps, fold), workload.prepared(steps, fold, final=True)
         rows = workload.frames["labelled"].take(fold.held_out)

@@ -78,8 +78,8 @@ _FAMILIES = [
         {
             "classification": Estimator(
                 "sklearn.linear_model.LogisticRegression",
-                "C alpha class_weight dual fit_intercept intercept_scaling l1_ratio max_iter n_jobs penalty "
-                "random_state solver tol verbose warm_start",
+                "C alpha class_weight dual fit_intercept intercept_scaling l1_ratio max_iter multi_class n_jobs "
+                "penalty random_state solver tol verbose warm_start",
                 {"C": _PENALTIES},
             )
         },

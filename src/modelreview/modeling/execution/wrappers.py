@@ -12,9 +12,9 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import StackingClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import LinearSVC
 
 from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.predictions import Output, take
@@ -87,6 +87,6 @@ class Calibration:
 
 def _identity(classes: int) -> Any:
     """A classifier whose decision function is its input, as a calibrator takes a classifier and not its scores."""
-    identity, width = LogisticRegression(), 1 if classes == 2 else classes
+    identity, width = LinearSVC(), 1 if classes == 2 else classes
     identity.coef_, identity.intercept_, identity.classes_ = np.eye(width), np.zeros(width), np.arange(classes)
     return FrozenEstimator(identity)
