@@ -174,3 +174,96 @@ def test_options_settle_the_guess(models):
     assert models(table, probability=["yes=a", "no=b=c"]) == [{"probability": {"yes": "a", "no": "b=c"}}]
     with pytest.raises(InputError, match=r"--score: there is no column 'point'\. Did you mean 'points'"):
         models(table, score=["point"])
+
+
+LOGIT = np.log(P / (1 - P))
+MANY = metrics.log_loss(KIND, PS / PS.sum(1, keepdims=True))
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ({"y": Y, "PD (%)": 100 * P}, metrics.log_loss(Y, P)),
+        ({"y": Y, "pd": 100 * P, "pred": CUT}, metrics.log_loss(Y, P)),
+        ({"y": NO_YES[Y], "pct_no": 100 - 100 * P, "pct_yes": 100 * P}, metrics.log_loss(Y, P)),
+        ({"y": Y, "logit_0": NOISE / 3 - LOGIT / 2, "logit_1": NOISE / 3 + LOGIT / 2}, metrics.log_loss(Y, P)),
+        ({"y": KINDS[KIND], **{f"{KINDS[k]} %": 100 * PS[:, k] for k in (1, 2, 0)}}, MANY),
+        ({"y": KINDS[KIND], **{f"logit_{KINDS[k]}": np.log(PS[:, k]) + AGE for k in (1, 2, 0)}}, MANY),
+    ],
+)
+def test_probabilities_in_percent_or_as_logits(table, expected, drafted, tmp_path):
+    result = review(drafted(INPUTS | table), out=tmp_path / "out")[0]
+    assert len(result["models"]) == 2
+    assert result["models"][result["selected"]]["test"]["log_loss"]["value"] == pytest.approx(expected)
+
+
+def test_a_lone_logit_is_the_log_odds(drafted, tmp_path):
+    path = drafted({"y": Y, "logit": LOGIT})
+    path.write_text(path.read_text().replace("{score: logit}", "{probability: logit, written_as: logit}"))
+    loss = review(path, out=tmp_path / "out")[0]["models"]["logit"]["test"]["log_loss"]["value"]
+    assert loss == pytest.approx(metrics.log_loss(Y, P))
+
+
+def test_points_and_numbered_models_keep_their_scale(models):
+    assert models({"y": Y, "score": 100 * P}) == [{"score": "score"}]
+    assert models({"y": Y, "logit_0": LOGIT, "logit_1": LOGIT + NOISE})[1] == {"score": "logit_1"}
+
+
+def test_a_code_for_not_scored_is_no_rank(drafted):
+    with pytest.raises(InputError, match="line 2, column 'pd': -1 is not a probability"):
+        drafted({"y": Y, "pd": [-1, *P[1:]]})
+
+
+@pytest.mark.parametrize(("name", "train", "test"), [("is_train", 1, 0), ("holdout", False, True), ("_PartInd_", 1, 0)])
+def test_a_flag_becomes_the_split(name, train, test, drafted, tmp_path):
+    result = review(drafted({"y": Y, "pd": [None, *P[1:]], name: [train] * 300 + [test] * 100}), out=tmp_path / "o")[0]
+    assert result["models"]["pd"]["test"]["roc_auc"]["value"] == pytest.approx(metrics.roc_auc_score(Y[300:], P[300:]))
+
+
+def test_a_gap_among_sample_names_does_not_make_training_rows_test(drafted):
+    with pytest.raises(InputError, match="line 2, column 'sample': this value is missing"):
+        drafted({"y": Y, "pd": P, "sample": [None] + ["DEV"] * 299 + ["OOT"] * 100})
+
+
+def test_names_tell_the_models_apart(drafted):
+    assert load_spec(drafted({"y": Y, "pd_challenger": RIVAL, "pd_champion": P})).spec.select == "pd_champion"
+    table = {"y": NO_YES[Y], "Tree (no)": 1 - RIVAL, "Tree (yes)": RIVAL, "SVM (no)": 1 - P, "SVM (yes)": P}
+    assert list(load_spec(drafted(table)).spec.models) == ["Tree", "SVM"]
+
+
+def test_confidences_and_limits_are_no_challengers(models):
+    table = {"y": Y, "P_y1": P, "P_y0": 1 - P, "EM_PROBABILITY": np.maximum(P, 1 - P), "lcl": P**1.2, "ucl": P**0.8}
+    assert models(table) == [{"probability": {"1": "P_y1", "0": "P_y0"}}]
+
+
+def test_a_name_may_point_to_a_class(models):
+    assert models({"bad": Y, "p_good": 1 - P}, "bad") == [{"probability": {"0": "p_good"}}]
+    assert models({"y": np.where(Y, "high", "low"), "prob_high": P, **INPUTS}) == [{"probability": "prob_high"}]
+
+
+def test_unnamed_scores(models, drafted):
+    assert models({"zk": LOGIT, **INPUTS, "y": Y}) == [{"score": "zk"}]
+    assert models({"y": Y, "zk": LOGIT}) == [{"score": "zk"}]
+    assert models({"y": Y, "zk": P[::-1]}) == [{"probability": "zk"}]
+    assert "CHECK: it does not follow" in drafted({"y": Y, "rain_probability": P[::-1], **INPUTS}).read_text()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"y": Y, "previous_default": np.where(NOISE < 1, Y, 1 - Y)},
+        {"price": PRICE, "list_price": FIT},
+        {"G3": PRICE.round(), "G2": FIT.round()},
+        {"math score": PRICE.round(), "reading score": FIT.round()},
+    ],
+    ids=lambda table: list(table)[1],
+)
+def test_an_earlier_or_a_like_measure_is_an_input(table, drafted):
+    assert load_spec(drafted(INPUTS | table, next(iter(table)))).spec.trains
+
+
+def test_numbered_species_are_classes(drafted):
+    from sklearn.datasets import load_iris
+
+    spec = load_spec(drafted(load_iris(as_frame=True).frame.to_dict("list"), "target")).spec
+    assert (spec.task, spec.trains) == ("classification", True)

@@ -151,7 +151,7 @@ def test_a_glob_is_read_in_natural_order_whatever_each_file_is(load, save, tmp_p
     assert_is_the_table(load(str(tmp_path / "part-*.dat")))
 
 
-@pytest.mark.parametrize("kind", ["dta", "sav", "xport", "por"])
+@pytest.mark.parametrize("kind", ["dta", "sav", "xport", "por", "sas7bdat"])
 def test_tables_of_statistical_packages(kind, load, save, tmp_path):
     import pyreadstat
 
@@ -159,6 +159,14 @@ def test_tables_of_statistical_packages(kind, load, save, tmp_path):
     getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / f"loans.{kind}")
     assert_is_the_table(load(str(tmp_path / f"loans.{kind}")))
     assert_is_the_table(load(save(zipped(**{f"loans.{kind}": (tmp_path / f"loans.{kind}").read_bytes()}), "loans.zip")))
+
+
+def test_a_transport_file_that_is_cut_off(refusal, save, tmp_path):
+    import pandas as pd
+    import pyreadstat
+
+    pyreadstat.write_xport(pd.DataFrame({"y": [0, 1] * 50, "x": range(100)}), tmp_path / "whole.xpt")
+    assert "cut off" in refusal(save((tmp_path / "whole.xpt").read_bytes()[:-100], "loans.xpt"))
 
 
 def test_value_labels_and_declared_gaps(load, tmp_path):

@@ -1,7 +1,7 @@
 """Models whose predictions stand in columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,14 @@ def rows_of(output: Output, index: Array | slice) -> Output:
     return Output(take(output.predicted, index), take(output.score, index), output.is_probability)
 
 
+def from_logits(logits: Floats) -> Floats:
+    """The softmax of a column for each class, or the logistic function of a lone one."""
+    if logits.shape[1] == 1:
+        return from_logits(np.column_stack([logits, np.zeros(len(logits))]))[:, :1]
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 @dataclass(frozen=True)
 class OutputReader:
     tables: Tables
@@ -37,12 +45,15 @@ class OutputReader:
     classes: Sequence[str]
     positive: int | None
     judged: Bools  # rows that need a prediction
+    certain: int = 1  # how a probability of 1 is written
 
     def read(self, name: str, model: Model) -> Output:
         role = next(role for role in ("probability", "score", "prediction") if getattr(model, role) is not None)
         key = ("models", name, role)
         for column in columns_of(model):
             self._refuse_gaps(key, column)
+        if model.written_as != "fraction":
+            return self._as_written(model).read(name, model.model_copy(update={"written_as": "fraction"}))
         if isinstance(model.probability, dict):
             return self._class_probabilities(key, model.probability)
         (column,) = columns_of(model)
@@ -59,6 +70,13 @@ class OutputReader:
             return Output(None, self._probability(key, column), is_probability=True)
         score = self.columns[column].to_numpy()
         return Output(None, 0 - score if model.higher_is == "negative" else score)
+
+    def _as_written(self, model: Model) -> "OutputReader":
+        if model.written_as == "percent":
+            return replace(self, certain=100)
+        names = columns_of(model)
+        matrix = from_logits(np.column_stack([self.columns[name].to_numpy() for name in names]))
+        return replace(self, columns={name: pl.Series(matrix[:, at]) for at, name in enumerate(names)})
 
     def _refuse_gaps(self, key: Key, column: str) -> None:
         values = self.labels.get(column, self.columns[column])
@@ -82,14 +100,17 @@ class OutputReader:
         return positions(predicted.values, self.classes)
 
     def _probability(self, key: Key, column: str) -> Floats:
-        values = self.columns[column].to_numpy()
+        written = self.columns[column].to_numpy()
+        values = written if self.certain == 1 else written / self.certain
         if not ((values < 0) | (values > 1)).any():
             return values
         if len(rows := np.flatnonzero((values < -ROUNDING) | (values > 1 + ROUNDING))):
             raise InputError.at(
                 key,
-                f"{self.tables.place(int(rows[0]), column)}: {values[rows[0]]:g} is not a probability, which lies "
-                "between 0 and 1. For any other number that ranks the rows, write 'score' in place of 'probability'.",
+                f"{self.tables.place(int(rows[0]), column)}: {written[rows[0]]:g} is not a probability, which lies "
+                f"between 0 and {self.certain}. If it marks a row that was not scored, list it in data.missing. For "
+                "percentages or logits, set 'written_as'. For any other number that ranks the rows, write 'score' in "
+                "place of 'probability'.",
             )
         if ((values < -_FLOAT_NOISE) | (values > 1 + _FLOAT_NOISE)).any():
             self.tables.parts[0].source.remarks.add("probabilities rounded past 0 or 1 set to that limit")
@@ -127,7 +148,8 @@ class OutputReader:
             raise InputError.at(
                 key,
                 f"{self.tables.place(int(rows[0]))}: the probabilities in {quoted(columns)} add up to "
-                f"{sums[rows[0]]:.4g}, not 1. Name every class's column, and scale each row to add up to 1.",
+                f"{sums[rows[0]] * self.certain:.4g}, not {self.certain}. Name every class's column, and scale each "
+                f"row to add up to {self.certain}.",
             )
         rounded = ~(off <= _FLOAT_NOISE)  # a row with a gap becomes all gaps
         matrix[rounded] /= sums[rounded, None]

@@ -15,6 +15,7 @@ from modelreview.data.readers.files import File
 from modelreview.data.readers.frames import Frame, from_values
 
 _PACKAGES = {"sas7bdat": "SAS", "xport": "SAS transport", "dta": "Stata", "sav": "SPSS", "por": "SPSS portable"}
+_XPORT_RECORD = 80  # bytes
 
 
 def open_statistical(file: File, kind: str) -> Frame:
@@ -24,6 +25,9 @@ def open_statistical(file: File, kind: str) -> Frame:
     stated = {"encoding": request.reading.encoding} if request.reading.encoding and kind != "por" else {}
     try:
         with _as_path(file.expanded()) as path:
+            # The format does not count its rows, so one that was cut off would be read as a shorter table.
+            if kind == "xport" and path.stat().st_size % _XPORT_RECORD:
+                raise request.error(f"{file.name} is cut off in the middle of a record. Copy it again.")
             table, about = getattr(pyreadstat, f"read_{kind}")(str(path), output_format="dict", **stated)
     except (InputError, MemoryError):
         raise

@@ -9,9 +9,11 @@ import polars as pl
 
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.labels import label_key, match_labels
+from modelreview.data.outputs import from_logits
 from modelreview.data.scaffold import hints
 from modelreview.data.scaffold.evidence import association, correlation, is_calibrated, sums_up, threshold_between
 from modelreview.data.scaffold.exports import Export, FoundModel, FoundModels
+from modelreview.data.scaffold.scales import as_fractions, is_coded_probability, with_scale
 from modelreview.data.target.classes import usual_positive
 
 _MOST_UNNAMED = 5  # with more columns between 0 and 1, the inputs have been scaled
@@ -21,6 +23,7 @@ _MOST_PAIRED = 40
 def find_classifiers(export: Export, stated: Sequence[FoundModel]) -> FoundModels:
     """Models that the user has stated are the only ones."""
     found = FoundModels(list(stated))
+    export, written = as_fractions(export, [n for m in stated if "probability" in m.keys for n in m.columns])
     groups = list(_summing_to_one(export))
     labels = _label_columns(export, found)
     if not stated:
@@ -34,6 +37,7 @@ def find_classifiers(export: Export, stated: Sequence[FoundModel]) -> FoundModel
     for name in (name for name in export.columns if name not in found.taken):
         if hints.names_an_output(name) or any(name in group and found.taken.intersection(group) for group in groups):
             found.excluded[name] = "CHECK: it seems to be a model's output"
+    found.models = [with_scale(model, written) for model in found.models]
     return found
 
 
@@ -118,9 +122,12 @@ def _agreement(export: Export, predicted: Ints) -> float:
 def _confidences(export: Export, labels: dict[str, Ints], found: FoundModels) -> list[str]:
     """Such a column is high for a sure prediction of any class."""
     confidences = []
+    highest = [np.max([export.numbers[name] for name in model.columns], axis=0) for model in found.models]
     for name, values in export.shares.items():
         if name in found.taken or export.is_whole(name):
             continue
+        if any(np.allclose(values, top, atol=1e-3, equal_nan=True) for top in highest):
+            confidences.append(name)
         for label, predicted in labels.items():
             if not _is_prediction(export, label, predicted, labels):
                 continue
@@ -142,7 +149,7 @@ def _is_prediction(export: Export, name: str, predicted: Ints, labels: dict[str,
     agreement = _agreement(export, predicted)
     is_common = usual_positive(export.classes) or all(label_key(label).isdigit() for label in export.classes)
     inputs = set(export.usable) - set(labels) - set(export.shares)
-    if agreement == 1 or agreement * np.sqrt(len(predicted)) < 3:
+    if agreement == 1 or agreement * np.sqrt(len(predicted)) < 3 or hints.names_an_input(name, export.target):
         return False
     if not is_common or hints.may_name_an_output(name) or name in export.appended or (not inputs and len(labels) <= 2):
         return agreement > 0.2
@@ -154,20 +161,23 @@ def _add_scores(export: Export, found: FoundModels, labels: dict[str, Ints]) -> 
     assert export.positive is not None
     outcome = export.is_class(export.positive)
     free = [name for name in export.numbers if name not in found.taken and export.columns[name].n_unique() > 2]
-    shares = [name for name in free if name in export.shares]
+    shares = [name for name in free if name in export.shares or is_coded_probability(export, name)]
+    signed = [name for name in free if np.nanmin(export.numbers[name]) < 0 and not export.is_whole(name)]
     for name in sorted(free, key=lambda name: (name not in shares, not hints.names_a_probability(name))):
         values = export.numbers[name]
         is_named = hints.names_a_probability(name) if name in shares else hints.names_a_score(name)
         is_cut = _is_cut_into_labels(export, name, labels)
         is_likely = hints.may_name_an_output(name) or name in export.appended
-        if not (
-            is_named or is_cut or is_likely or (name in shares and len(shares) <= _MOST_UNNAMED)
-        ) or hints.names_an_error(name):
+        is_likely |= name in shares and len(shares) <= _MOST_UNNAMED
+        is_likely |= signed == [name] and is_calibrated(from_logits(values[:, None])[:, 0], outcome)
+        is_alone = export.usable == [name] and name in shares and not hints.names_a_ratio(name)
+        is_error = hints.names_an_error(name) and not hints.class_in(name, export.classes, export.target)
+        if is_error or not (is_named or is_cut or is_likely or is_alone):
             continue
         known = [_score(export, model) for model in found.models]
         if any(_orders_alike(values, score) for score in known):
             found.excluded[name] = "it orders the rows as a model's own column does"
-        elif is_named or is_cut or _acts_as_score(export, name, outcome, known):
+        elif is_named or is_cut or is_alone or _acts_as_score(export, name, outcome, known):
             found.models.append(score_model(export, name, "probability" if name in shares else "score", is_named))
 
 
@@ -202,7 +212,7 @@ def _acts_as_score(export: Export, name: str, outcome: Floats, known: list[Float
 
     def is_rival(other: str) -> bool:
         return (
-            other in export.shares
+            {name, other} <= export.shares.keys()
             and not export.is_whole(other)
             and abs(correlation(values, export.shares[other])) > 0.3
         )
@@ -220,13 +230,18 @@ def score_model(export: Export, name: str, role: str, is_named: bool) -> FoundMo
     (negative,) = set(export.classes) - {export.positive}
     falls = association(export.numbers[name], export.is_class(export.positive)) < 0
     label, doubt = hints.class_in(name, export.classes, export.target), ""
-    if label is None and role == "probability" and is_named:
+    is_opposite = hints.names_the_opposite(name, export.target)
+    if label is None and role == "probability" and is_named and not (falls and is_opposite):
         label = usual_positive(export.classes)
     if label is None:
         label = negative if falls else export.positive
         doubt = f"it is higher for {negative}, so it is taken to speak for that class" if falls else ""
     elif falls != (label == negative) and association(export.numbers[name], export.is_class(label)):
         doubt = f"it should speak for {label}, but is lower in those rows"
+    if not association(export.numbers[name], export.is_class(export.positive)):
+        doubt = "it does not follow the target, so it is a weak model; or, if it is an input, train"
+    elif doubt and not is_named:
+        doubt += "; if it is an input, train"
     keys: dict[str, object] = {role: name}
     if label == negative:
         keys = {"probability": {label: name}} if role == "probability" else {"score": name, "higher_is": "negative"}

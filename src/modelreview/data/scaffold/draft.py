@@ -164,7 +164,11 @@ def _task(export: Export, outputs: Mapping[str, Sequence[str]]) -> tuple[str, st
     if task == "classification" and export.actual.dtype.is_float() and export.actual.n_unique() > 2:
         named = match_names(outputs.get("prediction", ()), list(export.numbers)).values()
         found = find_regressors(export, [FoundModel({"prediction": name}, "") for name in named])
-        if any(name not in export.shares and not export.is_whole(name) for m in found.models for name in m.columns):
+        columns = [name for model in found.models for name in model.columns]
+        # Among inputs, one may well lie on the scale of classes that are numbered 0, 1 and 2.
+        if not named and not set(export.usable) <= set(columns):
+            columns = [name for name in columns if hints.may_name_an_output(name) or name in export.appended]
+        if any(name not in export.shares and not export.is_whole(name) for name in columns):
             return "regression", "the target has few values, but is predicted with decimals"
     return task, why
 
@@ -172,9 +176,11 @@ def _task(export: Export, outputs: Mapping[str, Sequence[str]]) -> tuple[str, st
 def _guess_from_rows(draft: Draft, export: Export, stated: Sequence[FoundModel]) -> None:
     draft.split = guesses.guess_split(export.columns)
     if draft.split:
-        samples = export.columns.pop(draft.split["column"]).cast(pl.String)
+        samples = export.columns.pop(draft.split["column"]).cast(pl.String).str.strip_suffix(".0")
         export.tested = ~(samples.is_in(draft.split.get("train", [])) | samples.str.contains("(?i)^train(ing)?$"))
     draft.found = found = (find_classifiers if export.classes else find_regressors)(export, stated)
+    if not stated:
+        found.models.sort(key=lambda model: hints.standing(model.columns[0]))
     # Where a model's rows are all there is, its gaps are refused, and the user is told where.
     patchy = [model for model in found.models if not stated and any(map(export.has_gaps, model.columns))]
     if len(patchy) < len(found.models) or not any(model.is_sure for model in patchy):

@@ -12,6 +12,7 @@ import polars as pl
 from modelreview.core.arrays import Floats
 from modelreview.data.features import why_left_out
 from modelreview.data.outputs import ROUNDING
+from modelreview.data.scaffold.hints import shared_length
 
 
 @dataclass
@@ -87,8 +88,12 @@ class FoundModels:
 
     def named(self) -> Mapping[str, FoundModel]:
         named: dict[str, FoundModel] = {}
+        is_only = sum(len(model.columns) > 1 for model in self.models) == 1
         for model in self.models:
-            name = model.columns[0] if len(model.columns) == 1 else "probabilities"
+            name = model.columns[0]
+            if len(model.columns) > 1:
+                stem = re.sub(r"[\W_]+$", "", name[: shared_length(model.columns)])
+                name = "probabilities" if is_only or len(stem) < 2 else stem
             name = re.sub(r"(?i)^(baseline|logistic|linear|boosting|forest)$", r"\1 column", name)
             named[f"{name} {len(named) + 1}" if name in named else name] = model
         return named

@@ -9,6 +9,7 @@ import polars as pl
 
 from modelreview.core.dataset import Dataset
 from modelreview.data.roles import PARTS
+from modelreview.data.target.classes import usual_positive
 from modelreview.data.words import name_words
 
 Columns = Mapping[str, pl.Series]
@@ -23,6 +24,10 @@ _SAMPLES = {
     ),
 }
 _SPLIT_NAME = re.compile(r"\b(sample|split|partition|set|subset|dataset|role)\b")
+_FLAGS = {
+    "train": re.compile(r"(is|in) (train|training|dev)( set| sample)?|(train|training|dev) (flag|ind)|train|part ind"),
+    "test": re.compile(r"(is|in) (test|hold ?out|oot)( set| sample)?|(test|hold ?out|oot) (flag|ind)|hold ?out|oot"),
+}
 _MOST_SAMPLES = 6
 _MOST_ONE_HOT = 100  # values of a category; with more, trees have too few rows to learn each
 _FEWEST_RECORDS = 20
@@ -50,9 +55,9 @@ def guess_task(name: str, target: pl.Series) -> tuple[str, str]:
 def guess_split(columns: Columns) -> dict[str, Any] | None:
     """The keys of `split`, where a column holds the names of samples."""
     for name, column in columns.items():
-        if not isinstance(column.dtype, pl.Enum) or column.has_nulls() or len(column.dtype.categories) > _MOST_SAMPLES:
+        if not isinstance(column.dtype, pl.Enum) or len(column.dtype.categories) > _MOST_SAMPLES:
             continue
-        samples = column.unique(maintain_order=True).to_list()
+        samples = column.drop_nulls().unique(maintain_order=True).to_list()
         parts = {part: [s for s in samples if words.fullmatch(name_words(s))] for part, words in _SAMPLES.items()}
         rest = [sample for sample in samples if not any(sample in known for known in parts.values())]
         if not parts["train"] or (rest and not _SPLIT_NAME.search(name_words(name))):
@@ -63,7 +68,20 @@ def guess_split(columns: Columns) -> dict[str, Any] | None:
         if parts["test"]:
             is_plain = all(PARTS.get(s.lower()) == PARTS[part] for part, known in parts.items() for s in known)
             return {"column": name} | ({} if is_plain else {part: known for part, known in parts.items() if known})
-    return None
+    return next(filter(None, (_flagged_split(name, column) for name, column in columns.items())), None)
+
+
+def _flagged_split(name: str, column: pl.Series) -> dict[str, Any] | None:
+    """From a column such as `is_train`, which says yes or no."""
+    part = next((part for part, words in _FLAGS.items() if words.fullmatch(name_words(name))), None)
+    if part is None or column.drop_nulls().n_unique() != 2:
+        return None
+    spelt = column.drop_nulls().unique().cast(pl.String).str.strip_suffix(".0").to_list()
+    yes = usual_positive(spelt)
+    if yes is None:
+        return None
+    (no,) = set(spelt) - {yes}
+    return {"column": name, "train": [yes if part == "train" else no], "test": [no if part == "train" else yes]}
 
 
 def guess_repeats(columns: Columns, target: pl.Series) -> tuple[str, str | None] | None:
@@ -124,6 +142,8 @@ def guess_models(dataset: Dataset) -> dict[str, dict[str, Any]]:
         models["boosting"] = {"type": "hist_gradient_boosting"}
     else:
         models["forest"] = {"type": "random_forest"}
+        if is_large and len(dataset.classes) > 10:  # every node holds a value for each class
+            models["forest"]["params"] = {"min_samples_leaf": 10}
     if any(dataset.table[n].n_unique() > _MOST_ONE_HOT for n in dataset.features if dataset.kind(n) == "category"):
         models["boosting" if "boosting" in models else "forest"]["preprocess"] = {"encode": "target"}
     return models

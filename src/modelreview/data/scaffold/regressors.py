@@ -8,6 +8,7 @@ from modelreview.core.arrays import Floats
 from modelreview.data.scaffold import hints
 from modelreview.data.scaffold.evidence import correlation, is_on_scale, sums_up
 from modelreview.data.scaffold.exports import Export, FoundModel, FoundModels
+from modelreview.data.words import name_words
 
 _MOST_UNNAMED = 5  # more columns on the target's scale are its lags, or readings of its kind
 
@@ -45,7 +46,12 @@ def _is_error(values: Floats, error: Floats) -> bool:
 
 def _sums_up(export: Export, name: str, tracking: dict[str, Floats]) -> bool:
     values, actual = tracking[name], export.actual.to_numpy()
+    if hints.names_an_input(name, export.target):
+        return False
+    # `reading score` beside `math score` is another mark, though it has a model's word and stands where one would.
+    is_sibling = name_words(name).split()[-1:] == name_words(export.target).split()[-1:]
     is_likely = hints.may_name_an_output(name) or name in export.appended
+    is_likely &= not (is_sibling and hints.may_name_an_output(export.target))
     if export.is_whole(name) and not is_likely and len(export.usable) > len(tracking):
         return False
     others = [export.numbers[n] for n in export.usable if n in export.numbers and n not in tracking]

@@ -13,6 +13,7 @@ from modelreview.data import features
 from modelreview.data.scaffold.exports import FoundModels
 from modelreview.data.scaffold.guesses import guess_models, guess_time, has_long_tail
 from modelreview.data.scaffold.lines import indented, line, remark, scalar
+from modelreview.data.target.classes import usual_positive
 from modelreview.data.words import names_an_id
 from modelreview.result.data import DataSummary
 
@@ -114,7 +115,8 @@ def _exclusions(draft: Draft, summary: DataSummary, in_roles: set[str]) -> Itera
 
 def _models(draft: Draft, dataset: Dataset) -> Iterator[str]:
     if draft.split is not None:
-        yield from (line("split", draft.split, "this column says which rows test"), "")
+        is_flag = bool(usual_positive([*draft.split.get("train", ()), *draft.split.get("test", ())]))
+        yield from (line("split", draft.split, "CHECK: " * is_flag + "this column says which rows test"), "")
     hint = remark("to review a column of predictions, give init --probability, --score or --prediction")
     yield "models:" if draft.found.models or dataset.task == "clustering" else f"models:  {hint}"
     if dataset.task == "clustering":
