@@ -56,6 +56,13 @@ def test_a_model_that_may_predict_under_zero_is_selected_by_rmse(tmp_path):
     assert result["metric"] == "rmse"
 
 
+def test_a_recovery_leaves_claims_their_metrics(tmp_path):
+    table = claims(300)
+    table["y"][0] = -50
+    result, _ = review(tariffs(), table, out=tmp_path)
+    assert list(result["metrics"])[:3] == ["rmse", "actual_to_expected", "gini"]
+
+
 def test_a_metric_that_is_best_at_one_tunes(tmp_path):
     model = {"type": "logistic_regression", "tune": {"C": [0.002, 1]}}
     spec = scored_spec(metric="calibration_slope", data={"target": "y", "features": ["x"]}, models={"m": model})

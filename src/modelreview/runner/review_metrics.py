@@ -36,8 +36,9 @@ def selection_metric(spec: Spec, dataset: Dataset) -> str:
     if dataset.task == "binary" and all(model.prediction for model in spec.models.values()):
         return "balanced_accuracy"
     # Elsewhere RMSE stands in: it too favours the true mean, and has a value for a prediction of 0 or less.
-    if _is_mostly_zeros(dataset) and all(_stays_positive(*named, dataset) for named in spec.models.items()):
-        return "poisson_deviance"
+    if _is_mostly_zeros(dataset) and dataset.target is not None and dataset.target.min() >= 0:
+        positive = all(_stays_positive(*named, dataset) for named in spec.models.items())
+        return "poisson_deviance" if positive else "rmse"
     return USUAL[dataset.task][0]
 
 
@@ -46,7 +47,8 @@ def _is_mostly_zeros(dataset: Dataset) -> bool:
     target = dataset.target
     if dataset.task != "regression" or target is None or not len(target):
         return False
-    return bool(target.min() == 0 and 0.5 < np.average(target == 0, weights=dataset.count) < 1)
+    few_recoveries = -target[target < 0].sum() < 0.1 * target.sum()
+    return bool(few_recoveries and 0.5 < np.average(target == 0, weights=dataset.count) < 1)
 
 
 def _stays_positive(name: str, model: Model, dataset: Dataset) -> bool:
