@@ -17,7 +17,8 @@ _WORDS = {"percent": "percentages", "logit": "logits"}
 
 def as_fractions(export: Export, stated: Collection[str]) -> tuple[Export, dict[str, str]]:
     """The table with such columns turned into probabilities, and how each was written. `stated` are probabilities."""
-    written, fractions = {}, {}
+    written: dict[str, str] = {}
+    fractions: dict[str, Floats] = {}
     for group in _runs(export):
         if not written.keys().isdisjoint(group):
             continue
