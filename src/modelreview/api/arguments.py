@@ -104,7 +104,7 @@ def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> t
         raise InputError.at(("data",), "expected keys of the spec, such as {'positive': 'fraud'}. The rows go in X.")
     data = dict(data) | ({} if y is None else {"target": _target(table, y, data)})
     for role in _ROW_ROLES:
-        if np.ndim(data.get(role)) == 1:
+        if np.ndim(data.get(role, "")) == 1:
             data[role] = table.add(role, data[role], ("data", role))
     if "classes" not in data and (classes := _classes_beyond(estimators, table, data)):
         data["classes"] = classes
@@ -119,7 +119,7 @@ def spec_and_frame(models: Any, rows: Any, y: Any, keys: Mapping[str, Any]) -> t
 
 def _classes_beyond(estimators: list[Any], table: _Table, data: Mapping[str, Any]) -> list[str]:
     """A fitted model's three or more classes, where the rows lack one of them."""
-    for own in (getattr(estimator, "classes_", None) for estimator in estimators):
+    for own in (getattr(estimator, "classes_", ()) for estimator in estimators):
         if np.ndim(own) == 1 and data.get("target") in list(table.frame.columns) and len(listed := list(own)) > 2:
             classes, found = [str(label) for label in listed], _classes(table.frame[data["target"]])
             if len(found) < len(classes) and all(find_label(label, classes) is not None for label in found):
