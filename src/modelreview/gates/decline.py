@@ -6,6 +6,7 @@ from math import hypot
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.wording import date_text
+from modelreview.gates.drift import copied_reference
 from modelreview.gates.figures import tested_figure
 from modelreview.gates.history import EarlierRun, loosenings, standing
 from modelreview.gates.judging import OVERALL, Mark, Observed, distance_from, info_of, judged, not_computable, skipped
@@ -59,7 +60,9 @@ def decline_from(gate: DeclineGate, result: Result, mark: Mark, remark: str | No
             high = value + hypot(now.high - now.value, before.value - before.low)
             decline = Estimate(value, low, high)
             unshrinking = before.value - before.low if value <= gate.max_decline else before.high - before.value
-    return judged(gate, Observed({OVERALL: decline}, mark=mark, remark=remark, unshrinking=unshrinking), result)
+    untested = copied_reference(result) if gate.since == "reference" else []
+    observed = Observed({OVERALL: decline}, untested, mark=mark, remark=remark, unshrinking=unshrinking)
+    return judged(gate, observed, result)
 
 
 def _as_loss(figure: Estimate, info: MetricInfo) -> Estimate:

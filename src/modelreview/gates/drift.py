@@ -36,7 +36,20 @@ def drift_gate(gate: DriftGate, result: Result) -> GateResult:
         chance = "above the limit, but no more than sampling alone could give on so few rows"
         remark = chance if noisy == excused else "it may be chance, but these rows are too few to show that"
     untested = [f"any usual shift, since a PSI of {gate.max:g} is hardly ever reached"] * (gate.max >= _HARDLY_REACHED)
+    untested += copied_reference(result)
     return judged(gate, Observed(figures, untested, excused=excused, remark=remark, exact=True), result)
+
+
+def copied_reference(result: Result) -> list[str]:
+    """What a gate leaves untested when it sets the data against itself."""
+    basis = result.drift_basis
+    if basis is None or basis.against != "reference" or basis.reference_rows != basis.current_rows:
+        return []
+    # A model that was trained here scores the same rows differently on the two sides.
+    trained = result.model.origin.source == "trained"
+    compared = [d for d in result.drift.values() if d.psi is not None and not (trained and d.role == "score")]
+    is_copy = any(d.mean_current is not None for d in compared) and not any(d.distance for d in compared)
+    return ["any new data, since the reference holds the same rows"] * is_copy
 
 
 def _covered(gate: DriftGate, result: Result) -> dict[str, Drift | None]:

@@ -166,7 +166,7 @@ def _read(gate: Gate, place: str, observed: Observed) -> _Reading:
 
 def _growth(room: float, half_width: float, unshrinking: float) -> float:
     """An interval narrows with the square root of the rows."""
-    if room <= unshrinking or half_width <= unshrinking:
+    if room**2 <= unshrinking**2 or half_width <= unshrinking:
         return math.inf
     return (half_width**2 - unshrinking**2) / (room**2 - unshrinking**2)
 

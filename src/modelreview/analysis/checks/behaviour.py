@@ -25,6 +25,8 @@ from modelreview.result.models import Comparison
 
 _SURELY = 0.01  # the p-value under which a model is worse than the baseline
 _FAR = 0.1
+_HARDLY_ANY = 0.02
+_COMMON, _FEWEST_OF_A_CLASS = 0.05, 10
 _OVERFITTED = -0.5  # the R² of a flexible model that was trained on noise
 
 
@@ -167,10 +169,13 @@ def no_better_than_baseline(e: Evidence) -> Reports:
 @Check(
     "flags-none",
     "warning",
-    title="The model flags some rows",
-    criterion="no row is flagged",
-    detection="No held-out row is predicted to be positive.",
-    why="As a classifier it catches nothing, and its accuracy is only that of always saying no.",
+    title="The model predicts each class",
+    criterion="no row is flagged, all but every row is, or a common class is never predicted",
+    detection=(
+        "No held-out row is predicted to be positive, or those left unflagged are under a fiftieth as many as the "
+        f"negative rows. With more classes, one that has {_COMMON:.0%} of the rows is never predicted."
+    ),
+    why="A model that always gives one answer is of no use, yet has a perfect recall or no false alarms.",
     remedy=(
         "Set threshold to a rule that suits the use: {top: 0.05}, {min_recall: 0.8}, {maximize: f1} or the costs of "
         "each mistake. If only the probabilities are used, set threshold: none."
@@ -178,15 +183,23 @@ def no_better_than_baseline(e: Evidence) -> Reports:
     evidence="classification",
 )
 def flags_none(e: Evidence) -> Reports:
-    p = require(e.judged if e.dataset.task == "binary" else None, "this needs held-out rows of two classes")
+    d = e.dataset
+    p = require(e.judged if d.classes else None, "this needs held-out rows of two or more classes")
     require(p.predicted is not None, "the score has no threshold")
-    rows, count = e.dataset.records(p.rows), take(e.dataset.count, p.rows)
-    flagged, positives = (
-        int(total_by(np.asarray(labels), 2, count)[p.positive or 0]) for labels in (p.predicted, p.actual)
-    )
+    rows, count = d.records(p.rows), take(d.count, p.rows)
+    given, actual = (total_by(np.asarray(c), len(d.classes), count).astype(int) for c in (p.predicted, p.actual))
+    if p.positive is None or d.task != "binary":
+        yield Observed(f"{np.count_nonzero(given):,} of the {len(given):,} classes are predicted.")
+        if len(unused := np.flatnonzero((given == 0) & (actual >= max(_FEWEST_OF_A_CLASS, _COMMON * rows)))):
+            names = listing((f"'{d.classes[label]}'" for label in unused), 3, "or")
+            message = f"{actual[unused].sum():,} of {rows:,} rows are {names}, and {e.selected} says so of none."
+            yield Found(headline=f"The model never predicts {names}.", message=message, model=e.selected)
+        return
+    flagged, positives, threshold = given[p.positive], actual[p.positive], e.models[e.selected].threshold
     yield Observed(f"{flagged:,} of {rows:,} rows are flagged, and {positives:,} are positive.")
-    if not flagged:
-        threshold = e.models[e.selected].threshold
+    if not flagged or rows - flagged < _HARDLY_ANY * (rows - positives):
         at = "" if threshold is None else f"At the threshold of {threshold:g}, "
-        message = f"{at}{e.selected} flags none of {rows:,} rows, of which {positives:,} are positive."
-        yield Found(headline="The model flags no rows.", message=message, model=e.selected)
+        many = "none" if not flagged else "all" if flagged == rows else f"{flagged:,}"
+        message = f"{at}{e.selected} flags {many} of {rows:,} rows, of which {positives:,} are positive."
+        which = "no rows" if not flagged else "every row" if flagged == rows else "nearly every row"
+        yield Found(headline=f"The model flags {which}.", message=message, model=e.selected)

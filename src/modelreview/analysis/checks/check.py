@@ -91,6 +91,7 @@ class Untested:
     """Something that the check is about and could not test, in a sentence. With one, a check never passes."""
 
     sentence: str
+    headline: str | None = None  # where the gap could hide a fault that is likely or grave: it is then a warning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,9 +131,11 @@ class Check:
     ) -> tuple[list[Finding], CheckOutcome]:
         """A check passes only if it says what it observed, found nothing and left nothing untested."""
         reports = list(reports)
+        gaps = dict.fromkeys(report for report in reports if isinstance(report, Untested))
+        reports += [Found(severity="warning", headline=g.headline, message=g.sentence) for g in gaps if g.headline]
         findings = [self._finding(found) for found in reports if isinstance(found, Found)]
-        observed = " ".join(report.sentence for report in reports if isinstance(report, Observed))
-        untested = [report.sentence for report in reports if isinstance(report, Untested)]
+        observed = " ".join(dict.fromkeys(report.sentence for report in reports if isinstance(report, Observed)))
+        untested = [gap.sentence for gap in gaps]
         is_whole = bool(observed) and not untested
         return findings, CheckOutcome(
             code=self.code,

@@ -16,6 +16,8 @@ from modelreview.analysis.drift.shift import LARGE, MODERATE
 from modelreview.core.wording import counted, listing, rate_text, value_text
 from modelreview.result.drift import Drift
 
+_FEWEST_IN_A_REFERENCE = 50
+
 
 def _movement(name: str, moved: Drift) -> str:
     before, now, gaps = moved.mean_reference, moved.mean_current, (moved.missing_reference, moved.missing_current)
@@ -42,7 +44,8 @@ def _movement(name: str, moved: Drift) -> str:
     detection=(
         f"A column's population stability index (PSI) reaches {MODERATE} (a note) or {LARGE} (a warning) and is more "
         "than sampling noise could give, or the column has become empty. A shift in the target, or in an outcome's "
-        "rate, is always a warning, and one in another model's score is a note."
+        "rate, is always a warning, and one in another model's score is a note. So that no shift goes unseen, a "
+        f"reference that lacks an input, or has under {_FEWEST_IN_A_REFERENCE} rows, is a warning too."
     ),
     why="A model that meets rows unlike those it was built on may do worse, often before any labels show it.",
     remedy="Find out whether the population or the data feed has changed. Mend the feed, or retrain.",
@@ -87,6 +90,11 @@ def _coverage(e: Evidence) -> Reports:
         )
     else:
         yield Untested("No column could be compared.")
+    if psi and (reference := e.dataset.reference) and reference.records < _FEWEST_IN_A_REFERENCE:
+        few = (
+            f"The reference has only {counted(reference.records, 'row')}, so even a large shift could pass for chance."
+        )
+        yield Untested(few, "The reference is too small to show drift.")
     by_reason = defaultdict(list)
     for name, found in e.drift.items():
         if not found.became_empty and (found.untested or found.missing_reference == 1 > found.missing_current + 0.5):

@@ -22,8 +22,9 @@ from modelreview.analysis.distributions import critical
 from modelreview.analysis.rates import rates_differ
 from modelreview.analysis.samples import score_threshold
 from modelreview.core.arrays import Array, Bools
+from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Output, Predictions
-from modelreview.core.wording import rate_text, value_text
+from modelreview.core.wording import listing, rate_text, value_text
 
 _MANY_MISSING = 0.2
 _CUTS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)  # of the scores
@@ -40,8 +41,8 @@ _ROWS_FOR_CUTS = 20_000
     detection=(
         "Rows with and without a label are compared by the model's answers. It is critical when rows on one side of "
         "the threshold, or of a percentile of the scores, are labelled a quarter more often than the rest, beyond "
-        f"chance. Otherwise it is a warning when {_MANY_MISSING:.0%} of the labels are missing. Rows that are too "
-        "young to have an outcome are not counted."
+        f"chance. Otherwise it is a warning when {_MANY_MISSING:.0%} of the labels are missing, or all of a slice's. "
+        "Rows that are too young to have an outcome are not counted."
     ),
     why="Figures describe only the labelled rows. If those are the ones that the model flagged, its misses go unseen.",
     remedy="Label a random sample of all rows. If outcomes take time to come, state data.outcome_days.",
@@ -61,6 +62,8 @@ def selective_labels(e: Evidence) -> Reports:
     told = f"{absent:,} of {absent + present:,} rows ({rate_text(share)}) have no label."
     yield Observed(told)
 
+    yield from _slices_without_labels(e, side.table.filter(pl.Series(missing)))
+
     theirs = e.predictions[e.selected].unlabelled
     own = d.outputs.get(e.selected) or e.judged
     compared = missing & ~_are_the_latest(e, side.table)
@@ -79,6 +82,20 @@ def selective_labels(e: Evidence) -> Reports:
     if share >= _MANY_MISSING:
         message = f"{told} The figures hold for all rows only if those are like the {present:,} that have one."
         yield Found(severity="warning", headline="Many labels are missing.", message=message)
+
+
+def _slices_without_labels(e: Evidence, unlabelled: pl.DataFrame) -> Reports:
+    """Such a slice is in no table, and no gate sees it."""
+    for name in dict.fromkeys(column for columns in e.spec.slicings.values() for column in columns):
+        if name not in unlabelled.columns or e.dataset.kind(name) != "category":
+            continue
+        values = unlabelled[name].drop_nulls().cast(pl.String).rename("value")
+        unseen = values.filter(~values.is_in(e.dataset.table[name].drop_nulls().unique().cast(pl.String).to_list()))
+        slices = unseen.value_counts().filter(pl.col("count") >= SMALLEST_SHOWN).sort("value")
+        if len(slices):
+            where = f"where {name} is {listing(slices['value'], 3, 'or')}"
+            message = f"None of the {slices['count'].sum():,} rows {where} has a label, so no figure covers them."
+            yield Found(severity="warning", headline=f"No labels have come {where}.", message=message, columns=[name])
 
 
 def _are_the_latest(e: Evidence, unlabelled: pl.DataFrame) -> Bools:

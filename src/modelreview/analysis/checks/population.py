@@ -12,14 +12,15 @@ from modelreview.analysis.checks.check import (
     require,
 )
 from modelreview.analysis.drift.measure import tells_the_time
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset
-from modelreview.core.predictions import take
+from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import counted, listing, rate_text
 
 _FEW_ROWS = 100
 _FEW_OF_A_CLASS = 20
 _FEW_GROUPS = 10
+_ROWS_FOR_REPEATS = 50_000
 _RARE = 0.2  # of an even share
 
 
@@ -27,10 +28,12 @@ _RARE = 0.2  # of an even share
     "small-test",
     "warning",
     title="There are enough test rows",
-    criterion="under 100 rows, 10 groups or 20 rows of a class",
+    criterion="under 100 rows, 10 groups or 20 rows of a class, or rows that repeat",
     detection=(
         f"The test has under {_FEW_ROWS} rows, under {_FEW_GROUPS} groups, or under {_FEW_OF_A_CLASS} rows of one of "
-        "two classes (half as many with more classes)."
+        "two classes (half as many with more classes). Uneven weights or groups that leave half of that in effect "
+        "count too. So do repeats: a third of the scores occur more than once, and such rows share their target ten "
+        "times as surely as rows with neighbouring scores."
     ),
     why="The figures are uncertain, and their intervals are themselves only approximate.",
     remedy="Read the intervals rather than the values. Test on more rows, or lean on the cross-validated figures.",
@@ -42,8 +45,14 @@ def small_test(e: Evidence) -> Reports:
     rows = d.records(test)
     seen = counted(rows, "row")
     few = [seen] if rows < _FEW_ROWS else []
-    if d.group is not None and (groups := np.count_nonzero(np.bincount(d.group[test]))) < _FEW_GROUPS:
-        few.append(counted(int(groups), "group"))
+    if not few and d.weight is not None and d.count is None and (even := _in_effect(d.weight[test])) < _FEW_ROWS / 2:
+        few.append(f"{counted(even, 'row')} in effect, as a few hold most of the weight")
+    if d.group is not None:
+        members = np.bincount(d.group[test], take(d.count, test))
+        if (groups := np.count_nonzero(members)) < _FEW_GROUPS:
+            few.append(counted(int(groups), "group"))
+        elif (even := _in_effect(members)) < _FEW_GROUPS / 2:
+            few.append(f"{counted(even, 'group')} in effect, as a few hold most of the rows")
     if d.classes:
         sizes = np.bincount(
             d.target if len(test) == len(d) else d.target[test], take(d.count, test), len(d.classes)
@@ -56,6 +65,35 @@ def small_test(e: Evidence) -> Reports:
         yield Found(
             headline="The test is small, so its figures are uncertain.", message=f"The test has only {listing(few)}."
         )
+    if d.group is None and not e.spec.data.count and e.judged and (times := _times_repeated(e.judged)):
+        yield Found(
+            headline="The test rows repeat each other, so the intervals are too narrow.",
+            message=f"Each record seems to be there about {times:.1f} times, with the same answer and outcome. Remove "
+            "the repeats, or name a column that they share as data.group.",
+        )
+
+
+def _in_effect(sizes: Array) -> int:
+    """Kish's number of equal ones that would tell as much."""
+    shares = sizes / (sizes.sum() or 1)
+    return round(1 / float(shares @ shares)) if shares.any() else 0
+
+
+def _times_repeated(p: Predictions) -> float | None:
+    """Different records that tie in their score differ in their target as neighbours do. Copies never differ."""
+    level = np.asarray(p.predicted if p.score is None else p.score).reshape(len(p), -1)[:, 0]
+    actual, step = p.actual, len(p) // _ROWS_FOR_REPEATS
+    if step > 1:
+        highest = np.flatnonzero(level > np.quantile(level[::step], 1 - 1 / step))
+        level, actual = level[highest], actual[highest]
+    if level.dtype.kind != "f" or not len(level):
+        return None
+    order = np.argsort(level)
+    _, starts, sizes = np.unique(level[order], return_index=True, return_counts=True)
+    low, high = (end.reduceat(actual[order], starts) for end in (np.minimum, np.maximum))
+    repeated = sizes > 1
+    mixed, unlike_the_next = np.sum(low != high), np.sum(repeated[:-1] & (low[:-1] != low[1:]))
+    return float(sizes.mean()) if repeated.mean() >= 1 / 3 and unlike_the_next >= max(12, 10 * mixed) else None
 
 
 @Check(

@@ -17,6 +17,7 @@ from modelreview.analysis.checks.check import (
 )
 from modelreview.analysis.distributions import Z, holm, two_sided_p
 from modelreview.core.estimate import Estimate
+from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.metric_info import once_each
 from modelreview.core.predictions import Predictions
 from modelreview.core.wording import counted, figure_text, listing, point_text
@@ -123,7 +124,8 @@ def _follows_from_level(s: _Shortfall, slices: Mapping[str, Slice]) -> bool:
         "with no fixed scale, a tenth; 15 points and a fifth for the two rates; for the bias, a quarter of the "
         "predicted amount or half of the errors' spread. It is only a note where the slice's predictions are right on "
         "average and their level accounts for the gap, unless recall is under 60% of the others' or specificity under "
-        "a third."
+        "a third. With data.period, the latest period is found if it is the worst, by 0.05 or a quarter. Ungated "
+        "slices that are too small to test are a warning where they hold most of the rows."
     ),
     why="A good overall figure can hide a group for which the model fails.",
     remedy="Find out why: too few training rows, or inputs that mean something else there. Limit its use until then.",
@@ -134,7 +136,10 @@ def weak_slice(e: Evidence) -> Reports:
     # An average over classes falls in a small slice just because some classes are scarce there.
     main = "accuracy" if e.metric.name.endswith("_macro") else e.metric.name
     tested: list[_Shortfall] = []
-    for by in require(e.spec.slicings, "the spec names no slices"):
+    require(e.spec.slicings or len(model.periods) > 1, "the spec names no slices")
+    if len(model.periods) > 1:
+        yield from _latest_period(e, model.periods, e.metrics[main])
+    for by in e.spec.slicings:
         slices, here = model.slices.get(by, {}), []
         chosen = [main, *(gate.metric for gate in e.spec.gates if gate.metric and gate.slicing == by)]
         for name in once_each([name for name in (*chosen, *_RATES) if name in e.metrics], e.metrics):
@@ -144,10 +149,16 @@ def weak_slice(e: Evidence) -> Reports:
             here += _biases(by, slices, e, e.judged)
         compared = {s.label for s in here if s.metric.name == main}
         skipped = model.slice_summary[by].skipped if by in model.slice_summary else 0
+        # A gate tests the small slices together. Without one, nothing has looked at them.
+        unseen = model.slice_summary[by].skipped_rows if skipped > 1 else 0
+        matters = unseen > sum(s.rows for s in slices.values()) and all(gate.slicing != by for gate in e.spec.gates)
+        headline = f"Most rows are in slices of {by} that are too small to test." if matters else None
         if not compared:
-            yield Untested(f"{by} has no two slices that can be compared in {e.metrics[main].phrase}.")
+            yield Untested(f"{by} has no two slices that can be compared in {e.metrics[main].phrase}.", headline)
         elif left_out := skipped + len(slices) - len(compared):
-            yield Untested(f"{counted(left_out, 'slice')} of {by} had too few rows, or too few of a class, to compare.")
+            few = f"{counted(left_out, 'slice')} of {by} had too few rows, or too few of a class, to compare."
+            yield Untested(few, headline)
+        yield from _weightless(e, by)
         tested += here
     adjusted = holm([s.p_value for s in tested])
     weak = [s for s, p_value in zip(tested, adjusted, strict=True) if p_value < _FALSE_ALARMS and _is_material(s)]
@@ -158,6 +169,35 @@ def weak_slice(e: Evidence) -> Reports:
     for slicing in e.spec.slicings:
         if here := [s for s in weak if s.slicing == slicing]:
             yield _finding(e, here, model.slices[slicing])
+
+
+def _weightless(e: Evidence, by: str) -> Reports:
+    """Rows of weight 0 are in no figure, so a slice of them alone is in no table, and no gate sees it."""
+    weight, slicing = e.dataset.weight, e.slicings[by]
+    if weight is None or weight.all():
+        return
+    rows, totals = np.bincount(slicing.code), np.bincount(slicing.code, weight)
+    if labels := [slicing.labels[at] for at in np.flatnonzero((rows >= SMALLEST_SHOWN) & (totals == 0))]:
+        where = f"where {by} is {listing(labels, 3, 'or')}"
+        yield Untested(f"Every row {where} has a weight of 0.", f"The model was not tested {where}.")
+
+
+def _latest_period(e: Evidence, periods: Mapping[str, Slice], metric: Metric) -> Reports:
+    """A model that has just broken still has a good figure over all periods. Periods always differ a little."""
+    period, label = e.spec.data.period, list(periods)[-1]
+    shortfalls = {s.label: s for s in _shortfalls("", periods, metric)} if metric.better != "neither" else {}
+    if not (latest := shortfalls.get(label)):
+        yield Untested(f"The latest {period} cannot be compared with the others in {metric.phrase}.")
+        return
+    others = point_text(replace(latest.figure, value=latest.others), metric)
+    told = f"{metric.label} is {figure_text(latest.figure, metric)} in {label}, against {others} before."
+    yield Observed(told)
+    usual = max(s.gap for s in shortfalls.values() if s is not latest)
+    is_far = _is_material(replace(latest, gap=min(latest.gap / 2.5, latest.gap - usual)))
+    if is_far and latest.p_value < _FALSE_ALARMS / 2 and not _follows_from_level(latest, periods):
+        yield Found(
+            headline=f"Weak in the latest {period}, {label}.", message=told, model=e.selected, evidence="over_time"
+        )
 
 
 def _finding(e: Evidence, weak: list[_Shortfall], slices: Mapping[str, Slice]) -> Found:

@@ -107,6 +107,9 @@ def history_notes(result: Result) -> list[str]:
         notes.append(f"{what} since the previous review, which asked: {before}.")
     if day := result.history.passed_loosely:
         notes.append(f"The previous review, of {date_text(day)}, had a looser limit, so it does not count as a pass.")
+    keys = [change.name.split(".") for change in result.history.changes if change.area == "spec"]
+    if any(gate.earlier_run for gate in result.gates) and any("threshold" in (key[0], *key[2:3]) for key in keys):
+        notes.append("The threshold was changed since the previous review, and figures of labels move with it.")
     return notes
 
 

@@ -20,7 +20,7 @@ from modelreview.analysis.checks.leaks.without import is_worse, with_and_without
 from modelreview.analysis.distributions import ALPHA, differs_from
 from modelreview.core.arrays import Ints
 from modelreview.core.plan import Fold
-from modelreview.core.wording import figure_text, rate_text, value_text
+from modelreview.core.wording import figure_text, listing, rate_text, value_text
 
 
 @Check(
@@ -38,9 +38,14 @@ from modelreview.core.wording import figure_text, rate_text, value_text
 )
 def duplicate_leak(e: Evidence) -> Reports:
     splits = list(_splits(e)) if e.supervised else []
+    if unknown := [model for model, _, split in splits if split is None]:
+        matters = e.selected in unknown and e.selected in e.dataset.trained_on
+        yield Untested(
+            f"The training rows of {listing(unknown, 3)} have no column by which to recognise them.",
+            "The test rows could not be set against the training rows." if matters else None,
+        )
     for model, rows, split in require(splits, "there are no training rows to set beside held-out ones"):
         if split is None:
-            yield Untested(f"The training rows of {model} have no column by which to recognise them.")
             continue
         search = Search(split)
         found = max(

@@ -28,9 +28,11 @@ from modelreview.metrics.table import METRICS
 
 _NEAR_PERFECT = {"roc_auc": 0.99, "balanced_accuracy": 0.97, "r2": 0.9}
 _FLAWLESS, _ROWS_FOR_FLAWLESS = 0.9999, 200
+_ALL_BUT_FLAWLESS = 0.999
 _MOST_TOGETHER, _MOST_CANDIDATES, _MOST_OTHERS = 3, 8, 50
 _ROWS = 800
 _FAR_WORSE = 0.25  # of the target's variation, which the other inputs leave
+_WORSE, _TIMES_WORSE = 0.05, 20  # enough in regression, beside a fit that is so much closer
 
 
 @Check(
@@ -40,8 +42,8 @@ _FAR_WORSE = 0.25  # of the target's variation, which the other inputs leave
     criterion="up to three inputs alone give a near-perfect score",
     detection=(
         "Where ROC AUC reaches 0.99 or R² 0.9, sets of up to three inputs are tried. It is found when one set all but "
-        "fixes the target and the other inputs together do far worse. A flawless score on 200 rows is found when the "
-        "inputs are not known."
+        "fixes the target and the other inputs together do far worse. Where the inputs are not known, or are free "
+        "text, a score of 0.999 on 200 rows is found (0.9999 with three or more classes)."
     ),
     why="Real outcomes are seldom so certain. The target may be worked out from these columns, or they from it.",
     remedy="Check that each is known at the time of prediction. Exclude those that are not, or waive the finding.",
@@ -73,13 +75,17 @@ def too_good(e: Evidence) -> Reports:
             columns=columns,
             model=e.selected,
         )
-    elif knows_inputs(e.spec) and e.inputs:
+    elif knows_inputs(e.spec) and e.inputs and not e.dataset.text:
         yield Observed(f"{score}, and no set of up to three inputs was seen to carry it alone.")
     elif figures[name] >= _FLAWLESS and len(p) >= _ROWS_FOR_FLAWLESS:
         message = f"{score} on {len(p):,} rows. The predictions may have been made with the outcome in hand."
         yield Found(headline="The score is flawless.", message=message, model=e.selected, evidence="models")
     else:
-        yield Untested(f"{score}, and the model's inputs are not known: data.features can name them.")
+        why = "free text is not tried" if e.dataset.text else "the inputs are not known: data.features can name them"
+        matters = figures[name] >= _ALL_BUT_FLAWLESS and len(p) >= _ROWS_FOR_FLAWLESS and len(e.dataset.classes) <= 2
+        yield Untested(
+            f"{score}, and {why}.", "A near-perfect score could not be checked for a leak." if matters else None
+        )
 
 
 def _carriers(e: Evidence, *, strict: bool) -> list[str]:
@@ -97,14 +103,17 @@ def _carriers(e: Evidence, *, strict: bool) -> list[str]:
         return _left(np.hstack([points[name] for name in names[:_MOST_OTHERS]]), target) if names else 1
 
     candidates = ranked[:_MOST_CANDIDATES]
-    if left_by(ranked[_MOST_CANDIDATES:]) < _FAR_WORSE:
+    if left_by(ranked[_MOST_CANDIDATES:]) < (_FAR_WORSE if d.classes else _WORSE):
         return []
     fixed = 0.2 if d.classes else 0.002 if strict else 0.03
     for size in range(1, min(_MOST_TOGETHER, len(candidates)) + 1):
         left, names = min((left_by(names), names) for names in combinations(candidates, size))
         if left <= fixed:
             others = left_by([name for name in ranked if name not in names])
-            return [name for name in e.inputs if name in names] if others >= max(_FAR_WORSE, 3 * left) else []
+            alone = others >= max(_FAR_WORSE, 3 * left) or (
+                not d.classes and others >= max(_WORSE, _TIMES_WORSE * left)
+            )
+            return [name for name in e.inputs if name in names] if alone else []
     return []
 
 

@@ -60,7 +60,10 @@ def _reasons(context: Context) -> tuple[str, str, bool]:
     if not result.gates:
         return _standing(context)[1], f"{doubts} {stated}, so this review gives no pass or fail.".strip(), False
     waived = " This rests on a waived critical finding." * any(item.severity == "critical" for item in result.findings)
-    return stated, (doubts or "Its figures stay within their limits even when chance is allowed for.") + waived, False
+    holds = "Its figures stay within their limits even when chance is allowed for."
+    if all(isinstance(gate.rule, DriftGate) for gate in result.gates):
+        holds = "The data has not shifted further than is allowed. No requirement tests how well the model performs."
+    return stated, (doubts or holds) + waived, False
 
 
 def _doubts(context: Context) -> Iterator[str]:
@@ -182,7 +185,7 @@ def next_step(context: Context) -> str:
     if failed:
         return "Supply what the untested requirements need, then review again. Until then the model is not approved."
     if result.light == "green":
-        return "Put the model forward for sign-off."
+        return _signing(context)
     if result.verdict == "pass":
         return _settling(context, warnings)
     if result.task == "clustering":
@@ -199,6 +202,18 @@ def next_step(context: Context) -> str:
     )
 
 
+def _signing(context: Context) -> str:
+    """For a green light, which knows nothing of who moved a limit or of the reviewer's own issues."""
+    result = context.result
+    pressing = [i for i in result.about.issues if i.severity == "high" or (i.due and i.due < result.as_of)]
+    steps = [
+        "confirm that the looser requirements are agreed" * bool(result.history.loosened),
+        f"settle the pressing issue{'s' * (len(pressing) > 1)}" * bool(pressing),
+    ]
+    first = listing(filter(None, steps))
+    return capital(f"{first}, then " * any(steps) + "put the model forward for sign-off.")
+
+
 def _settling(context: Context, warnings: int) -> str:
     """For a pass in amber."""
     gates = context.result.gates
@@ -208,7 +223,8 @@ def _settling(context: Context, warnings: int) -> str:
     steps = [
         f"look into the warning{'s' * (warnings > 1)}" * bool(warnings),
         "find out why a figure is near its limit" * any(gate.warned for gate in gates),
-        f"test on {more} {context.noun}" * bool(close),
+        f"test on {more} {context.noun}" * any(gate.rows_to_settle or not gate.untested for gate in close),
+        "test what was left out" * any(gate.untested and not gate.rows_to_settle for gate in close),
         "review again once every requirement can be tested" * any(gate.status == "skipped" for gate in gates),
     ]
     return f"Before deciding on the model, {listing(filter(None, steps))}."
