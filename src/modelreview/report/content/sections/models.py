@@ -48,7 +48,7 @@ def blocks(context: Context) -> Blocks:
         drawn = [name for name in names if context.figure(result.metric, name).value is not None][:_MODELS_DRAWN]
         stages = [part for part in _STAGES if context.figure(result.metric, part=part).value is not None]
         drawn, aside = _without_distant_baseline(context, drawn)
-        if len(drawn) > 1:
+        if len(drawn) > (1 if len(stages) > 1 else 2):  # two dots by themselves only repeat the table
             yield _intervals(context, drawn, aside)
         if drawn and len(stages) > 1:
             yield _by_stage(context, drawn, stages)
