@@ -93,6 +93,8 @@ def since_last_review(context: Context) -> str | None:
     metric, info = context.result.metric, context.info
     now = context.model.test.get(metric)
     earlier = [run for run in context.result.history.runs if not run.not_comparable and metric in run.figures]
+    # A rerun for a date supersedes that date's earlier runs.
+    earlier = [run for run in earlier if run.as_of != context.result.as_of] or earlier
     last = next((run for run in reversed(earlier) if run.figures[metric].value is not None), None)
     if last is None or now is None or now.value is None or last.figures[metric].value == now.value:
         return None

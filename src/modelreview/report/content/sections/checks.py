@@ -54,7 +54,7 @@ def _checks(checks: list[CheckOutcome], serious: set[str]) -> Blocks:
     rows = [
         [
             _SEVERITIES["info"] if status == "found" and check.code not in serious else outcome,
-            Cell(check.title, note=f"Fault criterion: {check.criterion}." if check.criterion else check.detection),
+            Cell(check.title, note=f"A fault: {check.criterion}." if check.criterion else check.detection),
             Cell(" ".join([check.observed, *check.untested]).strip(), tone="small"),
         ]
         for status, outcome in _OUTCOMES.items()
@@ -62,21 +62,17 @@ def _checks(checks: list[CheckOutcome], serious: set[str]) -> Blocks:
         if check.status == status
     ]
     if rows:
-        columns = [Column("Outcome", 13), Column("What should hold", 47), Column("What was observed")]
+        columns = [Column("Outcome", 13), Column("What should hold", 50), Column("What was observed")]
         if not any(check.observed for check in checks):  # an older run has none
             columns, rows = [columns[0], Column("What should hold")], [row[:2] for row in rows]
         yield Table("The checks that were made", columns, rows, most=len(rows))
     by_reason = defaultdict(list)
     for check in checks:
         if check.status == "not_applicable":
-            by_reason[sentence(check.reason or "not applicable")].append(check.title[:1].lower() + check.title[1:])
-    rows = [
-        [Cell(f"Whether {'; whether '.join(titles)}"), Cell(reason, tone="small")]
-        for reason, titles in by_reason.items()
-    ]
-    if rows:
-        columns = [Column("Not checked", 64), Column("Why not")]
-        yield Table("The checks that do not apply", columns, rows, most=len(rows))
+            by_reason[(check.reason or "no reason was recorded").rstrip(".")].append(check.code.replace("-", " "))
+    told = [f"{listing(faults, len(faults))} ({reason})" for reason, faults in by_reason.items()]
+    if told:
+        yield Text(f"The checks for these faults do not apply: {'; '.join(told)}.", "note")
 
 
 def requirements_table(context: Context) -> Table:
