@@ -83,3 +83,11 @@ def test_a_budget_is_refused_where_it_would_count_rows_for_records(tmp_path):
     table = scored_table(100) | {"n": np.full(100, 1_000_000)}
     with pytest.raises(InputError, match="may end inside a row"):
         review(scored_spec(data={"target": "y", "count": "n"}, threshold={"top": 0.01}), table, out=tmp_path)
+
+
+def test_two_models_that_catch_equally_many_do_not_beat_each_other(tmp_path):
+    rank = np.arange(1000.0)
+    table = {"y": np.isin(rank, [*range(5), *range(995, 1000), 500]).astype(int), "up": rank, "down": -rank}
+    models, gates = {"up": {"score": "up"}, "down": {"score": "down"}}, [{"metric": "recall", "beats": "down"}]
+    result = review(scored_spec(models=models, threshold={"top": 20}, gates=gates), table, out=tmp_path)[0]
+    assert (result["gates"][0]["status"], result["gates"][0]["observed"]) == ("fail", 0)

@@ -89,7 +89,8 @@ def _how_chosen(context: Context) -> str:
         return sentences(spent, reached, _ties(context))
     if choice is None or choice.rule in ("default", "fixed"):
         stated = choice is not None and choice.rule == "fixed"
-        return f"{told} This {'threshold was given' if stated else 'is the default'}, and was not tuned{' here' * stated}."
+        origin = "threshold was given, and was not tuned here" if stated else "is the default, and was not tuned"
+        return f"{told} This {origin}."
     if choice.rule == "costs":
         costs = (
             f"a {name.replace('_', ' ')} costs {stated_text(cost)}"
