@@ -64,6 +64,7 @@ def column_model(context: Context, name: str) -> ReviewedModel:
     else:
         kind = "Probabilities" if model.probability else "Scores" if model.score else "Predictions"
         description = f"{kind} in the column '{model.probability or model.score or model.prediction}'"
+    description += {"percent": ", read as percentages", "logit": ", read as logits"}.get(model.written_as or "", "")
     sides = {str(table): side.outputs.get(name) for table in SIDES if (side := getattr(dataset, table))}
     predictions, cutoff, notes = supplied_parts(context, name, dataset.outputs[name], sides)
     origin = Origin(
