@@ -66,17 +66,6 @@ def test_a_link_leads_to_its_section_when_a_template_leaves_out_its_place(audit,
     assert "Slices Ours" in " ".join(written.pages)
 
 
-def test_a_page_that_names_its_sections_still_gets_the_others(branded):
-    page = """{% import "parts.html.j2" as parts with context %}
-    {% for section in sections %}<h2>{{ section.title }}</h2>
-    {% if section.name == "purpose" %}Ours
-    {% elif section.name == "record" %}{{ parts.body(section) }}
-    {% endif %}{% endfor %}"""
-    html = branded({"ours/report.html.j2": page}, templates="ours", sections=["purpose", "sign_off"])
-    assert "Ours" in html
-    assert "What is signed" in html
-
-
 def test_a_house_style_is_not_turned_dark(audit, branded):
     files = {"ours/report.html.j2": "{% block styles %}h1 { color: navy }{% endblock %}"}
     assert "prefers-color-scheme" in audit.html

@@ -98,3 +98,10 @@ def test_an_axis_has_distinct_labels_inside_its_range(start, length):
     axis = frame_of(Plot(Scale("x", (low, high)), Scale("y", (low, high))), 310).y
     assert len(set(axis.labels)) == len(axis.labels) > 1
     assert all(low - (high - low) / 1e3 <= tick <= high + (high - low) / 1e3 for tick in axis.ticks)
+
+
+def test_a_cell_gives_ten_digits_in_billions_so_that_they_fit():
+    cell = figure_cell(Estimate(2.934e11, 7.3e10, 1.379e12), PLAIN)
+    assert (cell.text, cell.note) == ("293 billion", "73 billion to 1,379 billion")
+    assert value_cell(-7.27e10, PLAIN).text == "−72.7 billion"
+    assert value_cell(999e6, PLAIN).text == "999,000,000"

@@ -160,3 +160,14 @@ def test_a_decline_since_the_last_review_is_told(front, loans, tmp_path):
     story = told(front(worse, out=tmp_path, as_of=date(2026, 2, 28)))
     assert "Since the review of 31 January 2026" in story
     assert "which is clearly worse" in story
+
+
+def test_a_crowded_page_keeps_an_overdue_issue_and_accounts_for_each_requirement_once(front):
+    failing = [{"metric": name, "min": 0.99} for name in ("recall", "precision", "f1", "accuracy", "roc_auc")]
+    about = {"issues": [{"text": "Refit it.", "due": "2020-01-01"}]}
+    page = front(gates=[*failing, {"metric": "specificity", "min": 0.1}], slices=["region"], about=about)
+    assert page.cut().further_attention
+    assert page.cut().attention[-1].severity.text == "Overdue"
+    for cut in list(page.ever_shorter())[2:]:
+        above = [item.requirement for item in cut.attention if item.requirement]
+        assert [*above, *cut.requirements, *cut.further_requirements] == list(page.requirements)

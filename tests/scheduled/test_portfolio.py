@@ -50,6 +50,16 @@ def test_the_pages_say_the_same_and_keep_text_as_text(reports, tmp_path):
     assert all(words in text.decode() for words in (TITLE, "Retail credit", "Overdue", "Damaged", "2 red"))
 
 
+def test_a_long_portfolio_gives_each_model_one_line_of_the_pdf(reports, tmp_path, monkeypatch):
+    monkeypatch.setattr("modelreview.report.formats.portfolio._MOST_IN_FULL", 4)
+    assert call("portfolio", reports, "--out", tmp_path, "--as-of", "2025-04-20").returncode == 0
+    text = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "portfolio.pdf", "-"]).decode()
+    text = " ".join(text.split())
+    assert all(words in text for words in (TITLE, "Retail credit", "Overdue: 51 days ago", "Damaged: ", "●●✗ ROC AUC"))
+    assert "Not met" not in text
+    assert "Not met" in (tmp_path / "portfolio.html").read_text(encoding="utf-8")
+
+
 def test_a_folder_without_reviews_is_refused(tmp_path):
     done = call("portfolio", tmp_path)
     assert (done.returncode, "no reviews" in done.stderr) == (2, True)

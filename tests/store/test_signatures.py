@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -67,6 +68,10 @@ def test_both_signatures_hold_under_their_own_root_alone(desk):
     assert verify(desk, "twice.pdf", "other").returncode == 1
     assert verify(desk, "run/report.pdf").returncode == 1
     assert PASSPHRASE.encode() not in (desk / "twice.pdf").read_bytes()
+
+
+def test_the_signing_library_loads_without_a_warning():
+    assert subprocess.run([sys.executable, "-c", "import modelreview.runner.sign"], capture_output=True).stderr == b""
 
 
 def test_other_programs_accept_the_signed_file(desk):

@@ -1,5 +1,6 @@
 """Signing a run's PDF, and checking the signatures on a copy. The run itself is never changed."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from modelreview.store.runs import is_run
 
 import_extra("pyhanko", "sign")
 
-from modelreview.store.signatures import Signature, read_roots, signatures, signed  # noqa: E402
+# pyHanko's imports set off notices of deprecation, about which a signer can do nothing.
+with warnings.catch_warnings(action="ignore"):
+    from modelreview.store.signatures import Signature, read_roots, signatures, signed
 
 
 def sign_report(source: Path, key: Path, output: Path, passphrase: Callable[[], str], reason: str | None) -> None:

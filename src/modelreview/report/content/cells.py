@@ -1,5 +1,6 @@
 """Values as the cells of a table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ from modelreview.report.content.blocks import Cell, Column, Gauge, Number
 from modelreview.report.content.gate_words import standing_of
 from modelreview.result.verdict import GateResult
 
+_BILLIONS = re.compile(r"\d{1,3}(?:,\d{3}){3,}(?![.\d])")
 STATUS = {
     "pass": Cell("✓ Pass", tone="pass"),
     "fail": Cell("✗ Fail", tone="fail"),
@@ -93,14 +95,19 @@ def _number_cell(number: Number, raw: float | Estimate | None) -> Cell:
 def with_decimals(cell: Cell, decimals: int) -> Cell:
     assert cell.number and cell.number.figure.value is not None
     figure, value, info, form = cell.number.figure, cell.number.figure.value, cell.number.info, cell.number.form
-    interval = interval_text(figure, info, decimals, unit=form != "difference")
+    interval = _in_billions(interval_text(figure, info, decimals, unit=form != "difference"), decimals)
     if form == "interval":
         return replace(cell, text=interval)
-    text = (difference_text if form == "difference" else value_text)(value, info, decimals)
+    text = _in_billions((difference_text if form == "difference" else value_text)(value, info, decimals), decimals)
     if form == "value":
         return replace(cell, text=text)
     two_ends = value_text(figure.low, info, decimals) != value_text(figure.high, info, decimals)
     return replace(cell, text=text, note=interval * two_ends)
+
+
+def _in_billions(text: str, decimals: int) -> str:
+    """Ten digits are wider than a column, and would be broken in mid-number."""
+    return _BILLIONS.sub(lambda n: f"{int(n[0].replace(',', '')) / 1e9:,.{max(9 + decimals, 0)}f} billion", text)
 
 
 def ends_of(figures: Sequence[Estimate], *others: float | None) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from modelreview.report.engines import submit
 from modelreview.spec.base import seen_from
 
 REVIEWS_SHOWN = 12
+_MOST_IN_FULL = 40  # with more, the PDF gives each model one line
 _WIDTH, _HEIGHT, _EDGE = 84, 22, 3
 
 
@@ -90,6 +91,7 @@ def portfolio_document(portfolio: Portfolio, format: str, out: Path) -> bytes:
         portfolio=portfolio,
         lights=Counter(holding.light for holding in portfolio.holdings),
         printing=format == "pdf",
+        brief=format == "pdf" and len(portfolio.holdings) > _MOST_IN_FULL,
         link=lambda folder: seen_from(out.resolve(), folder.resolve()),
         shorten=shorten,
         wording=wording,

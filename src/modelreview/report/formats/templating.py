@@ -18,7 +18,6 @@ ROOT = "report.html.j2"
 _OURS = "modelreview/"
 _OTHER_PAGES = ("index.html.j2", "portfolio.html.j2", "pages.css.j2")
 _ANY = "EACH_SECTION"
-_LAST_NAMED = re.compile(r'{% elif section.name == "\w+" %}.*parts.body.*\n(?=\s*{% endif %})')
 _KEY = ("report", "templates")
 _OPTIONS: dict[str, Any] = {
     "autoescape": True,
@@ -38,8 +37,6 @@ def our_templates() -> dict[str, str]:
 def _expanded(source: str) -> str:
     """A block's name cannot be a variable, so the line that stands for any section is written out for each."""
     names = get_args(Section)
-    # A house's own page may name the sections one by one. Any other must not get a heading with no body.
-    source = _LAST_NAMED.sub(r"\g<0>{% else %}{{ parts.body(section) }}", source)
     return re.sub(rf"(?m)^.*{_ANY}.*$", lambda line: "\n".join(line[0].replace(_ANY, name) for name in names), source)
 
 

@@ -39,10 +39,11 @@ def page_one(context: Context, sections: Sequence[Section]) -> PageOne:
         if finding.severity == "critical" or (finding.severity == "warning" and finding.waived is None)
     ]
     concerns = [_concern(context, *pair) for pair in zip(gates, requirements, strict=True) if pair[0].needs_attention]
-    if late := overdue_text(result):
-        concerns.append(Attention(Cell("Overdue", tone="warning"), late, "", link_to(sections, ["issues"])))
-    # A critical finding comes first, since it puts every figure in doubt.
-    attention = sorted([*findings, *concerns], key=lambda item: _GRAVITY.index(item.severity.tone))
+    late = overdue_text(result)
+    overdue = [Attention(Cell("Overdue", tone="warning"), late, "", link_to(sections, ["issues"]))] if late else []
+    # A critical finding comes first, since it puts every figure in doubt. An overdue issue leads the
+    # warnings, since it is not among the checks, to which page one sends the reader for the rest.
+    attention = sorted([*overdue, *findings, *concerns], key=lambda item: _GRAVITY.index(item.severity.tone))
     verdict = banner(context)
     return PageOne(
         title=result.title,
@@ -72,7 +73,7 @@ def _concern(context: Context, gate: GateResult, requirement: Requirement) -> At
     headline = sentence(f"{topic_of(context, gate)}{joint} {requirement.observed}")
     parts = (f"Required: {requirement.rule}", gate.reason, doubt_text(gate, metrics, context.noun))
     told = [sentence(part) for part in parts if part]
-    return Attention(standing, headline, " ".join(told), requirement.link, brief=told[0])
+    return Attention(standing, headline, " ".join(told), requirement.link, brief=told[0], requirement=requirement)
 
 
 def _if_brief(written: str | None) -> str:
@@ -102,9 +103,7 @@ def _requirement(context: Context, gate: GateResult, sections: Sequence[Section]
     status, metrics = gate_cell(gate), context.result.metrics
     link = _evidence(context, gate, sections, status) if gate.observed is not None else None
     link = link or link_to(sections, ("requirements", "checks"), [rule_text(gate, metrics)], _mark(status))
-    return Requirement(
-        status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status, gate.needs_attention
-    )
+    return Requirement(status, rule_text(gate, metrics), observed_text(gate, metrics, most=36), link, gate.status)
 
 
 def _evidence(context: Context, gate: GateResult, sections: Sequence[Section], status: Cell) -> Link | None:

@@ -25,7 +25,6 @@ class Requirement:
     observed: str
     link: Link | None
     outcome: str  # the gate's status
-    told_above: bool = False  # among what needs attention
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Attention:
     message: str
     link: Link | None
     brief: str = ""  # what stays of the message where room is short
+    requirement: Requirement | None = None  # the one that it tells of
 
 
 @dataclass(frozen=True)
@@ -110,9 +110,8 @@ class PageOne:
         yield self.cut()
         yield replace(self.cut(), picture=None)
         bare = replace(self, picture=None, purpose="", conclusion="")
-        if len(self.attention) <= _MOST_ITEMS and any(each.told_above for each in self.requirements):
-            others = [each for each in self.requirements if not each.told_above]
-            bare = replace(bare, requirements=others, requirements_title="Other requirements")
+        if len(self._untold(_MOST_ITEMS)) < len(self.requirements):
+            bare = replace(bare, requirements=self._untold(_MOST_ITEMS), requirements_title="Other requirements")
             yield replace(bare.cut(), purpose=self.purpose, conclusion=self.conclusion)
         rules = bare.requirements
 
@@ -122,4 +121,10 @@ class PageOne:
         yield from (with_rules(count).cut() for count in range(min(len(rules), 20), _FEW_RULES, -1))
         yield from (with_rules(_FEW_RULES).cut(in_full=count) for count in range(_IN_FULL, 0, -1))
         yield from (with_rules(count).cut(in_full=1) for count in range(_FEW_RULES - 1, -1, -1))
-        yield from (with_rules(0).cut(shown, 0) for shown in range(_MOST_ITEMS, 0, -1))
+        for shown in range(_MOST_ITEMS, 0, -1):
+            yield replace(bare, requirements=[], further_requirements=self._untold(shown)).cut(shown, 0)
+
+    def _untold(self, shown: int) -> list[Requirement]:
+        """The requirements that are not among the first items that need attention."""
+        told = [item.requirement for item in self.attention[:shown]]
+        return [each for each in self.requirements if each not in told]

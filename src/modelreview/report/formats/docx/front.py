@@ -18,7 +18,15 @@ from modelreview.report.content.rich import bold, sentences
 from modelreview.report.engines import submit
 from modelreview.report.formats.docx.body import add_rows
 from modelreview.report.formats.docx.images import bar_image, gauge_image
-from modelreview.report.formats.docx.writer import TONES, Writer, add_image, add_link, add_text, field_mark, style_cell
+from modelreview.report.formats.docx.writer import (
+    TONES,
+    Writer,
+    add_image,
+    add_link,
+    add_text,
+    field_mark,
+    style_cell,
+)
 
 # The colour of the words and of the ground.
 _LIGHTS = {
@@ -68,7 +76,7 @@ def add_front(writer: Writer, front: PageOne, logo: str | None) -> None:
 
 
 def add_contents(writer: Writer, sections: Sequence[Section]) -> None:
-    """Word's own table of contents. It has links and no page numbers, which only Word's layout could give."""
+    """Word's own table of contents. It gets its page numbers when it is updated, as only Word knows them."""
     if not sections:
         return
     writer.paragraph("Contents", "TOC Heading", tied=True)
@@ -83,7 +91,7 @@ def add_contents(writer: Writer, sections: Sequence[Section]) -> None:
     for at, (style, anchor, text) in enumerate(lines):
         line = writer.paragraph(style=style, tied=at < len(lines) - 1)
         if at == 0:
-            field_mark(line, "begin", r'TOC \o "1-2" \h \n')
+            field_mark(line, "begin", r'TOC \o "1-2" \h')
         add_link(line, anchor, text)
     field_mark(line, "end")
 

@@ -166,6 +166,8 @@ class Writer:
         styles["Code"].font.name = "Courier New"
         styles["Caption"].paragraph_format.keep_with_next = True
         styles["toc 2"].paragraph_format.left_indent = Mm(6)
+        for name in ("toc 1", "toc 2"):
+            styles[name].paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
         self._cell_style, self._heading_style = styles["Table Text"], styles["Table Heading"]
         rules = (element(side, val="single", sz=4, color=RULE[1:]) for side in ("bottom", "insideH"))
         margins = (element(side, w=50, type="dxa") for side in ("left", "right"))
