@@ -32,17 +32,26 @@ NOISES = {
     "noise that grows from the middle": lambda m, draw: m + draw.normal(size=len(m)) * (1 + np.abs(m - 10) / 2),
     "counts": lambda mean, draw: draw.poisson(mean / 10),
 }
-SHIFTS = {
+SUBPOPULATIONS = {
     "aged under 30": pl.col("age") < 30,
     "aged 50 or more": pl.col("age") >= 50,
     "no college": pl.col("education_num") < 10,
     "a degree": pl.col("education_num") >= 13,
     "under 35 hours": pl.col("hours") < 35,
     "50 hours or more": pl.col("hours") >= 50,
+}
+NARROWER = {
     "over 40, with long hours": (pl.col("age") > 40) & (pl.col("hours") > 40),
     "a degree, with long hours": (pl.col("education_num") >= 13) & (pl.col("hours") > 40),
     "over 40, with a degree": (pl.col("age") > 40) & (pl.col("education_num") >= 13),
 }
+# A row's chance of being drawn is the square of its percentile in one input.
+TILTED = {
+    f"tilted to more {name}": (pl.col(name).rank() / pl.len()) ** 2 > pl.int_range(pl.len()) / pl.len()
+    for name in ("age", "education_num", "hours")
+}
+KINDS = {"all by one input": SUBPOPULATIONS, "all by two inputs": NARROWER, "all tilted": TILTED}
+SHIFTS = SUBPOPULATIONS | NARROWER | TILTED
 
 
 def reviewed(table, model, task="classification", reference=None, **keys):
@@ -143,14 +152,20 @@ def reference_and_batch(table, seed, shift=None):
 def estimate_against_truth(table, seed, shift):
     """How far the estimate and the reference's own figure are from the batch's AUC, and whether the interval has it.
 
-    Last comes how far the luck of the batch's own outcomes moves that AUC on average, which no estimate can beat.
+    Last comes how far the luck of the batch's own outcomes moves that AUC on average, given its scores.
     """
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+
     reference, batch = reference_and_batch(table, seed, shift)
     model = reviewed(batch.drop("y"), {"probability": "p"}, reference=reference).model
     estimate, before = model.estimated["roc_auc"], model.reference["roc_auc"].value
-    real = reviewed(batch.select("y", "p"), {"probability": "p"}).model.test["roc_auc"]
-    held = estimate.low <= real.value <= estimate.high
-    return abs(estimate.value - real.value), abs(before - real.value), held, real.se * np.sqrt(2 / np.pi)
+    p = batch["p"].to_numpy().clip(1e-9, 1 - 1e-9)
+    real, log_odds = roc_auc_score(batch["y"], p), np.log(p / (1 - p))[:, None]
+    chance = LogisticRegression().fit(log_odds, batch["y"]).predict_proba(log_odds)[:, 1]
+    others = np.array([roc_auc_score(own < chance, p) for own in np.random.default_rng([seed, 7]).random((20, len(p)))])
+    held = estimate.low <= real <= estimate.high
+    return abs(estimate.value - real), abs(before - real), held, np.abs(others - others.mean()).mean()
 
 
 def interval_holds(seed, rows, offset):
@@ -207,8 +222,8 @@ def estimates(path, trials):
     tables = {family: scored_adults(path, family) for family in ("boosting", "logistic")}
     for family, table in tables.items():
         means = {s: np.mean([estimate_against_truth(table, t, s) for t in range(trials)], axis=0) for s in SHIFTS}
-        for kind, in_two in (("shifted in one input", False), ("shifted in two", True)):
-            means[kind] = np.mean([means[shift] for shift in SHIFTS if ("with" in shift) == in_two], axis=0)
+        for kind, shifts in KINDS.items():
+            means[kind] = np.mean([means[shift] for shift in shifts], axis=0)
         for shift, (estimate, reference, held, luck) in means.items():
             print(f"| {family} | {shift} | {estimate:.4f} | {reference:.4f} | {luck:.4f} | {held:.0%} |", flush=True)
     print("\n| True cause | Declines | Told as that alone | With the right input first |\n|---|---|---|---|")

@@ -135,3 +135,10 @@ def test_estimates_on_census_data(shared_data):
     estimate, reference, held, _ = benchmark.estimate_against_truth(table, 0, "50 hours or more")
     assert held
     assert estimate < reference / 3
+
+
+def test_a_shortfall_in_a_part_of_the_batch_is_not_told_of_the_whole():
+    batch = scored(3_000, 1).with_columns(y=pl.when(~pl.col("x").is_between(0, 0.8)).then("y"))
+    result = reviewed(batch, scored(3_000, 0), gates=[{"metric": "roc_auc", "min": 0.75}])
+    (finding,) = [finding for finding in result.findings if finding.code == "estimated-shortfall"]
+    assert finding.headline.endswith("where outcomes are still to come.")

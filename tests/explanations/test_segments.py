@@ -110,3 +110,35 @@ def test_a_model_that_makes_no_mistakes_has_no_weak_segment():
     inputs = 2.5 * actual + np.random.default_rng(0).normal(size=(12, 600))
     table = {f"x{at}": values for at, values in enumerate(inputs)} | {"y": actual}
     assert not benchmark.reviewed(table, {"type": "logistic_regression"}, cv={"folds": 2}).model.segments
+
+
+def test_the_boundary_of_a_fully_grown_tree_is_only_a_note():
+    draw = np.random.default_rng(0)
+    x = draw.normal(size=3_000)
+    table = {"x": x, "y": (x + draw.normal(0, 0.2, 3_000) > 0) * 1}
+    result = benchmark.reviewed(table, {"type": "decision_tree"}, cv={"folds": 2})
+    assert [f.severity for f in result.findings if f.code == "weak-segment"] == ["info"]
+
+
+def test_bare_labels_warn_of_a_segment_in_an_input_that_only_nudges_them():
+    draw = np.random.default_rng(0)
+    x, region = draw.normal(size=6_000), draw.choice(list("NSEWC"), 6_000, p=[0.3, 0.3, 0.2, 0.15, 0.05])
+    signal = x + 0.6 * (region == "S")
+    table = {"x": x, "region": region, "label": (signal > 0) * 1, "y": (signal + draw.normal(0, 0.5, 6_000) > 0) * 1}
+    assert all(each.may_be_hard for each in benchmark.reviewed(table, {"prediction": "label"}).model.segments)
+    result = benchmark.reviewed(flipped(table, region == "C"), {"prediction": "label"})
+    (finding,) = [f for f in result.findings if f.code == "weak-segment"]
+    assert (finding.severity, finding.row, result.model.segments[0].rule) == ("warning", "region is C", "region is C")
+    assert "weak too" not in finding.message
+
+
+def test_rounding_is_no_weak_segment():
+    table = scored_table(1_000)
+    table |= {"p": table["x"], "y": np.where(table["region"] == "east", table["x"].round(7), table["x"].round(9))}
+    assert not benchmark.reviewed(table, {"prediction": "p"}, "regression").model.segments
+
+
+def test_scores_of_two_values_are_searched_without_a_threshold():
+    table = scored_table(3_000)
+    result = reviewed(table | {"p": np.where(table["p"] > 0.5, 0.8, 0.2)}, threshold="none")
+    assert [f.severity for f in result.findings if f.code == "weak-segment"] == ["info"]

@@ -48,9 +48,12 @@ def weak_segment(e: Evidence) -> Reports:
     if search.inputs_left_out:
         yield Untested(f"{counted(search.inputs_left_out, 'further input was', 'further inputs were')} not searched.")
     if weak:
-        worst, sliced = min(weak, key=lambda each: each.may_be_hard), [f for f in e.findings if f.code == "weak-slice"]
+        weak = [each for each in weak if not each.may_be_hard] or weak[:1]
+        worst, sliced = weak[0], [f for f in e.findings if f.code == "weak-slice"]
         more = f" {counted(len(weak) - 1, 'other segment is', 'other segments are')} weak too." * (len(weak) > 1)
-        hard = " The model gives no scores, so these rows may merely be hard to predict." * worst.may_be_hard
+        hard = (
+            " The model does not say how sure it is, so these rows may merely be hard to predict." * worst.may_be_hard
+        )
         is_known = not more and any(f"{f.columns[0]} is {f.row}" == worst.rule for f in sliced)
         yield Found(
             severity="info" if is_known or worst.may_be_hard else None,
@@ -149,6 +152,8 @@ def estimated_shortfall(e: Evidence) -> Reports:
         f"{main.label} is estimated at {figure_text(figure, main)} for {counted(basis.rows, 'row')} with no outcome yet"
     )
     yield Observed(f"{told}, and was {point_text(before, main)} on the reference.")
+    # A part of a batch may miss a limit that the whole meets.
+    where = " where outcomes are still to come" * any(each.value is not None for each in model.test.values())
     for gate in e.spec.gates:
         if isinstance(gate, LimitGate) and not gate.each and (own := model.estimated.get(gate.metric)):
             metric, limits = e.metrics[gate.metric], gate.limits
@@ -156,7 +161,7 @@ def estimated_shortfall(e: Evidence) -> Reports:
             if not limits.low <= value <= limits.high:
                 side, limit = ("least", limits.low) if value < limits.low else ("most", limits.high)
                 yield Found(
-                    headline=f"{metric.label} is expected to miss its requirement.",
+                    headline=f"{metric.label} is expected to miss its requirement{where}.",
                     message=f"For the rows with no outcome yet, {metric.phrase} is estimated at "
                     f"{figure_text(own, metric)}, and it must be at {side} {stated_text(limit, metric)}.",
                     model=e.selected,
@@ -165,7 +170,7 @@ def estimated_shortfall(e: Evidence) -> Reports:
                 return
     if has_fallen(figure, before, main) and _is_material(figure, before, main):
         yield Found(
-            headline=f"{main.label} is expected to be worse than on the reference.",
+            headline=f"{main.label} is expected to be worse than on the reference{where}.",
             message=f"{told}, against {figure_text(before, main)} on the reference.",
             model=e.selected,
             figure=figure,

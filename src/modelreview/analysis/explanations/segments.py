@@ -10,7 +10,7 @@ from modelreview.analysis.distributions import critical, differs_from
 from modelreview.analysis.explanations.bands import Bands, share_between
 from modelreview.analysis.explanations.expectation import Errors, error_kind, errors_as_stated, errors_of
 from modelreview.analysis.explanations.rows import FEWEST_UNITS, StudiedRows, inputs_of, units_of
-from modelreview.analysis.explanations.rules import Rule, best_rule
+from modelreview.analysis.explanations.rules import Condition, Rule, best_rule
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.core.arrays import Bools, Floats, Ints
 from modelreview.core.estimate import Estimate
@@ -25,7 +25,8 @@ _BANDS = 20
 _FALSE_ALARMS = (0.02, 0.01, 0.01)  # for each rule in turn: two-sided, and only an excess counts
 _SMALLEST_RATIO = 1.1
 _FEWEST_MISTAKES = 3
-_STEERING = 0.02
+_ROUNDING = 1e-5  # of the outcome's spread
+_STEERING, _DECIDING = 0.02, 0.1  # shares of the variance of the labels that a model gives
 
 
 def weak_segments(
@@ -50,7 +51,7 @@ def weak_segments(
     searched = (np.random.default_rng([review.spec.seed, 19]).permutation(unit.max() + 1) % 2 == 0)[unit]
     weight = np.ones(len(p)) if p.weight is None else p.weight / p.weight.mean()
     segments = _Search(studied, inputs, weight, unit, searched).segments()
-    return sorted(segments, key=lambda segment: -segment.at_stake), SegmentSearch(
+    return sorted(segments, key=lambda segment: (segment.may_be_hard, -segment.at_stake)), SegmentSearch(
         error=error_kind(p),
         pooled=studied.pooled,
         searched=searched.sum(),
@@ -130,16 +131,26 @@ class _Search:
         return Estimate(value, value / reach, value * reach, method="delta method, on the log scale")
 
     def _has_mistakes(self, found: _Candidate) -> bool:
-        """Where a classifier is all but flawless, many times next to no error is still none."""
-        excess = (self.weight * found.errors.excess)[found.rows & ~self.searched].sum()
-        return not self.studied.predictions.classes or bool(excess >= _FEWEST_MISTAKES)
+        """Where a model is all but flawless, many times next to no error is still none."""
+        p, rows = self.studied.predictions, found.rows & ~self.searched
+        if not p.classes:
+            return bool(found.errors.error[rows].mean() > _ROUNDING * np.median(np.abs(p.actual - np.median(p.actual))))
+        return bool((self.weight * found.errors.excess)[rows].sum() >= _FEWEST_MISTAKES)
 
-    def _steers_bare_labels(self, name: str) -> bool:
+    def _may_be_hard(self, condition: Condition) -> bool:
         """Errors gather where the label changes, and without scores nothing says how near that a row is."""
-        p, code = self.studied.predictions, self.inputs[name][1]
-        if p.score is not None or not p.classes:
+        p, code = self.studied.predictions, self.inputs[condition.bands.name][1]
+        # A fully grown tree has scores, but only one for each label.
+        if not p.classes or (p.score is not None and len(np.unique(p.score)) > len(p.classes)):
             return False
-        return any(share_between(code, np.asarray(p.predicted) == label) > _STEERING for label in range(len(p.classes)))
+        labels = np.asarray(p.score if p.predicted is None else p.predicted)
+        given = [labels == label for label in np.unique(labels)]
+        steering, inside = max(share_between(code, each) for each in given), condition.members[code]
+        # How often two rows of one band get different labels.
+        shares = np.array([np.bincount(code, each) for each in given]) / np.bincount(code).clip(1)
+        mixed = 1 - np.square(shares).sum(0)[code]
+        is_more_mixed = mixed[inside].mean() > _SMALLEST_RATIO * mixed[~inside].mean()
+        return bool(steering > (_STEERING if is_more_mixed else _DECIDING))
 
     def _segment(self, found: _Candidate, rest: Bools) -> Segment:
         review, held_out, measured = self.studied.review, self.studied.held_out, ~self.searched
@@ -156,6 +167,6 @@ class _Search:
             covers=review.dataset.records(rows),
             share=review.dataset.records(rows) / review.dataset.records(held_out.rows),
             error_ratio=ratio,
-            may_be_hard=any(self._steers_bare_labels(each.bands.name) for each in found.rule),
+            may_be_hard=any(self._may_be_hard(each) for each in found.rule),
             at_stake=max(error[found.rows].sum() / error.sum() * (1 - 1 / (ratio.value or 1)), 0),
         )
