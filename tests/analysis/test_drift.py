@@ -95,6 +95,13 @@ def test_inputs_scores_and_target_are_covered_and_the_shifted_input_is_named(aga
     assert [f["columns"] for f in result["findings"] if f["code"] == "drift"] == [["other"]]
 
 
+@pytest.mark.parametrize(("factor", "step", "told"), [(0.3, 0, "has changed in its spread"), (1, 0.6, "rose from")])
+def test_the_mean_is_told_only_where_it_is_what_moved(against, factor, step, told):
+    now = scored_table(seed=1)
+    result = against(scored_table(), now | {"other": now["other"] * factor + step})
+    assert f"other {told}" in next(f["message"] for f in result["findings"] if f["code"] == "drift")
+
+
 def test_constant_stuck_and_emptied_columns(against):
     result = against(
         scored_table() | {"flag": [1] * 2000},

@@ -132,3 +132,10 @@ def test_a_moved_threshold_is_told_beside_a_decline(review):
 def test_a_tie_does_not_beat_its_rival(review):
     models = {"m": {"probability": "p"}, "old": {"probability": "p"}}
     assert review(scored(), {"metric": "brier", "beats": "old"}, models=models).verdict == "fail"
+
+
+def test_a_changed_relationship_calls_for_retraining(review, tmp_path):
+    scored(4000).write_parquet(path := tmp_path / "reference.parquet")
+    now = scored(4000, 1).with_columns(y=pl.when(region="north").then(pl.col("y").reverse()).otherwise("y"))
+    found = review(now, AUC | {"min": 0.78}, reference={"path": str(path)}, diagnostics={})
+    assert "Retrain it on recent rows" in page(found)

@@ -1,6 +1,7 @@
 """Rows that are unlike their reference, or the same as last time."""
 
 from collections import defaultdict
+from itertools import accumulate
 
 from modelreview.analysis.checks.check import (
     Check,
@@ -13,6 +14,7 @@ from modelreview.analysis.checks.check import (
     require,
 )
 from modelreview.analysis.drift.shift import LARGE, MODERATE
+from modelreview.core.names import MISSING
 from modelreview.core.wording import counted, listing, rate_text, value_text
 from modelreview.result.drift import Drift
 
@@ -31,9 +33,19 @@ def _movement(name: str, moved: Drift) -> str:
         what = f"has a new category in {rate_text(moved.new_category_share)} of rows"
     elif abs(gaps[0] - gaps[1]) >= 0.1:
         what = f"went from {rate_text(gaps[0])} to {rate_text(gaps[1])} missing"
+    elif before is not None and _moved_both_ways(moved):
+        what = "has changed in its spread"
     elif before is not None and now is not None and value_text(before) != value_text(now):
         what = f"{'rose' if now > before else 'fell'} from a mean of {value_text(before)} to {value_text(now)}"
     return f"{name} {what} (PSI {value_text(moved.psi or 0)})"
+
+
+def _moved_both_ways(moved: Drift) -> bool:
+    """The two cumulative shares cross, so the means may be the same."""
+    bins = [each for each in moved.bins if each.label != MISSING]
+    gaps = list(accumulate((each.current - each.reference for each in bins), initial=0.0))
+    lesser, greater = sorted((max(gaps), -min(gaps)))
+    return lesser > greater / 2
 
 
 @Check(

@@ -175,6 +175,8 @@ def next_step(context: Context) -> str:
     if missed:
         places = [gate for gate in missed if isinstance(gate.rule, LimitGate) and gate.rule.each]
         action = "Do not approve the model as it stands. Have it improved, then review it again."
+        if (decline := context.model.decline) and decline.relationship.columns:
+            action = f"Do not approve the model as it stands. Retrain it on recent {noun}, then review it again."
         if len(places) == len(missed) and len({gate.rule.slicing for gate in places}) == 1:
             failing = dict.fromkeys(shorten(name, 30) for gate in places for name in gate.failing)
             place = f"where {shorten(places[0].rule.slicing, 30)} is {listing(failing, 3, 'or')}"
