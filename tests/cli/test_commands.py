@@ -79,7 +79,7 @@ def test_a_wrong_call_exits_2_and_writes_nothing(project, arguments, told):
 
 
 def test_all_of_a_specs_errors_come_at_once(project):
-    (project / "scores.yaml").write_text(SCORED + "slices: [regoin]\ntreshold: 0.3\nmetric: auc\n")
+    (project / "scores.yaml").write_text(SCORED + "slices: [regoin]\ntreshold: 0.3\nmetric: roc_acu\n")
     lines = call(*RUN).stderr.splitlines()
     assert [line.split(": ")[1] for line in lines] == ["scores.yaml:6", "scores.yaml:7", "scores.yaml:8"]
 

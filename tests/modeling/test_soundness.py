@@ -18,6 +18,7 @@ def test_the_test_labels_change_no_choice(fitted, synthetic, seed, method, valid
         "ridge": {"type": "ridge", "tune": {"preprocess.select": [1, 3]}, "search": {"expand": 1}},
     }
     keys = {"models": models, "split": {"column": "part"}, "threshold": {"maximize": "f1"}}
+    keys["diagnostics"] = {"importance": False, "effects": False}  # these describe the test rows
     changed = np.where(parts == "test", np.random.default_rng(seed).integers(0, 2, 90), y)
     first, second = (fitted(table | {"part": parts, "y": labels}, **keys) for labels in (y, changed))
     assert first.fitted.selected == second.fitted.selected and first.fitted.models == second.fitted.models

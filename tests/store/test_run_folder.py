@@ -138,7 +138,8 @@ def test_the_stored_spec_keeps_every_kind_of_parameter(tmp_path):
     params = "{C: .inf, tol: 1e-3, max_iter: 50, class_weight: null, fit_intercept: false}"
     spec = write_review(tmp_path, f"  own: {{type: logistic_regression, params: {params}}}\ncv: {{folds: 2}}\n")
     *_, folder = run(spec)
-    assert load_spec(folder / "spec.yaml").spec.models == load_spec(spec).spec.models
+    stored, stated = (load_spec(path).spec.model_dump()["models"] for path in (folder / "spec.yaml", spec))
+    assert stored == stated
 
 
 def test_a_rerun_runs_code_only_with_trust_and_only_if_it_is_unchanged(tmp_path):

@@ -60,7 +60,7 @@ def _against_baseline(context: Context) -> str | None:
         return None
     measure, guess = in_plain_words(context.info), f"a baseline that knows nothing about the {context.noun}"
     if compared.winner is None:
-        return f"In {measure}, this much data cannot tell it from {guess}."
+        return f"In {measure}, it cannot be told apart from {guess}."
     return f"In {measure}, it is clearly {'worse' if compared.winner == BASELINE else 'better'} than {guess}."
 
 
