@@ -12,7 +12,7 @@ from modelreview.families.effort import Params
 from modelreview.families.sharing import Sharing, TrainingSet, from_probabilities, is_count
 
 _USUAL_SIZE = 100
-_AT_ONCE = 10
+_FEWEST_AT_ONCE, _BYTES_AT_ONCE = 10, 50_000_000
 
 
 class Forest(Sharing):
@@ -48,7 +48,8 @@ def _by_column(training: TrainingSet) -> Array:
 def _trees(params: Params, count: int, training: TrainingSet) -> Iterator[Any]:
     """The forest's own trees, a few at a time, so that it is never all in memory: each takes the next random seed."""
     matrix, random = _by_column(training), check_random_state(training.make(params).random_state)
-    step = _AT_ONCE * training.threads
+    largest_tree = 2 * len(matrix) * (64 + 8 * max(training.classes, 1))  # two nodes a row, with a value a class
+    step = max(_FEWEST_AT_ONCE * training.threads, _BYTES_AT_ONCE // largest_tree)
     for start in range(0, count, step):
         forest = training.make({**params, "n_estimators": min(step, count - start), "random_state": random})
         yield from forest.set_params(n_jobs=training.threads).fit(matrix, training.target, training.weight).estimators_

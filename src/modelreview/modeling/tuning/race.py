@@ -25,7 +25,7 @@ from modelreview.modeling.tuning.trials import SupervisedTrials, Trial, Trials, 
 
 # A candidate runs on if it can be expected to add this much to the winner's figure, in standard errors of the test
 # figure: the price, times its share of the whole search's work, and never more than the most.
-_PRICE, _MOST_ASKED = 1.1, 0.2
+_PRICE, _MOST_ASKED = 3.5, 0.5
 _GROWTH = 1.5  # of the folds seen, from round to round
 _FEWEST_ROWS = 80
 _FEWEST_OF_A_CLASS = 10

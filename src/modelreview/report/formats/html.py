@@ -16,7 +16,7 @@ from modelreview.report.content.page_one.parts import PageOne
 from modelreview.report.content.sections.method import segment_colours
 from modelreview.report.content.words import printable, shorten
 from modelreview.report.formats.screen import Glossary, dark_drawings, least_width, on_dark
-from modelreview.report.formats.templating import fill, our_templates
+from modelreview.report.formats.templating import compile_ahead, fill, our_templates
 from modelreview.report.job import Job
 
 
@@ -25,6 +25,8 @@ def write(job: Job, path: Path) -> None:
 
 
 def for_screen(job: Job) -> str:
+    job.start_drawing()
+    compile_ahead(job.result.report.templates)
     report, script = job.drawn, our_templates()["report.js"]
     # A house style chose its colours for white paper.
     dark = not job.result.report.templates

@@ -23,6 +23,7 @@ _OPTIONS: dict[str, Any] = {
     "autoescape": True,
     "trim_blocks": True,
     "lstrip_blocks": True,
+    "optimized": False,  # a template is rendered once or twice, so compiling it is most of the work
     "undefined": jinja2.StrictUndefined,
 }
 
@@ -38,6 +39,13 @@ def _expanded(source: str) -> str:
     """A block's name cannot be a variable, so the line that stands for any section is written out for each."""
     names = get_args(Section)
     return re.sub(rf"(?m)^.*{_ANY}.*$", lambda line: "\n".join(line[0].replace(_ANY, name) for name in names), source)
+
+
+def compile_ahead(overrides: Mapping[str, str]) -> None:
+    """For while the charts are drawn. A house template's faults are told when it is filled."""
+    for name in () if overrides else our_templates():
+        if name.endswith(".j2"):
+            _environment(()).get_template(name)
 
 
 def fill(overrides: Mapping[str, str], context: Mapping[str, Any], name: str = ROOT) -> str:
