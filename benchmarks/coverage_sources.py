@@ -42,7 +42,11 @@ class Layout:
         at = np.arange(rows)
         time = at * 1.0 if self.memory else None
         if self.months:
-            first = (np.datetime64("2025-01") + self._month(rows)).astype("datetime64[s]").astype(float)
+            first = (
+                (np.datetime64("2025-01") + self._month(rows).astype("timedelta64[M]"))
+                .astype("datetime64[s]")
+                .astype(float)
+            )
             time = first + self.daily * DAY * (at // self.months % 28)
         return Dependence.among(at, at // self.group_size if self.group_size else None, time)
 

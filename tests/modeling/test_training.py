@@ -218,7 +218,7 @@ def test_checking_imports_no_foreign_code(planned, synthetic, tmp_path, monkeypa
 def mixed_table(synthetic, labels):
     table, _, y = synthetic(300, columns=2, classes=len(labels), signal=3)
     table["x0"][::9] = np.nan
-    kind = np.random.default_rng(1).choice(["b", "a", None], 300)
+    kind = np.random.default_rng(1).choice(np.array(["b", "a", np.nan], dtype=object), 300)
     return pd.DataFrame({"kind": kind, **table, "y": np.array(labels)[y], "w": 1 + np.arange(300) % 3})
 
 
@@ -267,6 +267,7 @@ def test_a_finished_fold_is_let_go_and_never_holds_a_whole_forest(fitted, synthe
         return forest
 
     monkeypatch.setattr(RandomForestClassifier, "fit", counted)
+    monkeypatch.setattr("modelreview.families.forest._BYTES_AT_ONCE", 0)  # as if the trees were large
     gc.disable()  # a cycle must not be what holds them
     try:
         fitted(synthetic(60)[0], {"type": "random_forest", "params": {"n_estimators": 30}}, cv={"folds": 3})

@@ -17,6 +17,12 @@ from modelreview.modeling.execution import jobs
 TWO_FOLDS = {"cv": {"folds": 2}}
 
 
+class LogOdds(LogisticRegression):
+    """We calibrate the log-odds. From 1.10, scikit-learn takes probabilities from a model that has them."""
+
+    predict_proba = property()
+
+
 @pytest.mark.parametrize(
     ("kind", "method", "names", "positive"),
     [
@@ -30,21 +36,19 @@ def test_calibration_is_scikit_learns(fitted, synthetic, kind, method, names, po
     table, matrix, y = synthetic(200, classes=len(names))
     y, data = np.array(names)[y], {"classes": names} | ({"positive": positive} if positive else {})
     run = fitted(table | {"y": y}, {"type": kind, "calibrate": method}, data=data, **TWO_FOLDS)
-    own = make_pipeline(StandardScaler(), RidgeClassifier() if kind == "ridge" else LogisticRegression())
+    own = make_pipeline(StandardScaler(), RidgeClassifier() if kind == "ridge" else LogOdds())
     own = CalibratedClassifierCV(
         own, method=method, cv=StratifiedKFold(5, shuffle=True, random_state=0), ensemble=False
     )
-    # Between its steps, isotonic regression interpolates on a scale that differs by scikit-learn's version.
-    close = 2e-3 if (kind, method) == ("logistic_regression", "isotonic") else 1e-6
     columns = np.searchsorted(sorted(names), positive or run.dataset.classes)
     expected = clone(own).fit(matrix[run.plan.train], y[run.plan.train]).predict_proba(matrix[run.plan.test])
-    assert run.predictions().test.score == pytest.approx(expected[:, columns], abs=close)
+    assert run.predictions().test.score == pytest.approx(expected[:, columns], abs=1e-6)
     pipeline, rows = run.fitted.predictor.estimator, pd.DataFrame(table).drop(columns="y").take(run.plan.test)
-    assert pipeline.predict_proba(rows) == pytest.approx(expected, abs=close)
+    assert pipeline.predict_proba(rows) == pytest.approx(expected, abs=1e-6)
     assert list(pipeline.predict(rows)) == list(np.sort(names)[expected.argmax(1)])
     train, held_out = run.folds[0]
     expected = own.fit(matrix[train], y[train]).predict_proba(matrix[held_out])[:, columns]
-    assert run.predictions().cv.score[run.predictions().cv.fold == 0] == pytest.approx(expected, abs=close)
+    assert run.predictions().cv.score[run.predictions().cv.fold == 0] == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("role", ["group", "time"])

@@ -87,7 +87,7 @@ class FitCache:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
-                np.savez(file, allow_pickle=False, about=about, **arrays)
+                np.savez(file, about=about, **arrays)
             partial.replace(self._folder / f"{key}.npz")
         except OSError:  # a full disk, or a cache that is being deleted
             return
