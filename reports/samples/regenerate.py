@@ -16,7 +16,7 @@ SAMPLES = Path(__file__).resolve().parent
 ROOT = SAMPLES.parents[1]
 SPECS = ROOT / "specs"
 PICTURE = ROOT / "docs" / "images" / "page-one"
-EXAMPLES = ("breast-cancer", "wine", "diabetes", "loan-audit")
+EXAMPLES = ("breast-cancer", "wine", "diabetes", "loan-audit", "scorecard")
 PICTURED = "loan-audit"
 
 

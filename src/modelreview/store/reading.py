@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from modelreview.core.errors import InputError, Problem
+from modelreview.metrics.table import METRICS
 from modelreview.result.root import Result
 from modelreview.store.files import RESULT
 from modelreview.store.manifest import fault_of
@@ -20,6 +21,8 @@ def read_result(folder: Path) -> Result:
         fields = from_json(content)
         if isinstance(fields, dict) and fields.get("format") == 1:
             fields["gates"], fields["light"] = gates_and_light(content)
+            for name, info in fields["metrics"].items():
+                info.setdefault("in_text", METRICS[name].in_text if name in METRICS and not info.get("custom") else "")
         result = Result.model_validate(fields)
     except OSError as error:
         raise InputError(Problem(f"{path} {fault_of(error)}.")) from error
