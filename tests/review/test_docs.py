@@ -8,7 +8,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_generated_tables_are_current():
-    for path, text in runpy.run_path(ROOT / "docs" / "generate.py")["regenerated"]():
+    for path, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["regenerated"]():
         assert path.read_text(encoding="utf-8") == text, "Run: python docs/generate.py"
 
 
