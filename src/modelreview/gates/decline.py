@@ -67,8 +67,8 @@ def decline_from(gate: DeclineGate, result: Result, mark: Mark, remark: str | No
 
 def _as_loss(figure: Estimate, info: MetricInfo) -> Estimate:
     """Turned so that higher is worse."""
-    if info.better in ("zero", "one"):
-        return distance_from(info.better == "one", figure)
+    if info.ideal is not None:
+        return distance_from(info.ideal, figure)
     if info.better != "higher" or figure.value is None:
         return figure
     low, high = (None if end is None else -end for end in (figure.high, figure.low))

@@ -48,9 +48,9 @@ def paired_gate(gate: BeatsGate | NotWorseGate, result: Result) -> GateResult:
     if paired is None:
         reason = tested_figure(gate.metric, result).reason
         return not_computable(gate, reason or f"the paired comparison with '{gate.rival}' cannot be computed")
-    lead = Estimate(paired.difference, paired.low, paired.high)
-    if info_of(gate, result).better != "higher":
-        lead = Estimate(-paired.difference, -paired.high, -paired.low)
+    info = info_of(gate, result)
+    low, high = sorted((info.lead(paired.low), info.lead(paired.high)))
+    lead = Estimate(info.lead(paired.difference), low, high)
     return judged(gate, Observed({OVERALL: lead}, exact=True, shows_worse_end=False), result)
 
 
