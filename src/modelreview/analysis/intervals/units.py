@@ -163,7 +163,7 @@ class Units:
         """How often each bundle (a column) is drawn in each resample (a row)."""
         if self.is_jackknife:
             return 1 - np.eye(self.bundles)
-        return poisson_draws(self.seed, self.effort)[:, : self.bundles]
+        return poisson_draws(self.seed, self.effort, 1 << self.bundles.bit_length())[:, : self.bundles]
 
     def variance(self, pull: Floats) -> float:
         """Of a figure on which each row has this pull."""
@@ -180,11 +180,11 @@ def effective_count(sizes: Array, repeats: Ints | None = None) -> float:
     return float(sizes.sum() ** 2 / (np.square(sizes) / (1 if repeats is None else repeats)).sum())
 
 
-@lru_cache(maxsize=2)
-def poisson_draws(seed: int, effort: Effort) -> Floats:
+@lru_cache(maxsize=12)
+def poisson_draws(seed: int, effort: Effort, most_bundles: int) -> Floats:
     """Poisson(1) counts serve any number of units. They are looked up, which is ten times as fast as drawing them."""
     steps = 2**16
     reached = np.cumsum([math.exp(-1) / math.factorial(count) for count in range(12)])
     table = np.searchsorted(reached, (np.arange(steps) + 0.5) / steps).astype(np.float64)
     shape = (effort.resamples, effort.bundles)
-    return table[np.random.default_rng([seed, 0]).integers(steps, size=shape, dtype=np.uint16)]
+    return table[np.random.default_rng([seed, 0]).integers(steps, size=shape, dtype=np.uint16)[:, :most_bundles]]

@@ -1,6 +1,6 @@
 """Ticks, labels and margins for a plot.
 
-Vega could find these itself, but it would measure every label several times, which is most of a chart's cost, and with
+Vega could find and draw these itself, but it would measure every label, which is most of a chart's cost, and with
 whatever fonts the machine has.
 """
 
@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modelreview.report.charts.plot import Plot, Scale
+from modelreview.report.charts.plot import Plot, Point, Scale
 from modelreview.report.content.words import breadth, shorten
 from modelreview.report.typeface import text_width
 
@@ -40,7 +40,7 @@ def frame_of(plot: Plot, width: int) -> Frame:
     left = math.ceil(max((text_width(label, LABEL_SIZE) for label in y.labels), default=0)) + 26
     x = _axis(plot.x, width - left - 10, upright=False, title_room=width - left)
     overhangs = (
-        text_width(label, LABEL_SIZE) / 2 - (1 - share_along(plot.x, tick)) * (width - left - 30)
+        text_width(label, LABEL_SIZE) / 2 - (1 - _share_along(plot.x, tick)) * (width - left - 30)
         for tick, label in zip(x.ticks, x.labels, strict=True)
     )
     right = math.ceil(max([5, *overhangs]))
@@ -59,7 +59,7 @@ def _axis(scale: Scale, length: float, *, upright: bool, title_room: float) -> A
     free = -math.inf
     for tick, label in zip(ticks, labels, strict=True):
         at, reach = (
-            share_along(scale, tick) * length,
+            _share_along(scale, tick) * length,
             LABEL_SIZE / 2 if upright else text_width(label, LABEL_SIZE) / 2 + 2,
         )
         if at - reach >= free:
@@ -71,7 +71,14 @@ def _axis(scale: Scale, length: float, *, upright: bool, title_room: float) -> A
     return Axis(title, [tick for tick, _ in kept], [label for _, label in kept])
 
 
-def share_along(scale: Scale, value: float) -> float:
+def pixels(plot: Plot, frame: Frame, at: Point) -> Point:
+    """From the chart's top left corner."""
+    across, up = _share_along(plot.x, at[0]), _share_along(plot.y, at[1])
+    down = up if plot.y.reverse else 1 - up
+    return frame.padding["left"] + across * frame.width, frame.padding["top"] + down * frame.height
+
+
+def _share_along(scale: Scale, value: float) -> float:
     at, low, high = (math.log(each) if scale.log else each for each in (value, *scale.domain))
     return (at - low) / (high - low)
 

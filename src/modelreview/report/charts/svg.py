@@ -1,4 +1,4 @@
-"""Cuts Vega's SVG down to a flat list of paths and texts, with no ids that could collide.
+"""A chart as a flat list of paths and texts, with no ids that could collide: its axes, then the marks of Vega's SVG.
 
 WeasyPrint pays for every element and every group, so neighbours that look alike become one path.
 """
@@ -13,7 +13,10 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 
-from modelreview.report.charts.plot import UNSEEN
+from modelreview.report.charts.axes import LABEL_SIZE, TITLE_SIZE, Frame, pixels
+from modelreview.report.charts.plot import UNSEEN, Plot
+from modelreview.report.charts.theme import GREY, GRID, INK, MUTED
+from modelreview.report.content.words import printable
 
 _STYLE = ("fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "font-size", "text-anchor")
 _TRANSLATE = re.compile(r"translate\(([^,]+),([^)]+)\)")
@@ -24,9 +27,8 @@ _COMMAND = re.compile(r"([MLAChvZ])([^MLAChvZ]*)")
 class _Shape(NamedTuple):
     style: str
     outline: str  # a path's data, or a text's position
-    text: str | None
-    note: str
-    is_mark: bool
+    text: str | None = None
+    note: str = ""
 
 
 class Drawing(NamedTuple):
@@ -36,14 +38,47 @@ class Drawing(NamedTuple):
     on_phone: str = ""
 
 
-def flatten(svg: str, description: str, values: Callable[[], str]) -> Drawing:
+def axis_shapes(plot: Plot, frame: Frame) -> list[_Shape]:
+    """Lines stand half a pixel off the grid of pixels, where they are sharp."""
+    left, top = frame.padding["left"] + 0.5, frame.padding["top"] + 0.5
+    right, bottom = left + frame.width, top + frame.height
+    across = [pixels(plot, frame, (tick, plot.y.domain[0]))[0] for tick in frame.x.ticks]
+    down = [pixels(plot, frame, (plot.x.domain[0], tick))[1] for tick in frame.y.ticks]
+    x_colour, y_colour = (INK if scale.reverse else MUTED for scale in (plot.x, plot.y))
+
+    def line(colour: str, *ends: float) -> _Shape:
+        return _Shape(f' stroke="{colour}" stroke-width="0.75"', "M{},{}L{},{}".format(*map(_short, ends)))
+
+    def text(words: str, x: float, y: float, colour: str, size: float, anchor: str, turn: str = "") -> _Shape:
+        style = f' fill="{colour}" font-size="{size}px" text-anchor="{anchor}"'
+        return _Shape(style, _placed(x, y, turn), printable(words).strip())
+
+    shapes = [
+        *(line(GRID, int(x + 0.5) + 0.5, top, int(x + 0.5) + 0.5, bottom) for x in across if plot.x.grid),
+        *(line(GRID, left, int(y + 0.5) + 0.5, right, int(y + 0.5) + 0.5) for y in down if plot.y.grid),
+        *(
+            text(label, x + 0.5, bottom + 13, x_colour, LABEL_SIZE, "middle")
+            for x, label in zip(across, frame.x.labels, strict=True)
+        ),
+        line(GREY, left, bottom, right, bottom),
+        text(frame.x.title, (left + right) / 2, bottom + 28, INK, TITLE_SIZE, "middle"),
+        *(
+            text(label, left - 5, y + 3.5, y_colour, LABEL_SIZE, "end")
+            for y, label in zip(down, frame.y.labels, strict=True)
+        ),
+        text(frame.y.title, 9.5, (top + bottom) / 2, INK, TITLE_SIZE, "middle", " rotate(-90)"),
+    ]
+    return [shape for shape in shapes if shape.text != ""]
+
+
+def flatten(svg: str, axes: list[_Shape], description: str, values: Callable[[], str]) -> Drawing:
     try:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
         raise ValueError(error) from error
-    shapes = list(_shapes(root, 0, 0, is_mark=False))
-    if not any(shape.is_mark for shape in shapes):
+    if not (marks := list(_shapes(root, 0, 0))):
         raise ValueError("it has no marks")
+    shapes = axes + marks
     if any("nan" in shape.outline or "inf" in shape.outline for shape in shapes):
         raise ValueError("a mark has no position")
     size = f'viewBox="{root.get("viewBox")}" width="{root.get("width")}" height="{root.get("height")}"'
@@ -88,7 +123,7 @@ def _elements(shapes: list[_Shape]) -> str:
     return "".join(elements)
 
 
-def _shapes(element: ElementTree.Element, x: float, y: float, is_mark: bool) -> Iterator[_Shape]:
+def _shapes(element: ElementTree.Element, x: float, y: float) -> Iterator[_Shape]:
     tag, classes = element.tag.rpartition("}")[2], element.get("class", "")
     if classes in ("background", "foreground") or element.get("opacity") == "0":
         return
@@ -97,17 +132,20 @@ def _shapes(element: ElementTree.Element, x: float, y: float, is_mark: bool) -> 
         x, y, transform = x + float(moved[1]), y + float(moved[2]), transform[moved.end() :]
     if tag in ("svg", "g"):
         for child in element:
-            yield from _shapes(child, x, y, is_mark or "role-mark" in classes)
+            yield from _shapes(child, x, y)
         return
     stated = {name: value for name in _STYLE if (value := element.get(name)) and value != UNSEEN}
     style = "".join(f' {name}="{escape(value)}"' for name, value in stated.items())
     if tag == "text" and element.text:
-        place = f'transform="translate({_short(x)},{_short(y)}){transform}"'
-        yield _Shape(style, place, element.text, "", is_mark)
+        yield _Shape(style, _placed(x, y, transform), element.text)
     elif tag in ("line", "path"):
         data = element.get("d", "") if tag == "path" else f"M0,0L{element.get('x2')},{element.get('y2')}"
         if data:
-            yield _Shape(style, _moved(data, x, y), None, element.get("aria-label", ""), is_mark)
+            yield _Shape(style, _moved(data, x, y), None, element.get("aria-label", ""))
+
+
+def _placed(x: float, y: float, transform: str) -> str:
+    return f'transform="translate({_short(x)},{_short(y)}){transform}"'
 
 
 def _moved(data: str, x: float, y: float) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from modelreview.core.wording import PLAIN, SHARE, value_text
-from modelreview.report.charts.axes import Frame, share_along
+from modelreview.report.charts.axes import Frame, pixels
 from modelreview.report.charts.plot import Plot, Point, Scale
 from modelreview.report.content.blocks import Key
 
@@ -24,15 +24,9 @@ class Reading(NamedTuple):
 
 def values_json(plot: Plot, legend: Sequence[Key], frame: Frame) -> str:
     """A list of [series, names of the values, [[x, y, value, ...], ...]], with x and y in pixels."""
-
-    def pixels(at: Point) -> tuple[int, int]:
-        across, up = share_along(plot.x, at[0]), share_along(plot.y, at[1])
-        down = up if plot.y.reverse else 1 - up
-        return round(frame.padding["left"] + across * frame.width), round(frame.padding["top"] + down * frame.height)
-
     grouped: dict[tuple[str, tuple[str, ...]], list[tuple[int | str, ...]]] = {}
     for series, at, values in readings(plot, legend):
-        grouped.setdefault((series, tuple(values)), []).append((*pixels(at), *values.values()))
+        grouped.setdefault((series, tuple(values)), []).append((*map(round, pixels(plot, frame, at)), *values.values()))
     listed = [[series, names, rows] for (series, names), rows in grouped.items()]
     return json.dumps(listed, ensure_ascii=False, separators=(",", ":"))
 

@@ -1,4 +1,4 @@
-"""Draws a plot with Altair and vl-convert, in the one chart theme."""
+"""Draws a plot's marks with Altair and vl-convert, in the one chart theme."""
 
 import functools
 from typing import Any
@@ -7,37 +7,17 @@ import altair as alt
 import vl_convert
 
 from modelreview.core.errors import ReviewError
-from modelreview.report.charts.axes import LABEL_SIZE, TITLE_SIZE, Axis, Frame, frame_of
+from modelreview.report.charts.axes import LABEL_SIZE, Frame, frame_of
 from modelreview.report.charts.plot import HALF, Plot, Scale, rows_of, unit
-from modelreview.report.charts.svg import Drawing, flatten
-from modelreview.report.charts.theme import GREY, GRID, GUIDE, INK, MUTED
+from modelreview.report.charts.svg import Drawing, axis_shapes, flatten
+from modelreview.report.charts.theme import GREY, GUIDE
 from modelreview.report.charts.values import values_json
 from modelreview.report.content.blocks import Chart
 from modelreview.report.content.words import printable
 from modelreview.report.typeface import FONT_FOLDER
 
 _PRINT_PPI = 384  # four dots for each pixel of the page
-_THEME = {
-    "background": None,
-    "view": {"stroke": None},
-    "axis": {
-        "aria": False,
-        "domainColor": GREY,
-        "domainWidth": 0.75,
-        "gridColor": GRID,
-        "gridWidth": 0.75,
-        "labelFlush": False,
-        "labelFontSize": LABEL_SIZE,
-        "labelLimit": 0,
-        "labelOverlap": False,
-        "labelPadding": 5,
-        "ticks": False,
-        "titleColor": INK,
-        "titleFontSize": TITLE_SIZE,
-        "titleFontWeight": 400,
-    },
-    "axisY": {"domain": False},
-}
+_THEME = {"background": None, "view": {"stroke": None}}
 
 
 def _literal(name: str) -> dict[str, Any]:
@@ -104,34 +84,29 @@ def as_png(pictures: list[str]) -> list[bytes]:
 def _drawn(chart: Chart, width: int) -> Drawing:
     frame = frame_of(chart.plot, width)
     drawn = vl_convert.vegalite_to_svg(_vega_lite(chart.plot, frame), allowed_base_urls=[])
-    return flatten(drawn, chart.alt, lambda: values_json(chart.plot, chart.legend, frame))
+    return flatten(drawn, axis_shapes(chart.plot, frame), chart.alt, lambda: values_json(chart.plot, chart.legend, frame))
 
 
 @functools.cache
-def _layer(kind: str) -> alt.Chart:
+def _layer(kind: str) -> dict[str, Any]:
     mark, channels = _MARKS[kind]
-    return alt.Chart(alt.NamedData(name=kind), mark=alt.MarkDef(**mark), encoding=alt.FacetedEncoding(**channels))
+    layer = alt.Chart(alt.NamedData(name=kind), mark=alt.MarkDef(**mark), encoding=alt.FacetedEncoding(**channels))
+    return layer.to_dict(validate=False, context={"top_level": False})
 
 
 def _vega_lite(plot: Plot, frame: Frame) -> dict[str, Any]:
+    """Each kind of layer is made once. The rows join afterwards, since Altair would walk and hash every one of them."""
     used = {kind: list(map(_printable, plot.layers[kind])) for kind in _MARKS if plot.layers[kind]}
-    x = _position("x", plot.x, frame.x, titleY=20)
-    y = _position("y", plot.y, frame.y, titleX=11 - frame.padding["left"])
-    chart = alt.LayerChart(
-        layer=[_layer(kind) for kind in used],
-        encoding={"x": x, "y": y},
-        width=frame.width,
-        height=frame.height,
-        autosize={"type": "none"},
-        padding=frame.padding,
-    )
-    # The rows join afterwards, since Altair would walk and hash every one of them.
-    spec: dict[str, Any] = chart.to_dict(validate=False)
-    labels = [
-        {"name": f"{name}labels", "value": {"ticks": list(axis.ticks), "names": list(map(printable, axis.labels))}}
-        for name, axis in (("x", frame.x), ("y", frame.y))
-    ]
-    return {**spec, "datasets": used, "params": labels, "config": _THEME}
+    return {
+        "layer": [_layer(kind) for kind in used],
+        "encoding": {"x": _position("x", plot.x), "y": _position("y", plot.y)},
+        "datasets": used,
+        "width": frame.width,
+        "height": frame.height,
+        "autosize": {"type": "none"},
+        "padding": frame.padding,
+        "config": _THEME,
+    }
 
 
 def _printable(row: dict[str, Any]) -> dict[str, Any]:
@@ -139,16 +114,7 @@ def _printable(row: dict[str, Any]) -> dict[str, Any]:
     return {key: printable(value) if key in ("note", "words") else value for key, value in row.items() if key != "more"}
 
 
-def _position(name: str, scale: Scale, axis: Axis, **more: float) -> dict[str, Any]:
-    drawn = {
-        "title": printable(axis.title),
-        "grid": scale.grid,
-        "values": list(axis.ticks),
-        "tickCount": len(axis.ticks) * 10,
-        "labelExpr": f"{name}labels.names[indexof({name}labels.ticks, datum.value)]",
-        "labelColor": INK if scale.reverse else MUTED,
-        **more,
-    }
+def _position(name: str, scale: Scale) -> dict[str, Any]:
     extent = {"type": "log"} if scale.log else {"zero": False}
     scaled = {**extent, "domain": list(scale.domain), "nice": False, "reverse": scale.reverse}
-    return {"field": name, "type": "quantitative", "axis": drawn, "scale": scaled}
+    return {"field": name, "type": "quantitative", "axis": None, "scale": scaled}
