@@ -64,7 +64,7 @@ def key_rows(section):
                 "" if default in (None, [], {}) else str(default).lower() if isinstance(default, bool) else str(default)
             )
             listed = ", ".join(f"`{choice}`" for choice in choices(schema))
-            yield f"`{name}`", shown, section.model_fields[name].description + (f" Values: {listed}." if listed else "")
+            yield f"`{name}`", shown, schema["description"] + (f" Values: {listed}." if listed else "")
 
 
 def keys():

@@ -26,7 +26,7 @@ Section = Literal[
     "sign_off",
     "record",
 ]
-EngineName = Literal["charts", "typesetter"]
+EngineName = Literal["pages", "charts", "typesetter"]
 
 
 class Format(NamedTuple):
@@ -38,7 +38,7 @@ class Format(NamedTuple):
 
 # Each is a module of report/formats, with a function `write`.
 FORMATS = {
-    "html": Format("report.html", "latest.html", ("charts",)),
+    "html": Format("report.html", "latest.html", ("pages",)),
     "pdf": Format("report.pdf", "latest.pdf", ("charts", "typesetter")),
     "md": Format("report.md", "latest.md"),
     "xlsx": Format("report.xlsx", needs="xlsxwriter"),

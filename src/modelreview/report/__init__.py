@@ -2,6 +2,6 @@
 
 from modelreview.report.branding import presentation
 from modelreview.report.documents import check_can_render, notebook_html, write_documents
-from modelreview.report.engines import warm_up
+from modelreview.report.engines import engines_of, warm_up
 
-__all__ = ["check_can_render", "notebook_html", "presentation", "warm_up", "write_documents"]
+__all__ = ["check_can_render", "engines_of", "notebook_html", "presentation", "warm_up", "write_documents"]

@@ -9,6 +9,7 @@ from modelreview.core.documents import FORMATS
 from modelreview.core.errors import import_extra
 from modelreview.core.progress import Progress
 from modelreview.report.formats.system import check_pango
+from modelreview.report.job import Job
 from modelreview.result.root import Result
 
 
@@ -23,18 +24,17 @@ def check_can_render(formats: Collection[str]) -> None:
 
 def notebook_html(result: Result) -> str:
     """The report in a frame of its own, where its styles and its script cannot reach the page around it."""
-    from modelreview.report.formats.html import for_screen
-    from modelreview.report.job import Job
+    from modelreview.report.formats.pages import for_screen
 
-    page, title = escape(for_screen(Job(result, ["html"], Progress()))), escape(result.title)
+    page, title = escape(for_screen(Job(result, ["html"]))), escape(result.title)
     size = "width:100%;height:760px;border:1px solid #8884;resize:vertical"
     return f'<iframe title="{title}" sandbox="allow-scripts allow-popups" style="{size}" srcdoc="{page}"></iframe>'
 
 
 def write_documents(result: Result, folder: Path, formats: Collection[str], progress: Progress) -> None:
-    from modelreview.report.job import Job  # the engines must be able to start before the sections load
-
-    job = Job(result, formats, progress)
+    job = Job(result, formats)
     # Those with most engines go first, so that the engines work at the same time.
     for name in sorted((name for name in FORMATS if name in formats), key=lambda name: -len(FORMATS[name].engines)):
         import_module(f"modelreview.report.formats.{name}").write(job, folder / FORMATS[name].file)
+    for warning in job.warnings:
+        progress.warn(warning)

@@ -1,4 +1,4 @@
-"""The two libraries that are slow to start, which can load in worker processes while the figures are computed.
+"""What is slow to start, and can load in worker processes while the figures are computed.
 
 A thread would not do: vl-convert holds the GIL while it starts, and importing WeasyPrint is all Python.
 """
@@ -13,17 +13,27 @@ from typing import Any
 from modelreview.core.documents import FORMATS, EngineName
 from modelreview.core.worker import Worker
 
-_MODULES = {"charts": "modelreview.report.charts.vega", "typesetter": "modelreview.report.formats.typesetter"}
+# Each engine's module, and the library whose start a worker hides.
+_ENGINES = {
+    "pages": ("modelreview.report.formats.pages", "vl_convert"),
+    "charts": ("modelreview.report.charts.vega", "vl_convert"),
+    "typesetter": ("modelreview.report.formats.typesetter", "weasyprint"),
+}
 _workers: ContextVar[Mapping[EngineName, Worker]] = ContextVar("workers")
 
 
-@contextmanager
-def warm_up(formats: Iterable[str]) -> Iterator[None]:
-    """Inside this, the formats' engines run in workers, which end with it. Without it they run here."""
+def engines_of(formats: Iterable[str]) -> set[EngineName]:
+    """The engine "pages" draws its own charts. Where another format needs them too, they are drawn once for both."""
     wanted = {engine for name in formats if name in FORMATS for engine in FORMATS[name].engines}
-    cold = [name for name in wanted if _MODULES[name] not in sys.modules]
+    return wanted - {"pages"} if "charts" in wanted else wanted
+
+
+@contextmanager
+def warm_up(engines: Iterable[EngineName]) -> Iterator[None]:
+    """Inside this, the engines run in workers, which end with it. Without it they run here."""
+    cold = [name for name in engines if _ENGINES[name][1] not in sys.modules]
     with ExitStack() as stack:
-        started = {name: stack.enter_context(closing(Worker(_MODULES[name], quiet=True))) for name in cold}
+        started = {name: stack.enter_context(closing(Worker(_ENGINES[name][0], quiet=True))) for name in cold}
         stack.callback(_workers.reset, _workers.set(started))
         yield
 
@@ -33,4 +43,4 @@ def submit(engine: EngineName, function: str, *arguments: Any) -> Callable[[], A
     if worker := _workers.get({}).get(engine):
         worker.submit(function, *arguments)
         return worker.answer
-    return lambda: getattr(import_module(_MODULES[engine]), function)(*arguments)
+    return lambda: getattr(import_module(_ENGINES[engine][0]), function)(*arguments)

@@ -1,25 +1,28 @@
 """What a format is handed: one result, whose report is built and drawn once for all the formats."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from modelreview.core.progress import Progress
-from modelreview.report.content.outline import Report, build_report
 from modelreview.report.engines import submit
 from modelreview.result.root import Result
+
+if TYPE_CHECKING:
+    from modelreview.report.content.outline import Report
 
 
 @dataclass
 class Job:
     result: Result
     formats: Collection[str]
-    progress: Progress
+    warnings: list[str] = field(default_factory=list)
     _drawings: Callable[[], Any] | None = None
 
     @cached_property
-    def report(self) -> Report:
+    def report(self) -> "Report":
+        from modelreview.report.content.outline import build_report  # a worker may be the only one to need it
+
         return build_report(self.result)
 
     def start_drawing(self) -> Callable[[], Any]:
@@ -28,7 +31,7 @@ class Job:
         return self._drawings
 
     @cached_property
-    def drawn(self) -> Report:
+    def drawn(self) -> "Report":
         """The report with its charts as SVG. A format that reads this names the engine "charts"."""
         drawings = self.start_drawing()
         for chart, drawing in zip(self.report.charts, drawings(), strict=True):

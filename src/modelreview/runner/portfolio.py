@@ -36,7 +36,7 @@ def make_portfolio(
     if formats and any(map(is_run, (out.resolve(), *out.resolve().parents))):
         raise InputError(Problem(f"{out} is inside a run, which is never changed. Choose another.", place="--out"))
     report.check_can_render(formats)
-    with report.warm_up(formats), ThreadPoolExecutor(2) as pool:
+    with report.warm_up(["typesetter"] if "pdf" in formats else []), ThreadPoolExecutor(2) as pool:
         holdings = list(pool.map(lambda path: _holding(path, folder, today, every), _review_folders(folder, set())))
         if not holdings:
             raise InputError(Problem(f"there are no reviews under {folder}. Give the folder that holds them: reports."))

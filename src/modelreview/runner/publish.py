@@ -12,7 +12,7 @@ from modelreview.core.errors import ReviewError
 from modelreview.core.hashing import file_sha256
 from modelreview.core.progress import Progress
 from modelreview.modeling import Fitted
-from modelreview.report.formats.history import index_page
+from modelreview.report.formats.history import index_page, index_template
 from modelreview.result.root import Result
 from modelreview.runner.history import history_rows
 from modelreview.runner.options import RunOptions
@@ -52,6 +52,7 @@ def publish(
         with drafting(out) as draft, ThreadPoolExecutor(1) as background:
             try:
                 saved = background.submit(save_predictions, draft / PREDICTIONS)
+                background.submit(index_template)  # compiled while the documents' engines work
                 write_spec(spec, draft / SPEC, folder=out.resolve() / "run")
                 report.write_documents(result, draft, options.formats, progress)
                 if options.save_model:

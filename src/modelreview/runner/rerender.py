@@ -42,7 +42,7 @@ def render_again(run: Path, spec: Path | None, out: Path | None, formats: Sequen
     draft = out / f".draft-{secrets.token_hex(8)}"
     try:
         draft.mkdir(parents=True)
-        with report.warm_up(formats):
+        with report.warm_up(report.engines_of(formats)):
             report.write_documents(result, draft, formats, progress)
         for path in list(draft.iterdir()):
             path.rename(out / path.name)

@@ -23,7 +23,7 @@ def run_review(source: SpecInput, options: RunOptions, progress: Progress) -> "R
         from modelreview import report
 
         report.check_can_render(options.formats)
-        with report.warm_up(options.formats):
+        with report.warm_up(report.engines_of(options.formats)):
             from modelreview.modeling.execution.head_start import head_start
             from modelreview.runner import stages
 

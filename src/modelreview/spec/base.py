@@ -1,8 +1,11 @@
 """The field types that the spec's sections share."""
 
+import ast
+import inspect
 import os
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import (
     AfterValidator,
@@ -17,11 +20,22 @@ from pydantic import (
 )
 
 
+def _describe(schema: dict[str, Any], section: type[BaseModel]) -> None:
+    """pydantic's `use_attribute_docstrings` would parse every section's source at the start of every command."""
+    for owner in reversed([each for each in section.__mro__ if issubclass(each, Keys)]):
+        (definition,) = cast(list[ast.ClassDef], ast.parse(inspect.getsource(owner)).body)
+        for statement, after in pairwise(definition.body):
+            match statement, after:
+                case ast.AnnAssign(target=ast.Name(id=key)), ast.Expr(value=ast.Constant(value=str(words))):
+                    if listed := schema["properties"].get(section.model_fields[key].alias or key):
+                        listed["description"] = inspect.cleandoc(words)
+
+
 class Keys(BaseModel):
     """A mapping in the spec. A docstring under a key is its description in the schema and the reference."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+        extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=_describe, defer_build=True
     )
 
     @model_validator(mode="before")

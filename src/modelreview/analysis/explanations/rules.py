@@ -1,8 +1,8 @@
 """The search for a rule of one or two inputs under which the errors are larger than expected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -39,8 +39,8 @@ def best_rule(inputs: Sequence[tuple[Bands, Ints]], excess: Floats) -> Rule | No
     singles, found = [], list[tuple[float, Rule]]()
     for bands, code in inputs:
         totals = [total_by(code, bands.size, each) for each in sums]
-        if conditions := list(_conditions(bands, totals[0], totals[1])):
-            members, costs = (np.array(each, dtype=float) for each in zip(*conditions, strict=True))
+        members, costs = _conditions(bands, totals[0], totals[1])
+        if len(costs):
             merit = merits(*(members @ each for each in totals)) - costs
             singles.append((merit.max(), bands, code, members, costs))
             found.append((merit.max(), [Condition(bands, members[merit.argmax()] > 0)]))
@@ -55,21 +55,25 @@ def best_rule(inputs: Sequence[tuple[Bands, Ints]], excess: Floats) -> Rule | No
     return rule if best >= _WORTH_MEASURING else None
 
 
-def _conditions(bands: Bands, counts: Floats, excess: Floats) -> Iterator[tuple[Bools, float]]:
-    """Each with its cost."""
+def _conditions(bands: Bands, counts: Floats, excess: Floats) -> tuple[Floats, Floats]:
+    """Which bands each condition (a row) holds, and its cost."""
     named, place = bands.named, np.arange(bands.size)
     has_value = place <= named
-    if counts[-1]:
-        yield from ((~has_value, 0), (has_value, 0))
+    blocks: list[tuple[Bools, float]] = [(np.array([~has_value, has_value]), 0)] if counts[-1] else []
     if bands.edges is not None:
-        for edge in range(1, named):
-            yield from ((place < edge, 0), ((place >= edge) & has_value, 0))
+        below = place < np.arange(1, named)[:, None]
         ends = range(1, named, 1 if named <= 12 else 2)
-        runs = {*combinations(ends, 2), *((at, at + 1) for at in range(1, named - 1))}
-        yield from (((place >= first) & (place < past), _FOR_TWO_ENDS) for first, past in sorted(runs))
-        return
-    yield from ((place == level, 0) for level in range(named))
-    if named > 2:
-        yield from ((has_value & (place != level), _FOR_TWO_ENDS) for level in range(named))
-        worst = np.argsort(-excess[:named] / np.sqrt(counts[:named] + 1), kind="stable")
-        yield from ((bands.only(*worst[:count]), _FOR_TWO_ENDS * (count - 1)) for count in range(2, min(named - 1, 5)))
+        runs = np.array(sorted({*combinations(ends, 2), *pairwise(range(1, named))})).reshape(-1, 2)
+        blocks += [
+            (np.stack([below, ~below & has_value], axis=1).reshape(-1, bands.size), 0),
+            ((place >= runs[:, :1]) & (place < runs[:, 1:]), _FOR_TWO_ENDS),
+        ]
+    else:
+        level = place == np.arange(named)[:, None]
+        blocks.append((level, 0))
+        if named > 2:
+            worst = np.argsort(-excess[:named] / np.sqrt(counts[:named] + 1), kind="stable")
+            blocks.append((has_value & ~level, _FOR_TWO_ENDS))
+            blocks += [(bands.only(*worst[:n])[None], _FOR_TWO_ENDS * (n - 1)) for n in range(2, min(named - 1, 5))]
+    members, costs = zip(*blocks, strict=True)
+    return np.vstack(members, dtype=float), np.repeat(costs, list(map(len, members)))

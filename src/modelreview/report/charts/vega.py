@@ -60,6 +60,7 @@ def warm() -> None:
     plot.rule((0, 0), (1, 0), GUIDE)
     plot.point((0, 0), GUIDE)
     plot.box((0, 1), (0, 0), GREY)
+    plot.text((0, 0), "a")
     draw(Chart("", "", "", plot))
 
 
@@ -84,7 +85,9 @@ def as_png(pictures: list[str]) -> list[bytes]:
 def _drawn(chart: Chart, width: int) -> Drawing:
     frame = frame_of(chart.plot, width)
     drawn = vl_convert.vegalite_to_svg(_vega_lite(chart.plot, frame), allowed_base_urls=[])
-    return flatten(drawn, axis_shapes(chart.plot, frame), chart.alt, lambda: values_json(chart.plot, chart.legend, frame))
+    return flatten(
+        drawn, axis_shapes(chart.plot, frame), chart.alt, lambda: values_json(chart.plot, chart.legend, frame)
+    )
 
 
 @functools.cache

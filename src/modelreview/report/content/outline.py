@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from types import ModuleType
 from typing import get_args
 
 from modelreview.core.documents import Section as SectionName
@@ -39,13 +40,17 @@ class Report:
         return [chart for charts in within for chart in charts if isinstance(chart, Chart)]
 
 
+def section_module(name: SectionName) -> ModuleType:
+    return import_module(f"modelreview.report.content.sections.{name}")
+
+
 def build_report(result: Result) -> Report:
     context = Context(result)
     sections: list[Section] = []
     figures: list[Figure] = []
     tables = itertools.count(1)
     for name in dict.fromkeys(get_args(SectionName) if result.report.sections is None else result.report.sections):
-        module = import_module(f"modelreview.report.content.sections.{name}")
+        module = section_module(name)
         if not (blocks := _without_bare_headings(module.blocks(context))):
             continue  # it does not apply
         sections.append(Section(name, module.TITLE, len(sections) + 1, _side_by_side(blocks)))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
@@ -26,6 +27,9 @@ from modelreview.report.charts.plot import FULL, Plot, Scale, span, unit
 from modelreview.report.content.words import printable
 from modelreview.report.typeface import text_width
 
+if TYPE_CHECKING:
+    from jinja2 import Template
+
 _TOP, _BOTTOM = 30, 222  # of the plot, in pixels
 _RUNS_DRAWN = 60
 
@@ -46,8 +50,8 @@ class HistoryRow:
     light: Light | None = None
 
 
-def index_page(rows: Sequence[HistoryRow]) -> str:
-    """`rows` is oldest first, and has a run that is whole."""
+@cache
+def index_template() -> "Template":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined  # the `history` command needs only the rows
 
     loader = FileSystemLoader(bundled("templates"))
@@ -56,12 +60,16 @@ def index_page(rows: Sequence[HistoryRow]) -> str:
     )
     words = (count_text, counted, date_text, figure_text, interval_text, value_text)
     environment.globals.update({function.__name__: function for function in words})
+    return environment.get_template("index.html.j2")
+
+
+def index_page(rows: Sequence[HistoryRow]) -> str:
+    """`rows` is oldest first, and has a run that is whole."""
     latest = next(row for row in reversed(rows) if row.metric)
     metric, dated = latest.metric or PLAIN, [row for row in rows if row.as_of][-_RUNS_DRAWN:]
     figures = [(row.figure, metric, decimals_for(row.figure, metric)) for row in rows if row.figure]
     decimals = max(agreed_decimals(figures), default=0)
-    template = environment.get_template("index.html.j2")
-    return printable(template.render(rows=rows, latest=latest, decimals=decimals, trend=_trend(dated, metric)))
+    return printable(index_template().render(rows=rows, latest=latest, decimals=decimals, trend=_trend(dated, metric)))
 
 
 def _trend(rows: Sequence[HistoryRow], metric: MetricInfo) -> dict[str, Any] | None:

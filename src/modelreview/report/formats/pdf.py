@@ -7,7 +7,7 @@ from modelreview.report.content.outline import Report
 from modelreview.report.content.page_one.parts import PageOne
 from modelreview.report.content.yaml_text import yaml_text
 from modelreview.report.engines import submit
-from modelreview.report.formats.html import for_print
+from modelreview.report.formats.pages import for_print
 from modelreview.report.formats.system import missing_glyphs_message
 from modelreview.report.job import Job
 
@@ -20,7 +20,7 @@ def write(job: Job, path: Path) -> None:
     pdf, missing = submit("typesetter", "typeset", for_print(job.drawn, front), attached, record.created)()
     path.write_bytes(pdf)
     if missing:
-        job.progress.warn(missing_glyphs_message(missing))
+        job.warnings.append(missing_glyphs_message(missing))
 
 
 def _fitted(report: Report) -> PageOne:
