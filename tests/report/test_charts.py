@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT
 
 from modelreview.core.errors import ReviewError
-from modelreview.report.charts.plot import FULL, Plot, Scale, unit
+from modelreview.report.charts.plot import FULL, Plot, Scale, rows_of, unit
 from modelreview.report.charts.theme import EDGE, GUIDE
 from modelreview.report.charts.values import readings
 from modelreview.report.charts.vega import draw
@@ -195,3 +195,21 @@ def test_the_classics_fit_their_files(shared_data, name):
 
     path = ROOT / "specs" / "classics" / f"{re.split('[._]', name)[0]}.yaml"
     assert column_problems(load_spec(path, (), shared_data / name).spec, None) == []
+
+
+@pytest.mark.parametrize("width", [310, FULL])
+@pytest.mark.parametrize(
+    ("y", "level", "label"),
+    [(unit("y"), 0.75, "75%"), (Scale("y", (-3, 40)), 20, "20"), (rows_of("y", ["a", "b", "c"]), 2, "c")],
+)
+def test_a_mark_stands_level_with_the_labels_of_its_values(width, y, level, label):
+    """Vega places the marks, and we the axes."""
+    plot = Plot(Scale("x", (0.5, 2000), log=True, ticks=(1, 10, 1000), labels=("one", "ten", "many")), y)
+    plot.rule((10, level), (1000, level), GUIDE, "the mark")
+    svg = draw(Chart("", "", "", plot, width=width)).on_screen
+    placed = {words: (float(x), float(y)) for x, y, words in re.findall(r'\(([\d.]+),([\d.]+)\)"[^>]*>(.*?)<', svg)}
+    start, height, end, _ = map(
+        float, re.search(r'"M([^,]+),([^L]+)L([^,]+),([^"]+)"[^<]*<title>the mark', svg).groups()
+    )
+    assert [start, end] == pytest.approx([placed["ten"][0], placed["many"][0]], abs=0.65)
+    assert height == pytest.approx(placed[label][1] - 3.5, abs=0.15)  # a label's baseline is below its middle

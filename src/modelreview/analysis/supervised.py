@@ -37,14 +37,14 @@ def supervised_figures(
         return {name: _result(review, name, fit, None) for name, fit in fits.items()}, []
     part, rows = shown
     dependence, order = review.dependence(rows), standard_order(rows)
-    lead = Sample(rows.subset(order), dependence, seed)
+    lead = Sample(ordered := rows.subset(order), dependence, seed)
     compared = _compared_metrics(review)
     differences: dict[str, dict[str, Difference | None]] = {metric.name: {} for metric in compared}
     models = {}
     for name, fit in fits.items():
         sample = lead if name == selected else None
         if name != selected and (own := review.held_out(name)):
-            sample = Sample(own[1].subset(order), dependence, seed)
+            sample = Sample(own[1].beside(ordered, order), dependence, seed)
             for metric in compared if part != "cv" else []:
                 found = against_guessing(lead, metric) if name == BASELINE else paired(lead, sample, metric)
                 differences[metric.name][name] = found

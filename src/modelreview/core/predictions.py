@@ -77,6 +77,11 @@ class Predictions:
             count=take(self.count, index),
         )
 
+    def beside(self, other: "Predictions", index: Array) -> Self:
+        """As `subset`, sharing the truth with `other`: another model's subset by the same `index`."""
+        truth = {name: getattr(other, name) for name in ("rows", "actual", "weight", "repeat", "fold", "count")}
+        return replace(self, predicted=take(self.predicted, index), score=take(self.score, index), **truth)
+
     def at_threshold(self, threshold: float) -> Self:
         """Two classes: label as positive every row whose score is at least `threshold`."""
         assert self.score is not None and self.positive is not None

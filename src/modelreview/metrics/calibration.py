@@ -31,7 +31,7 @@ def _log_odds(chance: Floats) -> Floats:
     return np.log(chance / (1 - chance))
 
 
-def _levels(p: Predictions) -> Floats:
+def log_odds_levels(p: Predictions) -> Floats:
     """Three rows: each level's log odds, its weight, and the weight of its events."""
     assert p.score is not None
     lowest, highest = _log_odds(np.array([p.score.min(), p.score.max()]))
@@ -52,10 +52,10 @@ def _levels(p: Predictions) -> Floats:
 class Recalibration:
     """`value` is the slope or, with the slope held at 1, the intercept. It is NaN where there is no such fit."""
 
-    def __init__(self, predictions: Predictions, *, with_slope: bool) -> None:
+    def __init__(self, predictions: Predictions, levels: Floats, *, with_slope: bool) -> None:
         self._predictions, self._with_slope = predictions, with_slope
         self.value = self.variance = np.nan  # the variance that holds for weights that count records
-        x, rows, happened = _levels(predictions)
+        x, rows, happened = levels
         yes, no = x[happened > 0], x[happened < rows * (1 - 1e-12)]
         if len(yes) and len(no) and not (with_slope and (yes.min() >= no.max() or no.min() >= yes.max())):
             self._fit(x, rows, happened)

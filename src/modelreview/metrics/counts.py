@@ -9,6 +9,8 @@ import numpy as np
 from modelreview.core.arrays import Array, Bools, Floats, Ints
 
 _STRETCH = 2**18
+_FEW_CELLS = 8
+_WORTH_PACKING = 50_000  # rows
 
 
 def stretches(rows: int) -> list[slice]:
@@ -18,8 +20,12 @@ def stretches(rows: int) -> list[slice]:
 
 def total_by(cell: Ints, cells: int, weight: Array | None) -> Floats:
     total = np.zeros(cells)
+    compares = weight is None and cells <= _FEW_CELLS and len(cell) > _STRETCH  # which is several times as fast
     for some in stretches(len(cell)) if cells < _STRETCH else [slice(None)]:
-        total += np.bincount(cell[some], None if weight is None else weight[some], minlength=cells)
+        if compares:
+            total += [np.count_nonzero(cell[some] == each) for each in range(cells)]
+        else:
+            total += np.bincount(cell[some], None if weight is None else weight[some], minlength=cells)
     return total
 
 
@@ -109,9 +115,31 @@ class Ranks:
         return self.negative_above[..., 0]
 
 
+def stable_order(values: Floats) -> Ints:
+    """The index that sorts `values`, with equal ones in their order, so that it is the same on every processor.
+
+    NumPy sorts integers many times as fast as it finds an order. So each value is rounded into the high bits of an
+    integer, with its position in the low ones, and only values that round alike are compared again.
+    """
+    if len(values) < _WORTH_PACKING or not 0 < (span := float(values.max()) - (low := float(values.min()))) < np.inf:
+        return np.argsort(values, kind="stable")
+    bits, keys = len(values).bit_length(), np.arange(len(values))
+    for some in stretches(len(values)):
+        keys[some] |= (np.subtract(values[some], low, dtype=float) / span * 2 ** (62 - bits)).astype(np.int64) << bits
+    keys.sort()
+    order = keys.astype(np.int32)
+    order &= 2**bits - 1
+    keys >>= bits
+    alike = ~_differs_from_last(keys)
+    alike[:-1] |= alike[1:]
+    rows = order[alike]
+    order[alike] = rows[np.argsort(values[rows], kind="stable")]
+    return order
+
+
 def ascending(values: Floats) -> Ints | slice:
     """The index that sorts `values`; free when they are sorted already."""
-    return slice(None) if (values[1:] >= values[:-1]).all() else np.argsort(values)
+    return slice(None) if (values[1:] >= values[:-1]).all() else stable_order(values)
 
 
 def _differs_from_last(values: Array) -> Bools:
@@ -123,6 +151,18 @@ def _differs_from_last(values: Array) -> Bools:
 def run_starts(values: Array) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(_differs_from_last(values))
+
+
+def run_totals(values: Array, starts: Ints) -> Floats:
+    """The sum from each of `starts`, which ascend, up to the next. One `reduceat` would copy all values as floats."""
+    totals = np.zeros(len(starts))
+    for some in stretches(len(values)) if len(starts) else ():
+        first, past = starts.searchsorted(np.array([some.start, some.stop], starts.dtype))
+        own = starts[first:past] - some.start
+        if first and not (len(own) and own[0] == 0):  # a run that goes on from the stretch before
+            first, own = first - 1, np.append(0, own)
+        totals[first:past] += np.add.reduceat(values[some], own, dtype=float)
+    return totals
 
 
 class Ranking:
@@ -146,18 +186,15 @@ class Ranking:
         self.starts = np.flatnonzero(begins).astype(np.int32)
         self.sizes = np.diff(self.starts, append=np.int32(len(score)))
         if self.weight is None:
-            positives = self._per_level(self.is_positive, np.int32)
-            self.ranks = Ranks(positives.astype(np.float64), np.subtract(self.sizes, positives, dtype=np.float64))
+            positives = run_totals(self.is_positive, self.starts)
+            self.ranks = Ranks(positives, self.sizes - positives)
         else:
             self.ranks = self.weighted(self.weight)
-
-    def _per_level(self, values: Array, dtype: type) -> Array:
-        return values if len(self.starts) == len(values) else np.add.reduceat(values, self.starts, dtype=dtype)
 
     def weighted(self, weight: Floats) -> Ranks:
         """The totals under other weights, which are in the sorted order."""
         positive = weight * self.is_positive
-        return Ranks(self._per_level(positive, np.float64), self._per_level(weight - positive, np.float64))
+        return Ranks(run_totals(positive, self.starts), run_totals(weight - positive, self.starts))
 
 
 def weighted_quantile(values: Floats, weight: Floats | None, share: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from modelreview.core.arrays import Floats, Ints
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.calibration import Recalibration
+from modelreview.metrics.calibration import Recalibration, log_odds_levels
 from modelreview.metrics.counts import (
     ConfusionCounts,
     Ranking,
@@ -101,9 +101,13 @@ class Tally:
             return ranking.ranks
         return ranking.weighted(weight[ranking.order])
 
+    @cached_property
+    def _log_odds_levels(self) -> Floats:
+        return log_odds_levels(self.predictions)
+
     def recalibration(self, formula: Coefficient) -> Recalibration:
         if formula not in self._fits:
-            self._fits[formula] = Recalibration(self.predictions, with_slope=formula.with_slope)
+            self._fits[formula] = Recalibration(self.predictions, self._log_odds_levels, with_slope=formula.with_slope)
         return self._fits[formula]
 
     def lacks(self, metric: Metric) -> str | None:

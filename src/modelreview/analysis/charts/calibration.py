@@ -1,5 +1,6 @@
 """Whether probabilities mean what they say."""
 
+from bisect import bisect_right
 from dataclasses import replace
 
 import numpy as np
@@ -67,10 +68,10 @@ def _even_bins(chance: Floats, records: Ints | None) -> list[slice]:
 
     Where events are rare, bins of equal size would nearly all be empty of them, so bins expect equally many events.
     """
-    before = np.arange(len(chance) + 1) if records is None else np.append(0, np.cumsum(records))
+    before = range(len(chance) + 1) if records is None else np.append(0, np.cumsum(records))
     total, events = int(before[-1]), chance if records is None else chance * records
     count = int(np.clip(total // _ROWS_IN_A_BIN, 1, _BINS))
-    at = chance[np.searchsorted(before, np.arange(1, count) * total // count, side="right") - 1]
+    at = chance[[bisect_right(before, step * total // count) - 1 for step in range(1, count)]]
     if 0 < (expected := float(events.sum())) < RARE * total:
         count = min(count, max(int(expected) // _EVENTS_IN_A_BIN, 3))
         at = chance[np.searchsorted(np.cumsum(events), np.arange(1, count) * expected / count)]

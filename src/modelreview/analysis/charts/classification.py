@@ -11,7 +11,7 @@ from modelreview.analysis.charts.thinning import extent, short, spaced
 from modelreview.analysis.context import HeldOut, HeldOutModel
 from modelreview.analysis.samples import score_threshold
 from modelreview.core.arrays import Floats, Ints
-from modelreview.metrics.counts import Ranking
+from modelreview.metrics.counts import Ranking, run_totals
 from modelreview.metrics.measure import Tally
 from modelreview.result.charts import Charts, Curve, Histogram, Sweep
 
@@ -104,7 +104,7 @@ class _Flagged:
         inside = cuts[cuts < len(r.score)]
 
         def above(members: Any) -> Floats:
-            between = np.add.reduceat(members if r.weight is None else members * r.weight, inside, dtype=float)
+            between = run_totals(members if r.weight is None else members * r.weight, inside)
             return np.append(np.cumsum(between[::-1])[::-1], 0)[position]
 
         return above(r.is_positive), above(~r.is_positive)

@@ -16,6 +16,7 @@ from modelreview.core.arrays import Array, Ints
 from modelreview.core.dataset import Dataset
 from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import counted, listing, rate_text
+from modelreview.metrics.counts import total_by
 
 _FEW_ROWS = 100
 _FEW_OF_A_CLASS = 20
@@ -54,9 +55,8 @@ def small_test(e: Evidence) -> Reports:
         elif (even := _in_effect(members)) < _FEW_GROUPS / 2:
             few.append(f"{counted(even, 'group')} in effect, as a few hold most of the rows")
     if d.classes:
-        sizes = np.bincount(
-            d.target if len(test) == len(d) else d.target[test], take(d.count, test), len(d.classes)
-        ).astype(int)
+        target = d.target if len(test) == len(d) else d.target[test]
+        sizes = total_by(target, len(d.classes), take(d.count, test)).astype(int)
         seen += f", with {sizes.min():,} of the rarest class"
         if sizes.min() < (_FEW_OF_A_CLASS if d.task == "binary" else _FEW_OF_A_CLASS / 2):
             few.append(f"{counted(sizes.min(), 'row')} of the class '{d.classes[sizes.argmin()]}'")
@@ -112,7 +112,7 @@ def imbalance(e: Evidence) -> Reports:
     d = e.dataset
     require(e.supervised and d.classes, "there are no classes")
     assert d.target is not None
-    shares = np.bincount(d.target, d.count, len(d.classes)) / d.records()
+    shares = total_by(d.target, len(d.classes), d.count) / d.records()
     yield Observed(f"The rarest class is {rate_text(shares.min())} of the rows.")
     if shares.min() < _RARE / len(shares):
         rarest, commonest = d.classes[shares.argmin()], d.classes[shares.argmax()]

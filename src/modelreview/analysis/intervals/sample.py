@@ -8,7 +8,7 @@ import numpy as np
 from modelreview.analysis.intervals.units import FEWEST_PERIODS, FULL, Dependence, Effort, Units, effective_count
 from modelreview.core.arrays import Array, Bools, Floats, Ints
 from modelreview.core.predictions import Predictions, take
-from modelreview.metrics.counts import ConfusionCounts, Ranks
+from modelreview.metrics.counts import ConfusionCounts, Ranks, stable_order
 from modelreview.metrics.definition import OfPredictions
 from modelreview.metrics.error_metrics import errors
 from modelreview.metrics.measure import Tally, without_weightless
@@ -26,7 +26,7 @@ def standard_order(p: Predictions) -> Ints:
         keys = [p.score, p.actual] if p.score.ndim == 1 else [p.score[:, 0], p.actual, *p.score.T[1:4]]
     if len(p) > _MOST_ROWS_FULLY_ORDERED:
         assert keys[0] is not None
-        return np.argsort(keys[0]).astype(np.int32)
+        return stable_order(keys[0])
     return np.lexsort([key for key in (p.weight, *reversed(keys)) if key is not None])
 
 

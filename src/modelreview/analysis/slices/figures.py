@@ -16,7 +16,7 @@ from modelreview.core.arrays import Ints
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import POOLED
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import total_by
+from modelreview.metrics.counts import stretches, total_by
 from modelreview.metrics.definition import Metric, OfConfusion, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
 from modelreview.metrics.table import METRICS
@@ -35,7 +35,7 @@ class Members:
         self._sizes = (
             self._lengths if p.count is None else total_by(code, len(slicing.labels), 1.0 * p.count).astype(int)
         )
-        self._order = np.argsort(code, kind="stable").astype(np.int32)
+        self._order = _grouped(code, self._lengths)
         small = self._sizes[(self._sizes > 0) & (self._sizes < SMALLEST_SHOWN)]
         self.skipped, self.skipped_rows = len(small), int(small.sum())
         self.pooled = (
@@ -46,6 +46,17 @@ class Members:
         ends = np.cumsum(self._lengths)
         for index in np.flatnonzero(self._sizes >= SMALLEST_SHOWN):
             yield self._labels[index], self._order[ends[index] - self._lengths[index] : ends[index]]
+
+
+def _grouped(code: Ints, lengths: Ints) -> Ints:
+    """The stable order of `code`, a stretch at a time, in a quarter of the memory that one `argsort` takes."""
+    order, filled = np.empty(len(code), dtype=np.int32), np.cumsum(lengths) - lengths
+    for some in stretches(len(code)):
+        sizes = np.bincount(code[some], minlength=len(lengths))
+        own = np.argsort(code[some], kind="stable")
+        order[np.repeat(filled + sizes - np.cumsum(sizes), sizes) + np.arange(len(own))] = own + some.start
+        filled += sizes
+    return order
 
 
 def sliced_figures(model: HeldOutModel) -> tuple[dict[str, dict[str, Slice]], dict[str, SliceSummary]]:

@@ -168,7 +168,11 @@ def _summary(spec: Spec, dataset: Dataset, rows: Ints) -> PartSummary:
     weighted = weight is not None and spec.data.weight is not None and bool(weight.any())
     counts = class_weights = mean = None
     if target is not None and dataset.task != "regression":
-        counts = {name: dataset.records(rows[target == at]) for at, name in enumerate(dataset.classes)}
+        count = take(dataset.count, index)
+        counts = {
+            name: int(np.count_nonzero(target == at) if count is None else count[target == at].sum())
+            for at, name in enumerate(dataset.classes)
+        }
         if weight is not None and weighted:
             class_weights = {name: float(weight[target == at].sum()) for at, name in enumerate(dataset.classes)}
     elif target is not None and (weight is None or weight.any()):
