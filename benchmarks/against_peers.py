@@ -53,7 +53,7 @@ def predictions_spec(data, **keys):
 
 
 def searches(folder, options, method, spaces):
-    """The peer's whole script against the whole command, which also computes its intervals and checks."""
+    """The peer's whole script against the whole command, which also inspects the winner and writes the report."""
     table = pl.read_csv(options.bank, separator=";") if options.bank else tables.mixed(5000)
     table.write_csv(folder / "mixed.csv")
     ratios = []
@@ -62,9 +62,8 @@ def searches(folder, options, method, spaces):
             folder / f"{family}.yaml",
             data={"path": folder / "mixed.csv", "target": "y"},
             models={family: {"type": family, "tune": dict(grid), "search": {"method": method}}},
-            diagnostics={"importance": False, "effects": False},
         )
-        commands = [[COMMAND, "run", spec, "--format", "json"], [sys.executable, PEERS / "grid_search.py", spec]]
+        commands = [[COMMAND, "run", spec, "--format", "html"], [sys.executable, PEERS / "grid_search.py", spec]]
         ours, peer = measure(commands, options.rounds)
         job = f"{method.capitalize()} of {math.prod(map(len, grid.values()))}, `{family}`"
         ratios.append(row(job, ours, "`GridSearchCV`", peer))

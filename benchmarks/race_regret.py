@@ -34,23 +34,35 @@ from modelreview.modeling.tuning.config import model_config
 from modelreview.runner.review_metrics import review_metrics
 from modelreview.spec.loader import load_spec
 
-FAMILIES = ["svm", "random_forest", "hist_gradient_boosting"]
+FAMILIES = ["svm", "random_forest", "gradient_boosting", "hist_gradient_boosting"]
+# The race's constants were chosen on other tables than these. Choose them on others again, or replace these.
 # By file: its target, the task, the columns that are no inputs, and how it is read.
 FILES = {
-    "adult.data": (-1, "classification", [], {"has_header": False}),
-    "german.data": (-1, "classification", [], {"has_header": False, "separator": " "}),
-    "titanic.csv": ("Survived", "classification", ["PassengerId", "Name", "Ticket", "Cabin"], {}),
-    "Telco-Customer-Churn.csv": ("Churn", "classification", ["customerID"], {}),
-    "winequality-white.csv": ("quality", "regression", [], {"separator": ";"}),
-    "bike-hour.csv": ("cnt", "regression", ["instant", "dteday", "casual", "registered"], {}),
-    "islp-Auto.csv": ("mpg", "regression", ["name"], {}),
+    "bank.csv": ("y", "classification", [], partial(pl.read_csv, separator=";")),
+    "default-of-credit-card-clients.xlsx": (
+        "default payment next month",
+        "classification",
+        ["ID"],
+        partial(pl.read_excel, read_options={"header_row": 1}),
+    ),
+    "penguins_raw.csv": (
+        "Sex",
+        "classification",
+        ["studyName", "Sample Number", "Region", "Stage", "Individual ID", "Date Egg", "Comments"],
+        partial(pl.read_csv, null_values="NA"),
+    ),
+    "parkinsons_updrs.data": ("total_UPDRS", "regression", ["subject#", "motor_UPDRS"], pl.read_csv),
+    "AirQualityUCI.csv": (
+        "NO2(GT)",
+        "regression",
+        ["Date", "Time"],
+        partial(pl.read_csv, separator=";", decimal_comma=True, null_values=["-200", "-200,0"], columns=range(15)),
+    ),
 }
 
 
-def from_file(path, target, task, others, options):
-    table = pl.read_csv(path, infer_schema_length=None, **options).drop(others, strict=False)
-    table = table.rename({table.columns[target] if target == -1 else target: "y"}).drop_nulls("y")
-    return (table if task == "regression" else table.with_columns(pl.col("y") == pl.col("y").max())), task
+def from_file(path, target, task, others, read):
+    return read(path, infer_schema_length=None).drop(others).rename({target: "y"}).drop_nulls("y"), task
 
 
 def from_arrays(make, task):
@@ -59,13 +71,14 @@ def from_arrays(make, task):
 
 
 def all_tables(folder):
+    rare = partial(datasets.make_classification, 1500, n_informative=6, weights=[0.9], flip_y=0.03, random_state=0)
     found = {
-        "breast cancer": partial(from_arrays, partial(datasets.load_breast_cancer, return_X_y=True), "classification"),
-        "diabetes": partial(from_arrays, partial(datasets.load_diabetes, return_X_y=True), "regression"),
-        "synthetic, Friedman": partial(
-            from_arrays, partial(datasets.make_friedman1, 1500, noise=2, random_state=0), "regression"
+        "wine": partial(from_arrays, partial(datasets.load_wine, return_X_y=True), "classification"),
+        "synthetic, a tenth positive": partial(from_arrays, rare, "classification"),
+        "synthetic, Friedman 3": partial(
+            from_arrays, partial(datasets.make_friedman3, 1500, noise=0.1, random_state=0), "regression"
         ),
-        "synthetic, mixed": lambda: (tables.mixed(5000, numbers=5, categories=3, seed=7), "classification"),
+        "synthetic, four classes": lambda: (tables.many_classes(1500, 4), "classification"),
     }
     present = [name for name in FILES if folder and (folder / name).exists()]
     return found | {name: partial(from_file, folder / name, *FILES[name]) for name in present}

@@ -1,18 +1,20 @@
 """One kernel matrix serves a support vector machine at every C."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
 from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
+from sklearn.svm import SVC, SVR
 
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.predictions import Output, joined, part_of
 from modelreview.families.effort import Params
 from modelreview.families.sharing import Sharing, TrainingSet, answer, is_positive
 
 _MOST_ROWS = 6_000  # 300 MB for each core, which is near the size of LIBSVM's own cache
-_BLOCK = 1_000  # rows that are answered at once
+_BLOCK = 400  # rows that are answered at once
 
 
 class Kernel(Sharing):
@@ -37,24 +39,52 @@ class Kernel(Sharing):
         gram = _kernel(known, known, gamma)
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
         machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
-        # Equal rows must get equal scores, which a matrix product does not promise for rows in different places.
-        distinct, position = np.unique(rows, axis=0, return_inverse=True)
+        blocks, position = _distinct_blocks(rows)
         parts: dict[str, list[Output]] = {name: [] for name in machines}
-        for start in range(0, len(distinct), _BLOCK):
-            similar = _kernel(distinct[start : start + _BLOCK], known, gamma)
+        for block in blocks:
+            similar = _kernel(block, known, gamma)
             for name, svm in machines.items():
-                parts[name].append(_answer(svm, similar, training.classes))
+                parts[name].append(_answer(svm, similar))
         return [part_of(joined(parts[repr(params)]), position) for params in settings]
 
 
-def _answer(svm: Any, similar: Floats, classes: int) -> Output:
-    """With one decision function, a matrix product does what LIBSVM does a row at a time."""
-    if classes > 2 or hasattr(svm, "predict_proba"):
+def _distinct_blocks(rows: Floats) -> tuple[list[Floats], Ints]:
+    """Equal rows must get equal scores, which a matrix product does not promise for rows in different places."""
+    rows = np.add(rows, 0.0, order="C")  # as -0 has other bytes than 0
+    _, first, position = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    return [rows[first[start : start + _BLOCK]] for start in range(0, len(first), _BLOCK)], position
+
+
+def _is_one_function(svm: Any) -> bool:
+    """Then a matrix product does what LIBSVM does a row at a time."""
+    return len(svm.intercept_) == 1 and not hasattr(svm, "predict_proba")
+
+
+def _answer(svm: Any, similar: Floats) -> Output:
+    if not _is_one_function(svm):
         return answer(svm, similar, classifies=True)
     coefficients = np.zeros(similar.shape[1])
     coefficients[svm.support_] = svm.dual_coef_[0]
-    values = similar @ coefficients + svm.intercept_[0]
-    return Output(None, values) if classes else Output(values)
+    return _as_output(svm, similar @ coefficients)
+
+
+def _as_output(svm: Any, sums: Floats) -> Output:
+    values = sums + svm.intercept_[0]
+    return Output(None, values) if isinstance(svm, SVC) else Output(values)
+
+
+def takes_products(estimator: Any, rows: Any) -> bool:
+    """Whether `by_products` can answer for it."""
+    if type(estimator) not in (SVC, SVR) or estimator.kernel not in ("rbf", "linear"):
+        return False
+    return isinstance(rows, np.ndarray) and len(estimator.support_) > 0 and _is_one_function(estimator)
+
+
+def by_products(svm: Any, training: Floats, rows: Floats, pool: Executor) -> Output:
+    """The answers of a machine that was fitted on `training`, several times as fast as its own."""
+    gamma, (blocks, position) = _gamma(svm.get_params(), training), _distinct_blocks(rows)
+    sums = pool.map(lambda block: _kernel(block, svm.support_vectors_, gamma) @ svm.dual_coef_[0], blocks)
+    return _as_output(svm, np.concatenate(list(sums))[position])
 
 
 def _gamma(params: Params, matrix: Floats) -> float | None:

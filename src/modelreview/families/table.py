@@ -33,6 +33,7 @@ class Family:
     sparse: bool = False  # whether it takes a sparse matrix of very many columns in its stride
     native: bool = False  # whether it can split on sets of a category's values
     per_class: bool = False  # whether it fits as many models as there are classes
+    by_row: bool = False  # whether it answers each row apart, in compiled code, so that threads can share the rows
     interpreted: bool = False  # whether a fit holds Python's lock so much that threads gain little
 
     @property
@@ -166,6 +167,7 @@ _FAMILIES = [
         },
         guess=effort.svm,
         sharing="kernels.Kernel",
+        by_row=True,
         most_rows=100_000,
         consults_rows=True,
     ),
@@ -184,6 +186,7 @@ _FAMILIES = [
         scale=False,
         guess=effort.forest,
         sharing="forest.Forest",
+        by_row=True,
     ),
     Family(
         "gradient_boosting",
@@ -199,6 +202,7 @@ _FAMILIES = [
         scale=False,
         guess=effort.boosting,
         sharing="boosting.Stages",
+        by_row=True,
         per_class=True,
     ),
     Family(
@@ -218,6 +222,7 @@ _FAMILIES = [
         impute=False,
         guess=effort.binned_boosting,
         sharing="boosting.BinnedStages",
+        by_row=True,
         native=True,
         interpreted=True,
         per_class=True,

@@ -1,7 +1,7 @@
 """The unit of work: some candidates, fitted on some folds. It runs alike in a thread, a process or a cluster."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -23,7 +23,7 @@ from modelreview.modeling.execution.partitions import partition, partition_figur
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.execution.wrappers import Calibration, Exponential
 from modelreview.modeling.imports import estimator_class, look_in
-from modelreview.modeling.outputs import aligned, error_text, estimator_output, in_batches, own_answer, sampled
+from modelreview.modeling.outputs import aligned, error_text, in_batches, own_answer, sampled
 from modelreview.modeling.pipeline import takes_labels, with_labels
 from modelreview.modeling.predictors.inputs import as_form
 from modelreview.modeling.predictors.interface import Frame, take_rows
@@ -78,8 +78,7 @@ def run_job(workload: Workload, job: Job, threads: int = 1) -> list[JobResult]:
         look_in(workload.folder)
     for path in job.recipes[0].paths:
         estimator_class(path)
-    # Sums in one order give the same figures on any number of cores. OpenMP's limit holds for one thread only.
-    _thread_pools(job.recipes[0].path).limit(limits=1)
+    hold_to_one_core(job.recipes[0])
     try:
         with np.errstate(all="ignore"):
             by_fold = [
@@ -103,6 +102,11 @@ def run_remotely(workload: Workload, job: Job) -> list[JobResult]:
         except Exception:
             fits[0].pipeline = None
     return fits
+
+
+def hold_to_one_core(recipe: Recipe) -> None:
+    """Sums in one order give the same figures on any number of cores. OpenMP's limit holds for one thread only."""
+    _thread_pools(recipe.path).limit(limits=1)
 
 
 @cache
@@ -270,19 +274,20 @@ def _answered(workload: Workload, job: Job, fold: Fold, pipeline: Any, fit: JobR
     return replace(fit, outputs=outputs, pipeline=pipeline if job.final else None)
 
 
-def pipeline_output(pipeline: Any, recipe: Recipe, rows: Frame, workload: Workload) -> Output:
+def pipeline_output(
+    pipeline: Any, recipe: Recipe, rows: Frame, workload: Workload, ask: Callable[..., Output] = own_answer
+) -> Output:
     labels = workload.labels.tolist()
     known = np.array([labels.index(label) for label in pipeline.classes_] if workload.classifies else [], dtype=int)
     form = recipe.template.form if recipe.template and not recipe.steps else "frame"
     dense = not (recipe.steps and recipe.steps.sparse)
     width = getattr(last_step(pipeline)[1], "n_features_in_", 0) * dense
-    return in_batches(
-        lambda at: estimator_output(
-            pipeline, as_form(take_rows(rows, at), form), known, len(labels), workload.positive
-        ),
-        len(rows),
-        max(_BATCH_CELLS // max(width, workload.width, 1), 1),
-    )
+
+    def batch(at: slice) -> Output:
+        output = ask(pipeline, as_form(take_rows(rows, at), form), classifies=bool(labels))
+        return aligned(output, known, len(labels), workload.positive)
+
+    return in_batches(batch, len(rows), max(_BATCH_CELLS // max(width, workload.width, 1), 1))
 
 
 def _ran_out(estimator: Any, recipe: Recipe) -> bool:

@@ -128,7 +128,9 @@ class Trainer:
             predictions,
             self.policy.described(choice.cutoff, context.part),
             choice.search,
-            TrainedPredictor(self.engine.workload, job, final, self.engine.cache) if selected else None,
+            TrainedPredictor(self.engine.workload, job, final, self.engine.cache, self.engine.cores)
+            if selected
+            else None,
             curve,
         )
 

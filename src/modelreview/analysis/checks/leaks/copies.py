@@ -26,6 +26,7 @@ _MOST_TRAINING_ROWS = 100_000
 _DISTANCES = 20_000_000
 _FEWEST_QUERIES, _MOST_QUERIES = 200, 500
 _NEIGHBOURS, _ON_A_LINE = 128, 64
+_AT_ONCE = 50  # held-out rows, so that their arrays stay in the processor's cache
 _GAP = 0.5  # a row's near-copies are at most this share as far away as the rows that come next
 _AGREEMENT, _EXACT_AGREEMENT = 4, 10  # times fewer differences in the target
 _UNIQUE = 0.002  # equal training rows to be expected by chance
@@ -169,7 +170,7 @@ class _Neighbourhood:
         rough, count = points[:pool].astype(np.float32), min(_NEIGHBOURS, pool)
         half_square = np.einsum("ij,ij->i", rough, rough) / 2
         nearest, distances = [], []
-        for block in np.array_split(points[pool:], math.ceil((len(table) - pool) / 50)):
+        for block in np.array_split(points[pool:], math.ceil((len(table) - pool) / _AT_ONCE)):
             found = np.argpartition(half_square - block.astype(np.float32) @ rough.T, count - 1)[:, :count]
             exact = np.linalg.norm(points[found] - block[:, None], axis=2)
             order = np.argsort(exact, kind="stable")
@@ -213,16 +214,22 @@ class _Neighbourhood:
         if len(measured) < 2:
             return np.zeros(len(self.nearest), dtype=bool)
         points, nearest = np.hstack([as_points(column) for column in measured]), self.nearest[:, :_ON_A_LINE]
-        steps = points[nearest] - points[self.pool :, None]
-        steps *= (steps != 0).sum(2, keepdims=True) >= min(3, len(measured))  # not along an axis, as ties would be
-        steps /= np.linalg.norm(steps, axis=2, keepdims=True).clip(1e-12)
-        cosines = steps @ steps.transpose(0, 2, 1)
-        # Two copies of one row are in line with any other.
-        cosines *= np.abs(self.distance[:, :_ON_A_LINE, None] - self.distance[:, None, :_ON_A_LINE]) > 1e-9
-        cosines = np.abs(cosines).reshape(len(nearest), -1)
-        angle = min(0.03, (0.05 / cosines.shape[1]) ** (1 / (len(measured) - 1)))  # rarely so small by chance
-        queries = np.flatnonzero(cosines.max(1) > math.cos(angle))
-        pair = np.column_stack(np.divmod(cosines[queries].argmax(1), nearest.shape[1]))
+
+        def straightest(some: Ints) -> tuple[Floats, Ints]:
+            steps, distance = points[nearest[some]] - points[self.pool + some, None], self.distance[some, :_ON_A_LINE]
+            steps *= (steps != 0).sum(2, keepdims=True) >= min(3, len(measured))  # not along an axis, as ties would be
+            steps /= np.linalg.norm(steps, axis=2, keepdims=True).clip(1e-12)
+            cosines = steps @ steps.transpose(0, 2, 1)
+            # Two copies of one row are in line with any other.
+            cosines *= np.abs(distance[:, :, None] - distance[:, None]) > 1e-9
+            cosines = np.abs(cosines).reshape(len(some), -1)
+            return cosines.max(1), cosines.argmax(1)
+
+        blocks = np.array_split(np.arange(len(nearest)), math.ceil(len(nearest) / _AT_ONCE))
+        cosine, place = map(np.concatenate, zip(*map(straightest, blocks), strict=True))
+        angle = min(0.03, (0.05 / nearest.shape[1] ** 2) ** (1 / (len(measured) - 1)))  # rarely so small by chance
+        queries = np.flatnonzero(cosine > math.cos(angle))
+        pair = np.column_stack(np.divmod(place[queries], nearest.shape[1]))
         partners = nearest[queries[:, None], pair]
         return self._sharing_targets(queries, partners, self.after(pair.max(1) + 1, queries))
 
