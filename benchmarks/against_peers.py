@@ -34,6 +34,7 @@ GRIDS = {
     "random_forest": {"n_estimators": [25, 50, 100, 200], "max_features": ["sqrt", 0.3]},
     "gradient_boosting": {"n_estimators": [50, 100, 200], "learning_rate": [0.03, 0.1], "max_depth": [2, 3]},
 }
+BOTH = "{:.2f}x; with the HTML, {:.2f}x"
 DOMAIN_METRIC = """from sklearn.metrics import fbeta_score
 
 def f2(actual, predicted):
@@ -53,7 +54,7 @@ def predictions_spec(data, **keys):
 
 
 def searches(folder, options, method, spaces):
-    """The peer's whole script against the whole command, which also inspects the winner and writes the report."""
+    """The peer's whole script against the whole command, which also inspects the winner and runs the checks."""
     table = pl.read_csv(options.bank, separator=";") if options.bank else tables.mixed(5000)
     table.write_csv(folder / "mixed.csv")
     ratios = []
@@ -63,11 +64,13 @@ def searches(folder, options, method, spaces):
             data={"path": folder / "mixed.csv", "target": "y"},
             models={family: {"type": family, "tune": dict(grid), "search": {"method": method}}},
         )
-        commands = [[COMMAND, "run", spec, "--format", "html"], [sys.executable, PEERS / "grid_search.py", spec]]
-        ours, peer = measure(commands, options.rounds)
+        ours = [[COMMAND, "run", spec, "--format", name] for name in ("json", "html")]
+        figures, page, peer = measure([*ours, [sys.executable, PEERS / "grid_search.py", spec]], options.rounds)
         job = f"{method.capitalize()} of {math.prod(map(len, grid.values()))}, `{family}`"
-        ratios.append(row(job, ours, "`GridSearchCV`", peer))
-    print(f"| The {len(ratios)} {method}s, geometric mean | | | {statistics.geometric_mean(ratios):.2f}x |")
+        ratios.append((peer.seconds / figures.seconds, peer.seconds / page.seconds))
+        print(f"| {job} | {figures} | `GridSearchCV`: {peer} | {BOTH.format(*ratios[-1])} |", flush=True)
+    means = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"| The {len(ratios)} {method}s, geometric mean | | | {BOTH.format(*means)} |")
 
 
 def races(folder, options):

@@ -96,8 +96,8 @@ class Trainer:
         recipe = self.config.recipe(point)
         (self._fitted_ahead[repr(recipe)],) = yield from results_of([self.final_job(recipe)])
 
-    def _on_a_spare_core(self, point: Point, jobs: int) -> Procedure[None]:
-        if jobs % self.engine.cores:
+    def _on_a_spare_core(self, point: Point, jobs: int, is_sure: bool) -> Procedure[None]:
+        if is_sure or jobs % self.engine.cores:
             yield from self.fit_ahead(point)
 
     def finish(self, choice: Choice, *, selected: bool) -> Procedure[ReviewedModel]:

@@ -82,7 +82,7 @@ def _heat(trials: SupervisedTrials, running: list[Trial]) -> Procedure[None]:
     rest, leader = [batch for batch in range(len(trials.batches)) if batch not in done], _leader(trials, running)
     last: list[Procedure[Any]] = [advance(rest)]
     if leader and trials.ahead:
-        last.append(trials.ahead(leader.point, len(rest) * len(trials.sharing(running))))
+        last.append(trials.ahead(leader.point, len(rest) * len(trials.sharing(running)), len(running) == 1))
     for trial in (yield from together(last))[0]:
         trials.finish(trial, [fits[trial.number][batch] for batch in done])
 

@@ -164,8 +164,8 @@ class SupervisedTrials(Trials):
         super().__init__(context, config, held_out.folds)
         self._held_out, self._policy = held_out, ThresholdPolicy.of(context.spec, config.name)
         self._shown = shown and bool(config.space)
-        # What else to do beside a race's last round, given the likely winner and the number of that round's jobs.
-        self.ahead: Callable[[Point, int], Procedure[None]] | None = None
+        # What to do beside a race's last round, given the leader, that round's jobs and whether it has no rival left.
+        self.ahead: Callable[[Point, int, bool], Procedure[None]] | None = None
 
     def predictions(self, fits: list[JobResult]) -> Predictions:
         return _predictions(self._held_out, fits)
