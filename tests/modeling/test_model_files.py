@@ -71,6 +71,16 @@ def test_categories_that_look_like_decimals_keep_their_spelling(check, tmp_path)
     check("m.pkl", model.predict_proba(rows), rows=rows, trust=True)
 
 
+@pytest.mark.parametrize("taken", [["x"], [" x"], ["x", " x"]])
+def test_a_name_that_heads_two_columns_is_refused_only_where_the_model_takes_it(check, tmp_path, taken):
+    rows = pd.DataFrame({" x": -NUMBER, "x": NUMBER, "z": NUMBER**2})
+    joblib.dump(model := LogisticRegression().fit(rows[["z"]], Y), tmp_path / "m.pkl")
+    check("m.pkl", model.predict_proba(rows[["z"]]), rows=rows, trust=True)
+    joblib.dump(model := LogisticRegression().fit(rows[taken], Y), tmp_path / "m.pkl")
+    with pytest.raises(InputError, match=r"several columns called 'x' \(numbers 1 and 2\)"):
+        check("m.pkl", model.predict_proba(rows[taken]), rows=rows, trust=True)
+
+
 def test_rows_with_a_category_that_the_model_does_not_know_are_counted(check, tmp_path):
     model = encoded(LogisticRegression()).fit(X[X.word != "A"], Y[X.word != "A"])
     joblib.dump(model, tmp_path / "m.pkl")

@@ -1,12 +1,13 @@
 """The table under review, typed, with each column in its role."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
 from modelreview.core.arrays import Array, Bools, Floats, Ints
+from modelreview.core.errors import InputError
 from modelreview.core.names import ColumnKind, Task
 from modelreview.core.predictions import Output, Predictions, take
 
@@ -24,10 +25,11 @@ class Original:
     frame: Any  # or the caller's own pandas or Polars frame, with all its columns
     from_user: bool
     names: Mapping[str, Any]  # the typed table's name for each column, to its label in `frame`
+    clashes: Mapping[str, InputError] = field(default_factory=dict)  # for names that head several columns of a file
 
     def take(self, rows: Ints | slice) -> "Original":
         frame = self.frame[rows] if isinstance(self.frame, pl.DataFrame) else self.frame.iloc[rows]
-        return Original(frame, self.from_user, self.names)
+        return replace(self, frame=frame)
 
 
 @dataclass(frozen=True)

@@ -36,14 +36,17 @@ class Partition:
         line = f"{self.source.name}, {self.source.unit} {self.rows.lines[row]}"
         return line if column is None else f"{line}, column '{column}'"
 
+    def clash(self, name: str) -> InputError:
+        return self.request.error(
+            f"{self.source.name} has several columns called '{name}' (numbers "
+            f"{listing(str(at + 1) for at in self.clashes[name])}), and they differ. Rename all but one or, if none is "
+            "needed, list the name in data.exclude."
+        )
+
     def column(self, name: str) -> pl.Series:
         """All gaps, where this source lacks the column."""
-        if positions := self.clashes.get(name):
-            raise self.request.error(
-                f"{self.source.name} has several columns called '{name}' (numbers "
-                f"{listing(str(at + 1) for at in positions)}), and they differ. Rename all but one or, if none is "
-                "needed, list the name in data.exclude."
-            )
+        if name in self.clashes:
+            raise self.clash(name)
         if name not in self.columns:
             return pl.repeat(None, len(self), dtype=pl.Float64, eager=True)
         if not is_plain(self.columns[name].dtype):

@@ -91,6 +91,8 @@ def user_frame(
         return rows.rename(columns=renamed) if renamed else rows
     made = {}
     for (name, own), label in zip(columns.items(), labels, strict=True):
+        if name in original.clashes:
+            raise original.clashes[name]
         read = side.table.get_column(name, default=None)
         made[own or name] = _column(frame[label], read, levels.get(name), typed=typed)
     return pd.DataFrame(made)
