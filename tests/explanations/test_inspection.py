@@ -80,6 +80,34 @@ def test_the_documented_rows_reproduce_a_trained_models_effects():
     assert effect.average == pytest.approx(by_scikit_learn(review.estimator, X.iloc[rows], "income", effect.grid)[0])
 
 
+@pytest.mark.parametrize(
+    ("classes", "model"),
+    [
+        (2, {"type": "svm", "params": {"class_weight": "balanced"}}),
+        (2, {"type": "svm", "params": {"kernel": "linear"}}),
+        (2, {"type": "svm", "params": {"kernel": "poly"}}),
+        (2, {"type": "svm", "params": {"gamma": "auto"}, "preprocess": {"encode": "target"}}),
+        (0, {"type": "svm", "preprocess": {"encode": "target"}}),
+        (0, {"type": "svm", "params": {"epsilon": 100}}),  # which leaves no support vector
+        (3, {"type": "svm"}),
+        (3, {"type": "random_forest", "params": {"n_estimators": 5}}),
+        (2, {"type": "hist_gradient_boosting", "params": {"max_iter": 5}, "calibrate": "sigmoid"}),
+    ],
+)
+def test_a_trained_model_is_inspected_as_its_own_pipeline_would_be(classes, model):
+    """The same pipeline, handed over as a fitted one, is asked by its own methods alone."""
+    X, y = loans(600)
+    X, y = X.astype({"age": float}), pd.qcut(y, classes, labels=False) if classes else y
+    keys = {"task": "classification" if classes else "regression", "split": {"test": 0.5}, "cv": {"folds": 2}}
+    trained, on_two = (modelreview.evaluate({"m": model}, X, y, jobs=jobs, **keys) for jobs in (1, 2))
+    plain = evaluate(trained.estimator, X, y, metric=trained.metric, **keys).model
+    assert (trained.model.drivers, trained.model.effects) == (on_two.model.drivers, on_two.model.effects)
+    found, expected = ({each.column: each.mean for each in m.drivers.columns} for m in (trained.model, plain))
+    assert found == pytest.approx(expected, abs=1e-9)
+    for name, effect in trained.model.effects.items():
+        assert effect.average == pytest.approx(plain.effects[name].average, abs=1e-9)
+
+
 def test_a_grid_gives_no_record_away():
     X, y = loans()
     X.loc[:2, "region"] = "atlantis"

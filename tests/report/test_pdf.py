@@ -7,7 +7,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from helpers import program
+from helpers import command, program
 from pypdf import PdfReader
 from ruamel.yaml import YAML
 
@@ -83,6 +83,13 @@ def test_a_missing_glyph_is_told_with_the_font_to_install(awkward):
     assert "U+11F04" in warning
     assert "Install the font Noto Sans" in warning
     assert "fonts-noto-cjk" in system.missing_glyphs_message("東")
+
+
+def test_the_page_is_the_same_whether_a_worker_fills_it_or_only_draws_for_it(audit, tmp_path):
+    for formats in ("html", "html,figures"):
+        done = command("render", audit.result.folder, "--out", tmp_path / formats, "--format", formats)
+        assert done.returncode == 0, done.stderr
+    assert (tmp_path / "html/report.html").read_bytes() == (tmp_path / "html,figures/report.html").read_bytes()
 
 
 def test_the_same_result_gives_the_same_bytes_without_scikit_learn(audit, tmp_path):
