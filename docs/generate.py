@@ -78,8 +78,7 @@ def metrics():
     def tasks(metric):
         return ", ".join(f"**{task}**" if metric.name in USUAL[task] else task for task in metric.tasks)
 
-    better = {"zero": "nearer 0", "one": "nearer 1"}
-    rows = [(f"`{m.name}`", tasks(m), better.get(m.better, m.better), m.description) for m in METRICS.values()]
+    rows = [(f"`{m.name}`", tasks(m), m.better_when, m.description) for m in METRICS.values()]
     return table(["Metric", "Tasks", "Better", "Meaning"], rows)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from modelreview.cli.terminal import note, say, table
 from modelreview.core.estimate import Estimate
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.core.wording import PLAIN, counted, decimals_for, figure_text, value_text
 from modelreview.report.content.words import shorten
 from modelreview.store.files import MANIFEST

@@ -45,10 +45,14 @@ class MetricInfo:
         return self.lead(self.compared(value))
 
     @property
-    def direction(self) -> str:
+    def better_when(self) -> str:
         if self.ideal is not None:
-            return f"nearer to {self.ideal:g} is better"
-        return "neither higher nor lower is better" if self.better == "neither" else f"{self.better} is better"
+            return f"nearer to {self.ideal:g}"
+        return "neither higher nor lower" if self.better == "neither" else self.better
+
+    @property
+    def direction(self) -> str:
+        return f"{self.better_when} is better"
 
     @property
     def phrase(self) -> str:

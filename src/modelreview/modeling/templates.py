@@ -18,7 +18,7 @@ from sklearn.utils import get_tags
 
 from modelreview.core.arrays import Array, Floats
 from modelreview.core.errors import InputError, Key, did_you_mean
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.families.imported import TRUSTED_PACKAGES, package_of
 from modelreview.modeling.imports import look_in
 from modelreview.modeling.outputs import error_text

@@ -7,7 +7,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 
 _INSTALLED = ("site-packages", "dist-packages")
 _NOT_THE_USERS = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from modelreview.core.documents import FORMATS, EngineName
-from modelreview.core.worker import Worker
+from modelreview.core.system.worker import Worker
 
 # Each engine's module, and the library whose start a worker hides.
 _ENGINES = {

@@ -8,8 +8,6 @@ from modelreview.metrics.table import METRICS
 from modelreview.runner.init import examples
 from modelreview.spec.loader import read_document
 
-_BETTER = {"higher": "higher", "lower": "lower", "zero": "nearer 0", "one": "nearer 1", "neither": ""}
-
 
 def catalogue(what: str) -> list[Sequence[str]]:
     if what == "models":
@@ -18,7 +16,7 @@ def catalogue(what: str) -> list[Sequence[str]]:
             *((f.name, ", ".join(f.tasks), f.description) for f in FAMILIES.values()),
         ]
     if what == "metrics":
-        rows = [(m.name, ", ".join(sorted(m.tasks)), _BETTER[m.better], m.description) for m in METRICS.values()]
+        rows = [(m.name, ", ".join(sorted(m.tasks)), m.better_when, m.description) for m in METRICS.values()]
         return [("Metric", "Tasks", "Better", "What it is"), *rows]
     if what == "checks":
         return [

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from modelreview.core.errors import InputError, Problem, did_you_mean
-from modelreview.core.resources import bundled
+from modelreview.core.system.resources import bundled
 from modelreview.spec.data import Reading
 from modelreview.spec.loader import apply_override, load_spec
 from modelreview.spec.schema import json_schema

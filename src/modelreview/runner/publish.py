@@ -9,8 +9,8 @@ from polars.exceptions import PolarsError
 from modelreview import report
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import ReviewError
-from modelreview.core.hashing import file_sha256
 from modelreview.core.progress import Progress
+from modelreview.core.system.hashing import file_sha256
 from modelreview.modeling import Fitted
 from modelreview.report.formats.history import index_page, index_template
 from modelreview.result.root import Result

@@ -12,8 +12,8 @@ import numpy as np
 
 from modelreview.core.dataset import Dataset
 from modelreview.core.errors import InputError, Key, Problem, did_you_mean, quoted
-from modelreview.core.hashing import file_sha256
 from modelreview.core.labels import find_label
+from modelreview.core.system.hashing import file_sha256
 from modelreview.metrics.custom import UserFunction, mean_of_matrix, mean_of_outcomes
 from modelreview.metrics.definition import Formula, Metric, Needs
 from modelreview.metrics.error_metrics import deviance

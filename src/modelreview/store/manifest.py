@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.store.files import MANIFEST, RESULT
 from modelreview.store.summary import Identity, summarise
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.data.readers.files import File
 from modelreview.data.readers.header import HEAD_ROWS, find_header, name_hits, usual
 from modelreview.data.readers.source import Rows, Selection, Source

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.data.readers.files import File, as_bytes
 from modelreview.data.readers.frames import Frame, from_values
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from modelreview.core.errors import quoted
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.core.wording import counted
 from modelreview.data.readers.files import File, check_expansion, in_natural_order
 from modelreview.data.readers.frames import Frame, readable

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from modelreview.core.errors import InputError, import_extra, quoted
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.data.readers.files import File
 from modelreview.data.readers.frames import Frame, from_values
 

@@ -14,7 +14,7 @@ import fastexcel
 import polars as pl
 
 from modelreview.core.errors import did_you_mean, quoted
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.data.readers.files import CHUNK_BYTES, File, as_stream, check_expansion
 from modelreview.data.readers.frames import Frame
 from modelreview.data.readers.header import HEAD_ROWS, find_header, name_hits

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 
-from modelreview.core.worker import Worker
+from modelreview.core.system.worker import Worker
 from modelreview.families.table import FAMILIES
 from modelreview.spec.root import Spec
 

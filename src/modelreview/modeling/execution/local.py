@@ -8,7 +8,7 @@ from typing import Any, Literal
 from joblib import Parallel, cpu_count, delayed
 
 from modelreview.core.errors import ReviewError
-from modelreview.core.worker import Worker, WorkerDiedError
+from modelreview.core.system.worker import Worker, WorkerDiedError
 from modelreview.modeling.execution.head_start import JOBS_MODULE, waiting_workers
 from modelreview.modeling.execution.jobs import Job, JobResult, run_job
 from modelreview.modeling.execution.workload import Workload

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import Light
-from modelreview.core.resources import bundled
+from modelreview.core.system.resources import bundled
 from modelreview.core.wording import (
     PLAIN,
     agreed_decimals,

@@ -13,7 +13,7 @@ from modelreview.core import wording
 from modelreview.core.estimate import Estimate
 from modelreview.core.metric_info import MetricInfo
 from modelreview.core.names import Light, Verdict
-from modelreview.core.resources import bundled
+from modelreview.core.system.resources import bundled
 from modelreview.report.content.words import printable, shorten
 from modelreview.report.engines import submit
 from modelreview.spec.base import seen_from

@@ -12,7 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from modelreview.core.documents import Section
 from modelreview.core.errors import InputError, did_you_mean
-from modelreview.core.resources import bundled
+from modelreview.core.system.resources import bundled
 
 ROOT = "report.html.j2"
 _OURS = "modelreview/"

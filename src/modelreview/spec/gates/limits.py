@@ -60,9 +60,8 @@ class LimitGate(GradedGate):
         elif (low <= lowest and high >= highest) or highest < high < inf:
             yield cannot_fail((*key, stated), getattr(self, stated), reach)
         elif (self.max is None and info.better in ("lower", "zero")) or (self.min is None and info.better == "higher"):
-            good = {"higher": "higher", "lower": "lower", "zero": "nearer 0"}[info.better]
-            message = f"this points the wrong way: {info.label} is better when {good}, so a worse model would pass."
-            yield Problem(f"{message} Use '{other}'.", (*key, stated))
+            message = f"this points the wrong way: {info.label} is better when {info.better_when}"
+            yield Problem(f"{message}, so a worse model would pass. Use '{other}'.", (*key, stated))
         else:
             yield from super().problems(key, info)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from modelreview.core.errors import InputError, Key
-from modelreview.core.hashing import file_sha256
+from modelreview.core.system.hashing import file_sha256
 from modelreview.modeling.outputs import error_text
 
 # Asked in this order, and the last takes any file. Each imports its library only when it must.
