@@ -91,3 +91,29 @@ def test_two_models_that_catch_equally_many_do_not_beat_each_other(tmp_path):
     models, gates = {"up": {"score": "up"}, "down": {"score": "down"}}, [{"metric": "recall", "beats": "down"}]
     result = review(scored_spec(models=models, threshold={"top": 20}, gates=gates), table, out=tmp_path)[0]
     assert (result["gates"][0]["status"], result["gates"][0]["observed"]) == ("fail", 0)
+
+
+def test_tied_places_are_shared_among_the_slices_whatever_the_order(tmp_path):
+    random = np.random.default_rng(0)
+    table = pl.DataFrame({"y": random.integers(2, size=4000), "p": random.choice([0.2, 0.8], 4000)})
+    table = table.with_columns(g=random.choice(["a", "b", "c"], 4000), h=random.choice(["u", "v"], 4000))
+    spec = scored_spec(threshold={"top": 300}, slices=["g", "h"])
+    found = []
+    for rows in (table, table.sort("h", "g"), table.reverse()):
+        (model,) = (m for name, m in review(spec, rows, out=tmp_path)[0]["models"].items() if name != "baseline")
+        found.append(
+            {label: s["metrics"]["recall"]["value"] for by in "gh" for label, s in model["slices"][by].items()}
+        )
+    assert found[0] == found[1] == found[2]
+    for label in "abc":
+        events = table.filter(g=label, y=1)
+        by_lot = (events["p"] == 0.8).sum() * 300 / (table["p"] == 0.8).sum()
+        assert found[0][label] * len(events) == pytest.approx(by_lot, abs=1)
+
+
+def test_a_row_of_weight_0_takes_a_place_and_is_counted(tmp_path):
+    table = scored_table() | {"w": np.resize([0.0, 1, 2], len(scored_table()["y"]))}
+    spec = scored_spec(threshold={"top": 100})
+    result, _ = review(spec | {"data": spec["data"] | {"weight": "w"}}, table, out=tmp_path)
+    model = result["models"][result["selected"]]
+    assert model["budget"]["flagged"] == model["charts"]["gains"][0]["rows"] == 100

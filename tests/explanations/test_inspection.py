@@ -9,7 +9,7 @@ import pytest
 from explained import blocks_of
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.inspection import partial_dependence
+from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -89,6 +89,7 @@ def test_the_documented_rows_reproduce_a_trained_models_effects():
         (2, {"type": "svm", "params": {"gamma": "auto"}, "preprocess": {"encode": "target"}}),
         (0, {"type": "svm", "preprocess": {"encode": "target"}}),
         (0, {"type": "svm", "params": {"epsilon": 100}}),  # which leaves no support vector
+        (2, {"type": "svm", "params": {"gamma": 1}, "preprocess": {"scale": False}}),  # far from 0
         (3, {"type": "svm"}),
         (3, {"type": "random_forest", "params": {"n_estimators": 5}}),
         (2, {"type": "hist_gradient_boosting", "params": {"max_iter": 5}, "calibrate": "sigmoid"}),
@@ -167,3 +168,16 @@ def test_shap_names_what_pushed_each_of_the_worst_errors(tmp_path):
     (table,) = [each for each in blocks_of(review) if getattr(each, "title", "").startswith("Records on which")]
     assert [row[0].text for row in table.rows] == [row[1] for row in review.worst_errors.rows]
     assert table.columns[-1].heading == "Pushed there by"
+
+
+@pytest.mark.parametrize(("keys", "scoring"), [({}, "roc_auc"), ({"metric": "log_loss"}, "neg_log_loss")])
+@pytest.mark.parametrize("seed", [0, 3])
+def test_importance_with_rare_events_is_that_of_all_rows(keys, scoring, seed):
+    draw = np.random.default_rng(0)
+    X = pd.DataFrame(draw.normal(size=(60_000, 3)), columns=["strong", "weak", "noise"])
+    y = draw.random(len(X)) < 1 / (1 + np.exp(8 - 1.5 * X.strong - 0.8 * X.weak))
+    model = LogisticRegression().fit(X, y)
+    expected = permutation_importance(model, X, y, scoring=scoring, n_repeats=3, random_state=0).importances_mean
+    drivers = evaluate(model, X, y, seed=seed, diagnostics={"effects": False, "segments": False}, **keys).model.drivers
+    assert [each.column for each in drivers.columns] == list(X)
+    assert [each.mean for each in drivers.columns] == pytest.approx(expected, abs=0.15 * expected[0])

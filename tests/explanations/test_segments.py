@@ -89,6 +89,15 @@ def test_a_gap_is_a_value():
     assert result.model.segments[0].rule.startswith("ratio is missing")
 
 
+@pytest.mark.parametrize("every", [2, 5_000])
+def test_gaps_are_seen_however_they_are_spaced(every):
+    table = scored_table(200_001, share=0)
+    gap = (np.arange(200_001) % every == 1) & (table["y"] == 1)
+    ratio = pl.Series(np.where(gap, np.nan, np.arange(len(gap)) % 7), nan_to_null=True)
+    result = reviewed(table | {"ratio": ratio}, diagnostics={"segments": False})
+    assert "telling-gap" in [finding.code for finding in result.findings]
+
+
 def test_the_search_can_be_switched_off():
     result = reviewed(scored_table(500), diagnostics={"segments": False})
     assert [check.status for check in result.checks if check.code == "weak-segment"] == ["not_applicable"]

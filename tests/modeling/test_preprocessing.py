@@ -191,6 +191,11 @@ def test_memory_refuses_a_fit_and_limits_how_many_run_at_once(planned, fitted, m
         planned(table, tree)
     with pytest.raises(InputError, match="Raise min_samples_leaf"):
         planned(table, {"type": "random_forest", "preprocess": {"encode": "target"}})
+    planned(table, {"type": "random_forest", "params": {"ccp_alpha": 0.01}, "preprocess": {"encode": "target"}})
+    with pytest.raises(InputError, match="Lower hidden_layer_sizes"):
+        planned(
+            table, {"type": "mlp", "params": {"hidden_layer_sizes": [999, 999]}, "preprocess": {"encode": "target"}}
+        )
     planned(table, LOGISTIC)
     settings, started = [], selection.started
     monkeypatch.setattr(selection, "started", lambda *given: settings.append(given[2]) or started(*given))

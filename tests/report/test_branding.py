@@ -80,6 +80,7 @@ def test_a_house_style_is_not_turned_dark(audit, branded):
         ("{% block footer %}{{ front.__class__ }}{% endblock %}", "sandbox forbids"),
         ('{% block footer %}{{ (front | attr("__class__")).mro() }}{% endblock %}', "unsafe"),
         ('{% block footer %}<img src="../beside.txt">{% endblock %}', "loads nothing"),
+        ("<!-- ours -->\n{% block footer %}{% endblock %}", "text outside its blocks .'<!-- ours -->'."),
         ("{% block foter %}{% endblock %}", "Did you mean 'footer'"),
         ("{% block footer %}\n{{ 1 + }}{% endblock %}", "line 2"),
     ],

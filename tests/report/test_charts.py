@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT
 
 from modelreview.core.errors import ReviewError
+from modelreview.report.charts.contour import STOPPED
 from modelreview.report.charts.plot import FULL, Plot, Scale, rows_of, unit
 from modelreview.report.charts.theme import EDGE, GUIDE
 from modelreview.report.charts.values import readings
@@ -63,6 +64,10 @@ REVIEWS = {
             threshold={"costs": {"false_negative": 3, "false_positive": 1}},
         ),
         ["Contour plot", "Cost at each threshold"],
+    ),
+    "regression by its order, in slices": (
+        spec_of("regression", "weight", {"prediction": "amount"}, metrics=["gini"], slices=["kind"]),
+        ["Lorenz curve"],
     ),
     "regression with weights, periods and a validation set": (
         spec_of(
@@ -121,6 +126,17 @@ def test_a_contour_has_log_axes_the_steps_and_the_edge(compute):
     assert [marked["x"], marked["y"]] == pytest.approx([best[name] for name in names])
     assert any(rule["colour"] == EDGE.colour for rule in plot.layers["rule"])
     assert "<path" in draw(contour)[1]
+
+
+def test_a_stopped_candidate_with_no_gap_to_the_winner_stands_at_its_own_figure(compute):
+    model = {"type": "decision_tree", "tune": {"max_depth": [1, 20]}, "search": {"method": "race"}}
+    result = compute(spec_of("classification", "yes", model), TABLE)
+    other = 1 - result.model.tuning.best
+    candidates = result.model.candidates
+    candidates[other] = candidates[other].model_copy(update={"stopped_after": 1, "adjusted": None, "value": 0.51})
+    curve = chart(build_report(result), "Validation curve")
+    assert [row["y"] for row in curve.plot.layers["point"] if row["name"] == STOPPED] == [0.51]
+    assert "stands at its own" in curve.caption
 
 
 def test_a_threshold_is_drawn_on_the_users_own_scale(compute):

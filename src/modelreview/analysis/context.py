@@ -82,5 +82,12 @@ class HeldOutModel:
         return self.name == self.review.selected
 
     @property
+    def every_row(self) -> Predictions:
+        """Those of weight 0 too, which the sample lacks and a budget counts."""
+        held_out = self.review.held_out(self.name)
+        assert held_out is not None
+        return held_out[1]
+
+    @property
     def has_budget(self) -> bool:
         return self.fit.threshold_choice is not None and self.fit.threshold_choice.rule == "top"

@@ -122,7 +122,7 @@ def _confusion(tally: Tally) -> Confusion | None:
 
 
 def _budget(model: HeldOutModel) -> Budget:
-    p, records = model.sample.predictions, model.review.dataset.records
+    p, records = model.every_row, model.review.dataset.records
     flagged, tied = p.predicted == p.positive, p.score == score_threshold(model.fit)
     return Budget(
         flagged=records(p.rows[flagged]), tied=records(p.rows[tied]), tied_flagged=records(p.rows[tied & flagged])

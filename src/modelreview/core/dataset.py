@@ -85,6 +85,7 @@ class Dataset:
     repeated_codes: Mapping[str, Ints] = field(default_factory=dict)
     # Where models are trained: by category, the spellings that differ from their level, or that mean a gap.
     spellings: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
+    grouping: pl.DataFrame | None = None  # the columns of `table` by which figures are told apart, such as slices
     private: frozenset[str] = frozenset()  # see `may_name`
     ids: pl.Series | None = None  # data.id as text, where the report is asked for single records
     original: Original | None = None  # where a model of the user's needs it
@@ -128,4 +129,5 @@ class Dataset:
             positive=self.positive,
             weight=take(self.weight, index),
             count=take(self.count, index),
+            grouping=self.grouping,
         )

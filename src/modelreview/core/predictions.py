@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from modelreview.core.arrays import Array, Floats, Ints
 from modelreview.core.names import Task
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def take(values: Array | None, index: Array | slice) -> Array | None:
@@ -60,6 +63,7 @@ class Predictions:
     fold: Ints | None = None
     count: Ints | None = None  # the identical records that each row stands for; `weight` is their total
     threshold: float | None = None  # where the score was cut to give `predicted`
+    grouping: "pl.DataFrame | None" = None  # as in the Dataset, for all its rows
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -106,9 +106,11 @@ def _dataset(
     )
     count, repeated_ids = selection.counts.kept(rows.index), _repeated_ids(spec, raw, rows)
     has_unlabelled = len(selection.unlabelled) > 0
+    table = _frame({name: rows.of(column) for name, column in whole.table.items()}, len(rows.row))
+    grouping = [name for name in dict.fromkeys([*spec.grouping_columns, data.time]) if name and name in table]
     return Dataset(
         task=truth.task,
-        table=_frame({name: rows.of(column) for name, column in whole.table.items()}, len(rows.row)),
+        table=table,
         features=tuple(chosen),
         row=rows.row,
         target=take(truth.values, rows.index),
@@ -128,6 +130,7 @@ def _dataset(
         repeated_ids=repeated_ids,
         repeated_codes={n: _codes(n, typed, rows) for n, why in left_out.items() if why == features.MANY_VALUES},
         spellings={name: typed.spellings[name] for name in chosen if typed.spellings.get(name)},
+        grouping=table[grouping] if grouping else None,
         private=_private(spec, whole.table, {*repeated_ids, *(n for n in left_out if left_out[n] == features.ID)}),
         ids=rows.of(read_text(rows.tables, usage.shown_id)) if usage.shown_id else None,
         original=originals.take(rows.index) if originals else None,

@@ -14,6 +14,7 @@ from modelreview.families.effort import Params
 from modelreview.families.sharing import Sharing, TrainingSet, answer, is_positive
 
 _MOST_ROWS = 6_000  # 300 MB for each core, which is near the size of LIBSVM's own cache
+_LARGEST_PRODUCT = 1e6
 _BLOCK = 400  # rows that are answered at once
 
 
@@ -31,11 +32,11 @@ class Kernel(Sharing):
 
     def outputs(self, candidates: Sequence[Params], training: TrainingSet, rows: Floats) -> list[Output]:
         classifies = training.classes > 0
-        if training.weight is not None and not training.weight.all():
-            # LIBSVM drops rows of weight 0, and would then read the wrong columns of a given kernel matrix.
+        known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
+        # LIBSVM drops rows of weight 0, and would then read the wrong columns of a given kernel matrix.
+        if (training.weight is not None and not training.weight.all()) or _loses_digits(known, gamma):
             separate = [training.fit(params) for params in candidates]
             return [answer(svm, rows, classifies=classifies) for svm in separate]
-        known, gamma = training.matrix, _gamma(candidates[0], training.matrix)
         gram = _kernel(known, known, gamma)
         settings = [{**params, "kernel": "precomputed", "gamma": "auto"} for params in candidates]
         machines = {name: training.fit(params, gram) for name, params in {repr(p): p for p in settings}.items()}
@@ -46,6 +47,11 @@ class Kernel(Sharing):
             for name, svm in machines.items():
                 parts[name].append(_answer(svm, similar))
         return [part_of(joined(parts[repr(params)]), position) for params in settings]
+
+
+def _loses_digits(known: Floats, gamma: float | None) -> bool:
+    """Far from 0, what is left of a sum of products depends on the order of adding, and only LIBSVM has its own."""
+    return float(np.einsum("ij,ij->i", known, known).max()) * (gamma or 1) > _LARGEST_PRODUCT
 
 
 def _distinct_blocks(rows: Floats) -> tuple[list[Floats], Ints]:
@@ -80,9 +86,11 @@ def takes_products(estimator: Any, rows: Any) -> bool:
     return isinstance(rows, np.ndarray) and len(estimator.support_) > 0 and _is_one_function(estimator)
 
 
-def by_products(svm: Any, training: Floats, rows: Floats, pool: Executor) -> Output:
-    """The answers of a machine that was fitted on `training`, several times as fast as its own."""
-    gamma, (blocks, position) = _gamma(svm.get_params(), training), _distinct_blocks(rows)
+def by_products(svm: Any, training: Floats, rows: Floats, pool: Executor) -> Output | None:
+    """The answers of a machine that was fitted on `training`, several times as fast as its own, if they are alike."""
+    if _loses_digits(svm.support_vectors_, gamma := _gamma(svm.get_params(), training)):
+        return None
+    blocks, position = _distinct_blocks(rows)
     sums = pool.map(lambda block: _kernel(block, svm.support_vectors_, gamma) @ svm.dual_coef_[0], blocks)
     return _as_output(svm, np.concatenate(list(sums))[position])
 

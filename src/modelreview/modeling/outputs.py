@@ -83,8 +83,3 @@ def aligned(output: Output, known: Ints, classes: int, positive: int | None) -> 
 
 def in_batches(ask: Callable[[slice], Output], rows: int, batch: int) -> Output:
     return joined([ask(slice(start, start + batch)) for start in range(0, rows, batch)])
-
-
-def sampled(rows: Ints, most: int, seed: int) -> Ints:
-    """All of the rows, or a seeded sample in their order."""
-    return rows if len(rows) <= most else np.sort(np.random.default_rng([seed, 6]).choice(rows, most, replace=False))

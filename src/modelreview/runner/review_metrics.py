@@ -60,7 +60,7 @@ def _stays_positive(name: str, model: Model, dataset: Dataset) -> bool:
 
 def _unasked(spec: Spec, dataset: Dataset) -> list[str]:
     names = [*("actual_to_expected", "gini", "poisson_deviance") * _is_mostly_zeros(dataset), *USUAL[dataset.task]]
-    if dataset.task == "regression" and spec.grades:
+    if dataset.task == "regression" and (spec.grades or any(name == "gini" for _, name in named_metrics(spec))):
         names += ["actual_to_expected", "gini"]
     if dataset.task == "clustering" and dataset.target is not None:
         names.append("adjusted_rand")

@@ -13,7 +13,7 @@ from modelreview.analysis.samples import score_threshold
 from modelreview.core.arrays import Floats, Ints
 from modelreview.metrics.counts import Ranking, run_totals
 from modelreview.metrics.measure import Tally
-from modelreview.result.charts import Charts, Curve, Histogram, Sweep
+from modelreview.result.charts import Charts, Curve, GainsRow, Histogram, Sweep
 
 _POINTS = 150
 _MOST_LEVELS = 20_000
@@ -43,11 +43,15 @@ def classification_charts(model: HeldOutModel) -> Charts:
             smooth=by_threshold and (clinical or model.review.is_named("calibration_slope")),
         ),
         scores=score_histogram(tally) if by_threshold else None,
-        gains=[] if not (by_threshold and ranking) else gains_from_budget(p) if model.has_budget else gains(ranking),
+        gains=_gains(model, ranking) if by_threshold and ranking else [],
         net_benefit=net_benefit(ranking) if clinical and ranking and p.is_probability else None,
         sweep=sweep(tally, chosen, model.part, as_labelled=model.has_budget) if by_threshold else None,
         choice_sweep=sweep(Tally(getattr(predictions, chooser)), chosen, chooser) if chooser else None,
     )
+
+
+def _gains(model: HeldOutModel, ranking: Ranking) -> list[GainsRow]:
+    return gains_from_budget(model.every_row) if model.has_budget else gains(ranking)
 
 
 def _descending(ranking: Ranking) -> tuple[Floats, Floats, Ints]:

@@ -38,7 +38,7 @@ def gains_from_budget(p: Predictions) -> list[GainsRow]:
     counts = np.ones(len(p)) if p.count is None else p.count
     columns, starts = (counts, weight, weight * (p.actual == p.positive)), run_starts(p.score[order])
     rows, flagged, found = (np.append(0, np.cumsum(np.add.reduceat(each[order], starts))) for each in columns)
-    if not found[-1] or not is_flagged.any():
+    if not found[-1] or not weight[is_flagged].any():
         return []
     steps = [tuple(float(each[is_flagged].sum()) for each in columns)]
     further = [round(step * rows[-1]) for step in _FINE_STEPS if step * rows[-1] >= 1.5 * steps[0][0] or step == 1]

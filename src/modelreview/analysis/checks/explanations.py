@@ -7,6 +7,7 @@ from modelreview.analysis.distributions import critical
 from modelreview.analysis.explanations.decline import has_fallen
 from modelreview.analysis.intervals.units import effective_count
 from modelreview.analysis.rates import rates_differ
+from modelreview.core.arrays import sampled
 from modelreview.core.estimate import Estimate
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import take
@@ -17,6 +18,7 @@ from modelreview.spec.gates import LimitGate
 _RATIO, _AT_STAKE = 1.25, 0.01
 _GAP_RATIO = 2
 _GAPS_TOLD = 3
+_ROWS_ON_A_SIDE = 100_000
 _FALSE_ALARMS = 0.005
 
 
@@ -87,32 +89,29 @@ def telling_gap(e: Evidence) -> Reports:
     dataset = e.dataset
     require(e.supervised, "a clustering has no outcome")
     assert dataset.target is not None
-    some = np.arange(0, len(dataset), len(dataset) // 200_000 + 1)
-    gaps = {
-        name: dataset.table[name].is_null().to_numpy()[some]
-        for name in dataset.features
-        if dataset.table[name].has_nulls()
-    }
-    gaps = {name: gap for name, gap in gaps.items() if SMALLEST_SHOWN <= gap.sum() <= len(gap) - SMALLEST_SHOWN}
+    gaps = {}
+    for name in (name for name in dataset.features if dataset.table[name].has_nulls()):
+        gap = dataset.table[name].is_null().to_numpy()
+        sides = [sampled(np.flatnonzero(side), _ROWS_ON_A_SIDE, e.spec.seed) for side in (gap, ~gap)]
+        if min(map(dataset.records, sides)) >= SMALLEST_SHOWN:
+            gaps[name] = sides
     require(gaps, f"no input is missing in {SMALLEST_SHOWN} rows or more")
-    target, weight = dataset.target[some], take(dataset.weight, some)
-    weight = np.ones(len(some)) if weight is None else weight
+    target, weight = dataset.target, np.broadcast_to(1.0, len(dataset)) if dataset.weight is None else dataset.weight
     units = 1 if dataset.group is None else (dataset.group.max() + 1) / len(dataset)
     limit, told = critical(alpha=_FALSE_ALARMS / len(gaps) / max(len(dataset.classes) - 1, 1)), []
-    for name, gap in gaps.items():
-        sides = [weight * side for side in (gap, ~gap)]
-        if not all(side.any() for side in sides):
+    for name, sides in gaps.items():
+        if not all(weight[side].any() for side in sides):
             continue
-        rows = [units * effective_count(side) for side in sides]
+        rows = [units * effective_count(weight[side], take(dataset.count, side)) for side in sides]
         if dataset.classes:
-            there, other = (np.bincount(target, side, len(dataset.classes)) / side.sum() for side in sides)
+            there, other = (np.bincount(target[s], weight[s], len(dataset.classes)) / weight[s].sum() for s in sides)
             score = np.abs(rates_differ(there * rows[0], rows[0], other * rows[1], rows[1]))
             score *= np.maximum(there, other) >= _GAP_RATIO * np.minimum(there, other)
             at = int(score.argmax()) if dataset.positive is None or not score[dataset.positive] else dataset.positive
             words = f"“{dataset.classes[at]}” is {rate_text(there[at])} of the outcomes, against {rate_text(other[at])}"
             told.append((score[at], name, words))
         elif spread := float(target.std()):
-            there, other = (np.average(target, weights=side) for side in sides)
+            there, other = (np.average(target[side], weights=weight[side]) for side in sides)
             apart = abs(there - other) / spread
             words = f"the mean outcome is {value_text(there)}, against {value_text(other)}"
             told.append((apart / np.sqrt(1 / rows[0] + 1 / rows[1]) * (apart >= 0.5), name, words))

@@ -23,6 +23,7 @@ from modelreview.analysis.drift.measure import knows_inputs
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
+from modelreview.core.arrays import sampled
 from modelreview.core.predictions import Predictions
 from modelreview.core.wording import listing, share_text, value_text
 from modelreview.metrics.error_metrics import errors
@@ -50,7 +51,7 @@ def residual_pattern(e: Evidence) -> Reports:
     if len(judged) < 30:
         yield Untested("Patterns cannot be told in under 30 rows.")
         return
-    p = judged.subset(slice(None, None, max(1, len(judged) // _ROWS_FOR_PATTERNS)))
+    p = judged.subset(sampled(np.arange(len(judged)), _ROWS_FOR_PATTERNS, e.spec.seed))
     assert p.predicted is not None
     dependence = e.dependence(p)
     band, bands = even_bands(p.predicted, 5)

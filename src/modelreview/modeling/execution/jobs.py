@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
-from modelreview.core.arrays import Array, Ints
+from modelreview.core.arrays import Array, Ints, sampled
 from modelreview.core.errors import did_you_mean
 from modelreview.core.labels import find_label
 from modelreview.core.plan import Fold
@@ -23,7 +23,7 @@ from modelreview.modeling.execution.partitions import partition, partition_figur
 from modelreview.modeling.execution.workload import Workload
 from modelreview.modeling.execution.wrappers import Calibration, Exponential
 from modelreview.modeling.imports import estimator_class, look_in
-from modelreview.modeling.outputs import aligned, error_text, in_batches, own_answer, sampled
+from modelreview.modeling.outputs import aligned, error_text, in_batches, own_answer
 from modelreview.modeling.pipeline import takes_labels, with_labels
 from modelreview.modeling.predictors.inputs import as_form
 from modelreview.modeling.predictors.interface import Frame, take_rows

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Floats, Ints, sampled
 from modelreview.core.predictions import Clusters, Output
 from modelreview.metrics.clustering import CLUSTER_METRICS, measure_clusters
 from modelreview.modeling.execution.workload import Workload
-from modelreview.modeling.outputs import sampled
 
 _MOST_NEIGHBOURS = 250_000_000  # two gigabytes
 _PROBES = 200

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Floats, Ints, sampled
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import MISSING
 from modelreview.core.round_values import as_floats
 from modelreview.modeling.inspection.questions import Questioner
-from modelreview.modeling.outputs import sampled
 from modelreview.result.explanations import Coefficients, Link, Term
 
 _MOST_INPUTS = 300

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Floats, Ints, sampled
 from modelreview.core.errors import InputError
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import take
 from modelreview.core.round_values import as_floats, day_of, round_quantiles
 from modelreview.modeling.inspection.questions import Part, Questioner, answer_budget
-from modelreview.modeling.outputs import sampled
 from modelreview.result.explanations import Effect, EffectBasis, EffectOfGap
 
 _INPUTS = 6

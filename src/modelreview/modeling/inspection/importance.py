@@ -4,17 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Floats, Ints, sampled
 from modelreview.core.predictions import Output, part_of
+from modelreview.metrics.definition import OfPredictions
 from modelreview.metrics.measure import measure
 from modelreview.modeling.context import Context
 from modelreview.modeling.inspection.questions import answer_budget, inspected_part
-from modelreview.modeling.outputs import in_batches, sampled
+from modelreview.modeling.outputs import in_batches
 from modelreview.modeling.predictors.interface import Predictor, mixed_rows
 from modelreview.modeling.tuning.thresholds import Cutoff
 from modelreview.result.method import Drivers, Importance
 
 _MOST_ROWS, _FEWEST_ROWS = 2_000, 200
+_RARE = 10  # a class with under a tenth of an even share of the sample
 _BATCH_CELLS = 4_000_000
 _SCREENING_CELLS = 50_000_000  # a wide table is screened on fewer rows
 
@@ -28,18 +30,22 @@ def permutation_importance(context: Context, predictor: Predictor, cutoff: Cutof
     budget = answer_budget(predictor, context.dataset)
     repeats = 5 if budget >= 5 * features * min(len(rows), _FEWEST_ROWS) else 3
     measured = features if features <= 100 and repeats == 5 else min(features, 50, budget // (3 * _FEWEST_ROWS))
-    rows = sampled(rows, min(max(budget // (repeats * measured), _FEWEST_ROWS), _MOST_ROWS), seed)
+    drawn = sampled(rows, min(max(budget // (repeats * measured), _FEWEST_ROWS), _MOST_ROWS), seed)
+    rows, stands_for = _with_rare_classes(context, rows, drawn)
 
     random = np.random.default_rng([seed, 7])
     shuffled = np.arange(features)
     if measured < features:
-        shuffled = np.sort(_by_movement(predictor, rows, random, seed)[:measured])
-    output = _shuffled(predictor, rows, shuffled, np.concatenate([random.permutation(rows) for _ in range(repeats)]))
+        shuffled = np.sort(_by_movement(predictor, drawn, random, seed)[:measured])
+    donors = np.concatenate([np.resize(random.permutation(drawn), len(rows)) for _ in range(repeats)])
+    output = _shuffled(predictor, rows, shuffled, donors)
     truth = context.dataset.predictions(rows, Output())
+    if stands_for is not None:
+        truth = replace(truth, weight=stands_for * (1 if truth.weight is None else truth.weight))
 
     def merit(block: int) -> float:
-        answers = part_of(output, slice(block * len(rows), (block + 1) * len(rows)))
-        value = measure(metric, cutoff.apply(replace(truth, **vars(answers)))).value
+        answers = replace(truth, **vars(part_of(output, slice(block * len(rows), (block + 1) * len(rows)))))
+        value = measure(metric, cutoff.apply(answers, stands_for)).value
         return np.nan if value is None else metric.merit(value)
 
     if np.isnan(unshuffled := merit(0)):
@@ -58,6 +64,23 @@ def permutation_importance(context: Context, predictor: Predictor, cutoff: Cutof
         columns=sorted(columns, key=lambda column: -column.mean),
         not_measured=features - len(columns),
     )
+
+
+def _with_rare_classes(context: Context, rows: Ints, drawn: Ints) -> tuple[Ints, Floats | None]:
+    """`drawn`, with more rows of each class that it has few of and, if there are such, the rows each stands for."""
+    dataset = context.dataset
+    # A user's function need not take weights.
+    if not dataset.classes or dataset.target is None or isinstance(context.metric.formula, OfPredictions):
+        return drawn, None
+    target, classes = dataset.target, len(dataset.classes)
+    present, held = (np.bincount(target[some], minlength=classes) for some in (rows, drawn))
+    lacking = np.minimum(present, len(drawn) // (_RARE * classes)) - held
+    if lacking.max() <= 0:
+        return drawn, None
+    for label in np.flatnonzero(lacking > 0):
+        others = np.setdiff1d(rows[target[rows] == label], drawn)
+        drawn = np.union1d(drawn, sampled(others, lacking[label], context.spec.seed))
+    return drawn, present[target[drawn]] / (held + lacking.clip(min=0))[target[drawn]]
 
 
 def _shuffled(predictor: Predictor, rows: Ints, features: Ints, donors: Ints) -> Output:

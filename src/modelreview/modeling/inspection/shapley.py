@@ -5,11 +5,10 @@ from types import ModuleType
 
 import numpy as np
 
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, sampled
 from modelreview.core.errors import import_extra
 from modelreview.core.predictions import Predictions
 from modelreview.modeling.inspection.questions import Questioner, answer_budget
-from modelreview.modeling.outputs import sampled
 from modelreview.result.explanations import Contribution, Shap
 
 _INPUTS = 10  # the lesser ones move together, as one more

@@ -60,8 +60,8 @@ class TrainedPredictor(Predictor):
         """As `own_answer`, on several cores."""
         recipe, model, matrix = self.recipe, pipeline[-1], pipeline[:-1].transform(rows)
         with ThreadPoolExecutor(self._cores, initializer=hold_to_one_core, initargs=(recipe,)) as pool:
-            if takes_products(model, matrix):
-                return by_products(model, self._training_matrix, matrix, pool)
+            if takes_products(model, matrix) and (output := by_products(model, self._training_matrix, matrix, pool)):
+                return output
             size = max(-(-len(rows) // _PARTS), _FEWEST_IN_A_PART)
             parts = (matrix[start : start + size] for start in range(0, len(rows), size))
             return joined(list(pool.map(partial(own_answer, model, classifies=classifies), parts)))

@@ -14,6 +14,8 @@ from modelreview.modeling.tuning.config import STEP, ModelConfig
 _CELL = 8
 _COPIES = 3  # of the matrix: its parts, the whole, and the estimator's own
 _PER_CLASS = 4  # arrays with a number for each row and class, such as scores and gradients
+_PER_WEIGHT = 4  # numbers in a network: the weight, its gradient and the optimiser's two
+_PRUNING = ("ccp_alpha", "min_impurity_decrease", "min_weight_fraction_leaf")  # these may leave one node
 _NODE = 64  # bytes of a tree's node, without its values
 _NODES_PER_ROW = {0: 1.25, 2: 0.25}  # by the classes; with more, about 0.75
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -48,9 +50,12 @@ def model_bytes(config: ModelConfig, rows: int) -> int:
     """A low guess: how far trees grow depends on the noise."""
     shape = config.shape
     need = rows * max(shape.classes, 1) * _CELL * _PER_CLASS
-    if config.family.sharing != "forest.Forest":
-        return need
     params = config.model.params | {name: d.numbers[0] for name, d in config.space.items() if d.numbers}
+    if config.family.name == "mlp" and isinstance(hidden := params.get("hidden_layer_sizes"), list):
+        layers = [size for size in hidden if type(size) is int]
+        return need + sum(a * b for a, b in itertools.pairwise(layers)) * _CELL * _PER_WEIGHT
+    if config.family.sharing != "forest.Forest" or any(params.get(name) for name in _PRUNING):
+        return need
     counts = {name: value for name, value in params.items() if type(value) is int and value > 0}
     if any(isinstance(params.get(name), float) for name in ("min_samples_leaf", "min_samples_split", "max_samples")):
         return need

@@ -124,7 +124,8 @@ def _size(spec: Spec, model: ModelConfig, dataset: Dataset, plan: SplitPlan) -> 
         yield Problem(message, model.key)
     elif (need := fit_bytes(model, rows)) > (spare := spare_bytes()):
         if 2 * max(matrix_bytes(recipe, shape, rows) for recipe in recipes) < need:
-            way_out = "Raise min_samples_leaf, or use hist_gradient_boosting"
+            smaller = {"mlp": "Lower hidden_layer_sizes"}.get(model.family.name, "Raise min_samples_leaf")
+            way_out = f"{smaller}, or use hist_gradient_boosting"
         elif powers:
             way_out = "Lower the polynomial's degree"
         else:

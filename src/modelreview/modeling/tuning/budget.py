@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
+from modelreview.core.arrays import Floats, Ints
 from modelreview.core.plan import SplitPlan
-from modelreview.core.predictions import Predictions
+from modelreview.core.predictions import Predictions, take
 from modelreview.spec.protocol import Threshold, ThresholdRule
 from modelreview.spec.root import Spec
 
@@ -34,16 +36,26 @@ def budget_threshold(p: Predictions, top: float) -> float:
     return float(np.partition(p.score, position)[position])
 
 
-def within_budget(p: Predictions, top: float) -> Predictions:
+def _like_by_like(p: Predictions, some: Ints) -> Ints:
+    """Sorts by class, slices and weight. Numbers come late, as they leave little for a later column to sort."""
+    columns = [] if p.grouping is None else sorted(p.grouping[p.rows[some]], key=lambda c: c.dtype != pl.Enum)
+    keys = [p.actual[some], *(column.to_physical().to_numpy() for column in columns), take(p.weight, some)]
+    return np.lexsort([key for key in reversed(keys) if key is not None])
+
+
+def within_budget(p: Predictions, top: float, stands_for: Floats | None = None) -> Predictions:
     """Rows that tie at the threshold share what is left of the budget.
 
-    Each class gets its share of those places, which is what drawing lots gives on average. Neither luck nor the
-    file's order can then flatter a model.
+    Each class gets its share of those places, and within it each slice, which is what drawing lots gives on average.
+    The file's order then moves no figure.
     """
     assert p.score is not None
+    if stands_for is not None:  # the same share of all rows is another number of these
+        order = np.lexsort([np.random.default_rng(0).random(len(p)), -p.score])
+        top = int(np.searchsorted(np.cumsum(stands_for[order]), top * stands_for.sum(), side="right")) or 1
     threshold = budget_threshold(p, top)
     flagged, tied = p.score > threshold, np.flatnonzero(p.score == threshold)
     places = _alerts(len(p), top) - int(np.count_nonzero(flagged))
-    tied = tied[np.lexsort([key[tied] for key in (p.weight, p.actual) if key is not None])]
+    tied = tied[_like_by_like(p, tied)]
     flagged[tied[((np.arange(places) + 0.5) * len(tied) / places).astype(int)]] = True
     return replace(p.at_threshold(threshold), predicted=(flagged if p.positive == 1 else ~flagged).view(np.int8))

@@ -32,11 +32,12 @@ class Cutoff:
     sign: int = 1  # from `value` to `shown`
     is_off: bool = False  # no labels, even where the model gives its own
 
-    def apply(self, predictions: Predictions) -> Predictions:
+    def apply(self, predictions: Predictions, stands_for: Floats | None = None) -> Predictions:
+        """For an uneven sample, `stands_for` says how many rows each is, as a budget counts them."""
         if self.is_off and predictions.score is not None:
             return replace(predictions, predicted=None, threshold=None)
         if self.top and len(predictions):
-            return within_budget(predictions, self.top)
+            return within_budget(predictions, self.top, stands_for)
         return predictions if self.value is None else predictions.at_threshold(self.value)
 
     def on(self, tested: Predictions | None) -> Self:

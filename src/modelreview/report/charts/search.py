@@ -76,7 +76,7 @@ class Search:
         self.tuning, self.info = model.tuning, info
         self.best = model.candidates[model.tuning.best]
         self.candidates = [
-            each.model_copy(update={"value": each.adjusted}) if each.stopped_after else each
+            each.model_copy(update={"value": each.adjusted}) if each.adjusted is not None else each
             for each in model.candidates
             if each.params.keys() >= self.best.params.keys()
         ]

@@ -74,6 +74,9 @@ def check_overrides(overrides: Mapping[str, str]) -> None:
             used.add(other)
         if any(node.attr.startswith("_") for node in tree.find_all(nodes.Getattr)):
             raise InputError.at(_KEY, f"'{name}' uses an attribute that begins with _, which the sandbox forbids.")
+        if name == ROOT and (stray := _stray_text(tree)):
+            message = f"'{name}' has text outside its blocks ({stray[:30]!r}), so it would replace the whole report"
+            raise InputError.at(_KEY, f"{message}. Move the text into a block, or write a comment as {{# ... #}}.")
         if name in ours and _only_blocks(tree):
             known = [block.name for block in _parse(name, ours[name]).find_all(nodes.Block)]
             for block in tree.body:
@@ -114,3 +117,12 @@ def _only_blocks(tree: nodes.Template) -> bool:
     printed = [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
     blank = all(isinstance(part, nodes.TemplateData) and not part.data.strip() for part in printed)
     return blank and tree.find(nodes.Block) is not None
+
+
+def _stray_text(tree: nodes.Template) -> str:
+    """Plain text beside the blocks of a file that is no page of its own, and builds on none."""
+    printed = [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
+    if not tree.find(nodes.Block) or any(tree.find_all((nodes.Extends, nodes.Include))):
+        return ""
+    is_page = any(re.search(r"(?i)<(html|body)\b", part.data) for part in tree.find_all(nodes.TemplateData))
+    return "" if is_page else "".join(part.data for part in printed if isinstance(part, nodes.TemplateData)).strip()

@@ -216,9 +216,7 @@ def _all_figures(context: Context) -> Blocks:
         rows = [row[:2] + row[3:] for row in rows]
     how = "; ".join(f"{method} ({listing(labels, 20)})" for method, labels in methods.items())
     caption = sentences(
-        "“Folds” is the mean over the folds of cross-validation."
-        if any(part == "cv" for _, name, part in beside if name is None)
-        else None,
+        _about_folds(context) if any(part == "cv" for _, name, part in beside if name is None) else None,
         f"Intervals: {how}." if how else None,
         *(
             sentence(f"{listing(labels, 20)} {'has' if len(labels) == 1 else 'have'} {why}")
@@ -226,3 +224,11 @@ def _all_figures(context: Context) -> Blocks:
         ),
     )
     yield Table(f"Every metric on the {context.shown_rows}", columns, rows, caption, most=40)
+
+
+def _about_folds(context: Context) -> str:
+    metrics, scores = context.result.metrics, context.model.cv
+    pooled = [n for n in once_each(scores, metrics) if scores[n].reason and scores[n].value is not None]
+    but = f", but for {listing((metrics[name].phrase for name in pooled), 5)}" if len(pooled) < len(scores) else ""
+    told = f"{but or ', but here'} the folds are pooled, as not each has a figure" if pooled else ""
+    return f"“Folds” is the mean over the folds of cross-validation{told}."

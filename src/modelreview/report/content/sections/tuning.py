@@ -1,5 +1,7 @@
 """How settings were searched for, and whether more data would help."""
 
+from collections.abc import Sequence
+
 from modelreview.core.wording import counted, listing, setting_text, value_text
 from modelreview.report.charts.common import metric_scale
 from modelreview.report.charts.contour import STOPPED, surface
@@ -12,6 +14,7 @@ from modelreview.report.content.context import PART_NAMES, Context, direction
 from modelreview.report.content.rich import sentences
 from modelreview.report.content.sections.method import settings
 from modelreview.report.content.words import shorten
+from modelreview.result.method import Candidate
 
 TITLE = "Tuning"
 _METHODS = {"grid": "Grid", "random": "Random", "halving": "Successive halving", "bayes": "Bayesian", "race": "Race"}
@@ -81,6 +84,13 @@ def _table(context: Context, searches: dict[str, Search]) -> Table:
     return Table("What each search found", [*columns, *numeric(context.info.label, width=14)], rows)
 
 
+def _placing(candidates: Sequence[Candidate]) -> str | None:
+    stopped = [each for each in candidates if each.stopped_after]
+    if any(each.adjusted is None for each in stopped):
+        return f"{_RACED} Where the winner has no figure on those, it stands at its own."
+    return _RACED if stopped else None
+
+
 def _two_series(context: Context, x: Scale, held: Series, trained: Series, pen: Pen, *, joined: bool = True) -> Plot:
     plot = Plot(x, metric_scale(context.info, span([*held.values(), *trained.values()], 0.1)), height=190)
     for series, style, label in ((trained, _TRAINING, "Training"), (held, pen, "Held out")):
@@ -119,7 +129,7 @@ def _validation_curve(context: Context, name: str, search: Search) -> Chart:
         caption += f" {_HALVED}"
     if stopped:
         legend.append(Key(STOPPED, hollow, "point"))
-        caption += f" {_RACED}"
+        caption += f" {_placing(stopped)}"
     if parameter.edge:
         side = parameter.unplaced(parameter.ends[parameter.edge == "high"])
         plot.rule((side, plot.y.domain[0]), (side, plot.y.domain[1]), EDGE)
@@ -139,7 +149,7 @@ def _contour(context: Context, name: str, search: Search) -> Chart:
         "Between the points that were tried, the contours are interpolated." if contoured else None,
         "Each point has the best of the other settings." if len(search.parameters) > 2 else None,
         _HALVED if search.tuning.method == "halving" else None,
-        _RACED if any(each.stopped_after for each in search.candidates) else None,
+        _placing(search.scored),
         "A dotted box is the grid before it grew." if "expand" in search.tuning.steps else None,
     )
     alt = f"{context.info.label} of {name} over {x.name} and {y.name}. The best is at {settings(search.best.params)}."
