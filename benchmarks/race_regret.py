@@ -1,9 +1,9 @@
 """What a race loses against the full grid, in standard errors of the test figure.
 
-    python benchmarks/race_regret.py [--data FOLDER] [--rows 1500] [--only TABLE ...] [--keep FOLDER]
+    python benchmarks/race_regret.py [--only TABLE ...] [--keep FOLDER]
 
-Each `auto` grid is fitted once on all five folds, and the race is then run on those stored fits. Without --data, the
-tables are scikit-learn's bundled ones and synthetic ones. FOLDER may hold any of the public files named in FILES.
+Each `auto` grid is fitted once on all five folds, and the race is then run on those stored fits. The race's constants
+were chosen on other tables than these. After changing them, judge on others again.
 """
 
 import argparse
@@ -11,12 +11,11 @@ import pickle
 import time
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import tables
+import statsmodels.datasets
 from sklearn import datasets
 
 from modelreview import data, modeling
@@ -35,53 +34,42 @@ from modelreview.runner.review_metrics import review_metrics
 from modelreview.spec.loader import load_spec
 
 FAMILIES = ["svm", "random_forest", "gradient_boosting", "hist_gradient_boosting"]
-# The race's constants were chosen on other tables than these. Choose them on others again, or replace these.
-# By file: its target, the task, the columns that are no inputs, and how it is read.
-FILES = {
-    "bank.csv": ("y", "classification", [], partial(pl.read_csv, separator=";")),
-    "default-of-credit-card-clients.xlsx": (
-        "default payment next month",
-        "classification",
-        ["ID"],
-        partial(pl.read_excel, read_options={"header_row": 1}),
+MOST_ROWS = 5000
+
+
+def from_statsmodels(name, target, others=()):
+    table = pl.from_pandas(getattr(statsmodels.datasets, name).load_pandas().data)
+    return table.with_columns(y=target).drop(*target.meta.root_names(), *others)
+
+
+def from_arrays(matrix, y):
+    return pl.DataFrame(matrix).with_columns(y=y)
+
+
+def digits():
+    matrix, digit = datasets.load_digits(return_X_y=True)
+    return from_arrays(matrix, digit % 2 == 1)
+
+
+def moons():
+    matrix, y = datasets.make_moons(4000, noise=0.35, random_state=0)
+    return from_arrays(np.hstack([matrix, np.random.default_rng(0).normal(size=(len(y), 6))]), y == 1)
+
+
+# A target of truth values is classified, and one of numbers predicted.
+TABLES = {
+    "fair": lambda: from_statsmodels("fair", pl.col("affairs") > 0),
+    "randhie": lambda: from_statsmodels("randhie", pl.col("mdvis").cast(float)),
+    "anes96": lambda: from_statsmodels("anes96", pl.col("vote") == 1),
+    "modechoice": lambda: from_statsmodels("modechoice", pl.col("choice") == 1, ["individual"]),
+    "star98": lambda: from_statsmodels("star98", pl.col("NABOVE") / (pl.col("NABOVE") + pl.col("NBELOW"))),
+    "digits, odd or even": digits,
+    "synthetic, Hastie": lambda: from_arrays(*datasets.make_hastie_10_2(2500, random_state=0)).with_columns(
+        pl.col("y") > 0
     ),
-    "penguins_raw.csv": (
-        "Sex",
-        "classification",
-        ["studyName", "Sample Number", "Region", "Stage", "Individual ID", "Date Egg", "Comments"],
-        partial(pl.read_csv, null_values="NA"),
-    ),
-    "parkinsons_updrs.data": ("total_UPDRS", "regression", ["subject#", "motor_UPDRS"], pl.read_csv),
-    "AirQualityUCI.csv": (
-        "NO2(GT)",
-        "regression",
-        ["Date", "Time"],
-        partial(pl.read_csv, separator=";", decimal_comma=True, null_values=["-200", "-200,0"], columns=range(15)),
-    ),
+    "synthetic, Friedman 2": lambda: from_arrays(*datasets.make_friedman2(3000, noise=125, random_state=0)),
+    "synthetic, moons": moons,
 }
-
-
-def from_file(path, target, task, others, read):
-    return read(path, infer_schema_length=None).drop(others).rename({target: "y"}).drop_nulls("y"), task
-
-
-def from_arrays(make, task):
-    matrix, y = make()
-    return pl.DataFrame(matrix).with_columns(y=y), task
-
-
-def all_tables(folder):
-    rare = partial(datasets.make_classification, 1500, n_informative=6, weights=[0.9], flip_y=0.03, random_state=0)
-    found = {
-        "wine": partial(from_arrays, partial(datasets.load_wine, return_X_y=True), "classification"),
-        "synthetic, a tenth positive": partial(from_arrays, rare, "classification"),
-        "synthetic, Friedman 3": partial(
-            from_arrays, partial(datasets.make_friedman3, 1500, noise=0.1, random_state=0), "regression"
-        ),
-        "synthetic, four classes": lambda: (tables.many_classes(1500, 4), "classification"),
-    }
-    present = [name for name in FILES if folder and (folder / name).exists()]
-    return found | {name: partial(from_file, folder / name, *FILES[name]) for name in present}
 
 
 class StoredFits:
@@ -130,23 +118,20 @@ def compare(table, task, family, kept):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, help="a folder of public tables")
-    parser.add_argument("--rows", type=int, default=1500, help="larger tables are sampled down to this")
-    parser.add_argument("--only", nargs="+", help="the tables to run")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--families", nargs="+", default=FAMILIES)
     parser.add_argument("--keep", type=Path, help="a folder of your own, to hold the fits as pickles between runs")
     options = parser.parse_args()
     print("| Table | Family | Behind the grid, in standard errors | Fewer fit-seconds |\n|---|---|--:|--:|")
     found = []
-    for name, make in all_tables(options.data).items():
-        if options.only and name not in options.only:
-            continue
-        table, task = make()
-        table = table.sample(min(options.rows, len(table)), seed=0)
+    for name in options.only:
+        table = TABLES[name]()
+        task = "classification" if table["y"].dtype == pl.Boolean else "regression"
+        table = table.sample(min(MOST_ROWS, len(table)), seed=0)
         for family in options.families:
             kept = options.keep and options.keep / f"{name}-{len(table)}-{family}.pickle"
             found.append(compare(table, task, family, kept))
-            print(f"| {name} | {family} | {found[-1][0]:.3f} | {found[-1][1]:.1f}x |", flush=True)
+            print(f"| {name}, {len(table):,} rows | {family} | {found[-1][0]:.3f} | {found[-1][1]:.1f}x |", flush=True)
     regrets, gains = np.transpose(found)
     print(
         f"| Mean | | {regrets.mean():.3f} | {np.exp(np.log(gains).mean()):.1f}x |\n| Worst | | {regrets.max():.3f} | |"

@@ -75,6 +75,17 @@ def test_if_the_leader_fails_later_the_others_run_on(fitted, synthetic, monkeypa
     assert [(c.error, c.stopped_after) for c in model.candidates] == [("not this fold", None), (None, None)]
 
 
+def test_if_the_leader_ends_without_a_figure_the_others_run_on(fitted):
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 5, 1000)
+    table = {"x": x, "y": x + random.uniform(0, 1, 1000)}
+    model, keys = {"type": "ridge", "tune": {"alpha": [1, 1e5]}}, {"task": "regression", "metric": "poisson_deviance"}
+    x[fitted(table, model, **keys).plan.folds[-1].held_out[0]] = -3  # where the steep line predicts below 0
+    raced, exact = (fitted(table, model | search, **keys).model() for search in (RACE, {}))
+    assert raced.params == exact.params == {"alpha": 1e5}
+    assert [c.value for c in raced.candidates] == [c.value for c in exact.candidates]
+
+
 def test_too_few_rows_stop_nobody(fitted, synthetic):
     table = synthetic(90)[0]
     assert fitted(table, TREE | RACE).model().candidates == fitted(table, TREE).model().candidates

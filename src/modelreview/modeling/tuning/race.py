@@ -26,6 +26,8 @@ from modelreview.modeling.tuning.trials import SupervisedTrials, Trial, Trials, 
 # A candidate runs on if it can be expected to add this much to the winner's figure, in standard errors of the test
 # figure: the price, times its share of the whole search's work, and never more than the most.
 _PRICE, _MOST_ASKED = 3.5, 0.5
+# With fewer training rows, fits are quick and one fold misleads more often, so less is asked.
+_FULL_PRICE_ROWS = 2_500
 _GROWTH = 1.5  # of the folds seen, from round to round
 _FEWEST_ROWS = 80
 _FEWEST_OF_A_CLASS = 10
@@ -37,7 +39,8 @@ def race(trials: Trials, points: Sequence[Point]) -> Procedure[None]:
         yield from trials.run(points)
         return
     running = trials.enter(points)
-    while running and trials.best is None:  # if all that went on have failed, the others get their chance back
+    # If all that went on have failed, or end without a figure, the others get their chance back.
+    while running and (trials.best is None or trials.best.value is None):
         yield from _heat(trials, running)
         running = [trial for trial in running if trial.stopped_after]
 
@@ -150,13 +153,13 @@ def _beaten(
     test_error = _standard_error(leading) * math.sqrt(len(np.unique(seen.rows)) / test_rows)
     unseen = math.sqrt(1 - len(seen.folds) / len(trials.folds))  # the less that is to come, the less it can change
     costs = {trial.number: trials.cost(trial) for trial in trials.tried.values()}
-    whole = sum(costs.values())
+    whole, discount = sum(costs.values()), min(trials.rows / _FULL_PRICE_ROWS, 1) ** 2
 
     def is_beaten(trial: Trial) -> bool:
         if trial is leader or trial.value is None:
             return False
         spread = unseen * _standard_error(_without_each(blocks, predictions[trial.number], metric) - leading)
-        asked = test_error * min(_PRICE * costs[trial.number] / whole, _MOST_ASKED)
+        asked = test_error * discount * min(_PRICE * costs[trial.number] / whole, _MOST_ASKED)
         return _expected_win(metric.merit(trial.value) - best, spread) < asked
 
     nested = (named := trials.config.family.sharing) and sharing_named(named).nested
