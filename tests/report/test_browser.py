@@ -187,6 +187,18 @@ def test_every_chart_gives_its_values_to_a_pointer_and_to_keys(browser, audit, s
     assert any(re.search(r"(?s)vendor.*False positive rate: [\d.]+%.*Threshold: 0\.\d", text) for text in given)
 
 
+def test_on_a_phone_the_bars_names_have_a_line_each(browser, audit):
+    show(browser, audit, PHONE)
+    lines = browser.execute_script(
+        """return [...document.querySelectorAll('.picture .name')].map(name => {
+            const words = document.createRange();
+            words.selectNodeContents(name);
+            return words.getClientRects().length;
+        })"""
+    )
+    assert set(lines) == {1}
+
+
 def test_targets_suit_a_finger_and_tab_stops_do_something(browser, audit):
     show(browser, audit, PHONE)
     browser.execute_script("document.querySelector('details').open = true")

@@ -161,9 +161,9 @@ def next_step(context: Context) -> str:
     missed = [gate for gate in failed if gate.observed is not None]
     drifted = any(isinstance(gate.rule, DriftGate) for gate in missed) or bool(missed and shifted_far(context))
     warnings = len(open_findings(context, "warning"))
-    warned = f"Read the warning{'s' * (warnings > 1)} below, then " if warnings else ""
+    warned = f"Read the warning{'s' * (warnings > 1)}, then " if warnings else ""
     if open_findings(context, "critical"):
-        return "Do not act on these figures. Have the critical finding below explained or mended, then review again."
+        return "Do not act on these figures. Have the critical finding explained or mended, then review again."
     if not context.measured:
         shifted = drifted or shifted_far(context)
         return "Find out why the data has shifted. " * shifted + "Review again once enough outcomes are known."
