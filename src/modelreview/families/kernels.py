@@ -80,10 +80,11 @@ def _as_output(svm: Any, sums: Floats) -> Output:
 
 
 def takes_products(estimator: Any, rows: Any) -> bool:
-    """Whether `by_products` can answer for it."""
+    """Whether `by_products` can answer for it, and the rows are enough to gain by that."""
     if type(estimator) not in (SVC, SVR) or estimator.kernel not in ("rbf", "linear"):
         return False
-    return isinstance(rows, np.ndarray) and len(estimator.support_) > 0 and _is_one_function(estimator)
+    are_many = isinstance(rows, np.ndarray) and len(rows) > _BLOCK
+    return are_many and len(estimator.support_) > 0 and _is_one_function(estimator)
 
 
 def by_products(svm: Any, training: Floats, rows: Floats, pool: Executor) -> Output | None:
