@@ -39,7 +39,7 @@ def _children_cpu():
     return times.children_user + times.children_system
 
 
-def _run(command, statuses):
+def _run(command, statuses, *, watched):
     peak, ended = 0, threading.Event()
 
     def sample():
@@ -54,7 +54,8 @@ def _run(command, statuses):
         child = subprocess.Popen(
             list(map(str, command)), cwd=folder, env=ENVIRONMENT, stdout=output, stderr=subprocess.STDOUT
         )
-        threading.Thread(target=sample, daemon=True).start()
+        if watched:
+            threading.Thread(target=sample, daemon=True).start()
         status = child.wait()
         seconds = time.perf_counter() - started
         ended.set()
@@ -65,6 +66,7 @@ def _run(command, statuses):
 
 
 def measure(commands, rounds, statuses=(0,)):
-    """The median cost of each command over the rounds."""
-    runs = [[_run(command, statuses) for command in commands] for _ in range(rounds)]
-    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)]
+    """Each command's median times over the rounds. Watching memory takes from a core, so only the first does it."""
+    runs = [[_run(command, statuses, watched=not number) for command in commands] for number in range(rounds)]
+    columns = (zip(*own, strict=True) for own in zip(*runs, strict=True))
+    return [Cost(statistics.median(seconds), peaks[0], statistics.median(cpu)) for seconds, peaks, cpu in columns]
