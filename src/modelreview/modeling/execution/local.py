@@ -15,7 +15,8 @@ from modelreview.modeling.execution.workload import Workload
 
 _WORTH_A_PROCESS = 1.0  # seconds that threads would lose by taking turns, which is about what a process takes to start
 _MUCH_WAITING = 0.1  # of a job's time
-_MOSTLY_WAITING = 0.3  # threads that hand the interpreter to and fro this much are slower than one
+# Threads that hand the interpreter to and fro this much are slower than one; sooner, where they do so at every node.
+_MOSTLY_WAITING, _IF_INTERPRETED = 0.8, 0.3
 _ATTEMPTS = 2
 
 # "alone" is in this process, one at a time. "either" is in this process if no other such job is, and else in a worker.
@@ -60,7 +61,8 @@ class LocalExecutor:
         def place(job: Job, wait: float, seconds: float, alone: bool) -> Where:
             if not job.recipes[0].trusted:  # it may not be safe in threads, and its crash is not the review's
                 return "process"
-            if not pays and (any(unsafe) or wait > _MOSTLY_WAITING * seconds):
+            most = _IF_INTERPRETED if job.recipes[0].family.interpreted else _MOSTLY_WAITING
+            if not pays and (any(unsafe) or wait > most * seconds):
                 return "alone"
             return "process" if alone else "either" if pays and wait > _MUCH_WAITING * seconds else "thread"
 
