@@ -17,7 +17,7 @@ from modelreview.result.root import Result
 from modelreview.runner.judge import STALE_DATA
 from modelreview.runner.options import RunOptions
 from modelreview.runner.review import opened
-from modelreview.runner.stages import compute
+from modelreview.runner.stages import fit
 from modelreview.spec.loader import load_spec
 from modelreview.spec.root import Spec
 
@@ -51,7 +51,8 @@ def compare_with_rerun(
         raise InputError(Problem(f"the run's data is no longer at {spec.data.path}. Say where it is with --data FILE."))
 
     with opened(spec_file, options):
-        fresh, *_ = compute(spec, replace(options, as_of=stored.as_of), None, progress)
+        *_, figures = fit(spec, replace(options, as_of=stored.as_of), None, progress)
+        fresh = figures()
     fresh = with_verdict_again(fresh, spec, stored)
     read_now = {(source.role, source.sha256) for source in fresh.data.sources}
     differences = [_changed(s.role, s.name) for s in sources if (s.role, s.sha256) not in read_now]

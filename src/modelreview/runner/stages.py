@@ -1,5 +1,7 @@
 """The stages of a review, in their order: data, splits, models, figures, verdict, documents."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from modelreview.result.root import Result
 from modelreview.runner.judge import judge
 from modelreview.runner.options import RunOptions
 from modelreview.runner.provenance import provenance
-from modelreview.runner.publish import publish
+from modelreview.runner.publish import drafted, publish
 from modelreview.runner.review_metrics import metric_problems, review_metrics, selection_metric, untrusted_metrics
 from modelreview.spec.gates import DriftGate
 from modelreview.spec.root import Spec
@@ -47,11 +49,12 @@ def run(spec: Spec, options: RunOptions, out: Path | None, progress: Progress) -
         _check_can_save(spec, out)
     if out:
         check_writable(out)
-    result, dataset, fitted = compute(spec, options, out / ".cache" if out and options.cache else None, progress)
-    # The documents come from the result as it reads back, so that `render` gives the same bytes.
-    result = Result.model_validate_json(judge(result, spec, out).to_json())
-    if out:
-        result = publish(result, spec, dataset, fitted, out, options, progress)
+    dataset, fitted, figures = fit(spec, options, out / ".cache" if out and options.cache else None, progress)
+    with drafted(out, dataset, fitted) if out else nullcontext() as draft:
+        # The documents come from the result as it reads back, so that `render` gives the same bytes.
+        result = Result.model_validate_json(judge(figures(), spec, out).to_json())
+        if draft:
+            result = publish(result, spec, dataset, fitted, draft, options, progress)
     return Run(result, dataset, fitted)
 
 
@@ -73,9 +76,10 @@ def dry_run(spec: Spec, options: RunOptions) -> ReviewPlan:
     return ReviewPlan(spec, dataset.task, summary, method, metric, fits, [str(p) for p in _user_code(spec)])
 
 
-def compute(
+def fit(
     spec: Spec, options: RunOptions, cache: Path | None, progress: Progress
-) -> tuple[Result, Dataset, modeling.Fitted]:
+) -> tuple[Dataset, modeling.Fitted, Callable[[], Result]]:
+    """The data, the models' predictions, and the step that computes their figures."""
     if not options.trust and (code := _user_code(spec)):
         raise InputError(*code)
     title, about, look = report.presentation(spec)
@@ -85,24 +89,27 @@ def compute(
     metric = next(iter(metrics.values()))
     settings = modeling.Settings(jobs=options.jobs, cache=cache, cluster=options.cluster, trust=options.trust)
     fitted = modeling.fit_models(spec, dataset, plan, metrics, metric, settings, progress)
-    progress.stage("Computing the figures")
-    analysis = analyse(spec, dataset, plan, fitted.models, fitted.predictions, fitted.selected, metrics, options.jobs)
-    result = Result(
-        title=title,
-        task=dataset.task,
-        as_of=options.as_of,
-        selected=fitted.selected,
-        selected_by=fitted.selected_by,
-        metric=metric.name,
-        metrics=metrics,
-        about=about,
-        report=look,
-        data=summary,
-        method=method,
-        record=provenance(spec, fitted, trust=bool(_user_code(spec)), frame=options.frame is not None),
-        **vars(analysis),
-    )
-    return result, dataset, fitted
+
+    def figures() -> Result:
+        progress.stage("Computing the figures")
+        found = analyse(spec, dataset, plan, fitted.models, fitted.predictions, fitted.selected, metrics, options.jobs)
+        return Result(
+            title=title,
+            task=dataset.task,
+            as_of=options.as_of,
+            selected=fitted.selected,
+            selected_by=fitted.selected_by,
+            metric=metric.name,
+            metrics=metrics,
+            about=about,
+            report=look,
+            data=summary,
+            method=method,
+            record=provenance(spec, fitted, trust=bool(_user_code(spec)), frame=options.frame is not None),
+            **vars(found),
+        )
+
+    return dataset, fitted, figures
 
 
 def _user_code(spec: Spec) -> list[Problem]:
