@@ -5,6 +5,7 @@ import pytest
 from helpers import review
 from sklearn import metrics as sk
 
+from modelreview.core.arrays import gathered
 from modelreview.metrics.counts import run_totals, stable_order, total_by
 
 ROWS = 600_000  # over two stretches
@@ -56,3 +57,10 @@ def test_slices_and_a_rival_equal_scikit_learn(tmp_path):
     (lead,) = (each for each in result["comparisons"] if (each["metric"], each["b"]) == ("accuracy", "rival"))
     right = [np.mean((table[column] >= 0.5) == table["y"]) for column in "pq"]
     assert lead["difference"] == pytest.approx(right[0] - right[1], abs=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(ROWS,), (ROWS, 3)])
+def test_rows_are_gathered(shape):
+    random = np.random.default_rng(0)
+    values, index = random.random(shape), random.integers(ROWS, size=ROWS - 9, dtype=np.int32)
+    assert (gathered(values, index) == values[index]).all()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from modelreview.core.arrays import Array, Floats, Ints
+from modelreview.core.arrays import Array, Floats, Ints, gathered
 from modelreview.core.names import Task
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def take(values: Array | None, index: Array | slice) -> Array | None:
     if len(values) and values.strides[0] == 0 and isinstance(index, np.ndarray):
         count = int(index.sum()) if index.dtype == bool else len(index)
         return np.broadcast_to(values[0], (count, *values.shape[1:]))
-    return values[index]
+    return gathered(values, index)
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Predictions:
     def subset(self, index: Array | slice) -> Self:
         return replace(
             self,
-            rows=self.rows[index],
-            actual=self.actual[index],
+            rows=gathered(self.rows, index),
+            actual=gathered(self.actual, index),
             predicted=take(self.predicted, index),
             score=take(self.score, index),
             weight=take(self.weight, index),

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, stretches
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import stretches
 from modelreview.metrics.definition import BINARY, Coefficient, Metric
 
 _NEAREST_TO_CERTAIN = 1e-6

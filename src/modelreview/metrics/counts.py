@@ -6,22 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from modelreview.core.arrays import Array, Bools, Floats, Ints
+from modelreview.core.arrays import STRETCH, Array, Bools, Floats, Ints, stretches
 
-_STRETCH = 2**18
 _FEW_CELLS = 8
 _WORTH_PACKING = 50_000  # rows
 
 
-def stretches(rows: int) -> list[slice]:
-    """Work on millions of rows goes faster, and in far less memory, a cacheful at a time."""
-    return [slice(start, start + _STRETCH) for start in range(0, max(rows, 1), _STRETCH)]
-
-
 def total_by(cell: Ints, cells: int, weight: Array | None) -> Floats:
     total = np.zeros(cells)
-    compares = weight is None and cells <= _FEW_CELLS and len(cell) > _STRETCH  # which is several times as fast
-    for some in stretches(len(cell)) if cells < _STRETCH else [slice(None)]:
+    compares = weight is None and cells <= _FEW_CELLS and len(cell) > STRETCH  # which is several times as fast
+    for some in stretches(len(cell)) if cells < STRETCH else [slice(None)]:
         if compares:
             total += [np.count_nonzero(cell[some] == each) for each in range(cells)]
         else:

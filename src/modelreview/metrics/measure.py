@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from modelreview.core.arrays import Floats, Ints
+from modelreview.core.arrays import Floats, Ints, stretches
 from modelreview.core.estimate import CvScore, Estimate
 from modelreview.core.predictions import Predictions
 from modelreview.metrics.calibration import Recalibration, log_odds_levels
@@ -14,7 +14,6 @@ from modelreview.metrics.counts import (
     Ranks,
     ascending,
     run_starts,
-    stretches,
     total_by,
     weighted_quantile,
 )

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, stretches
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Ranks, stretches
+from modelreview.metrics.counts import Ranks
 from modelreview.metrics.definition import (
     BINARY,
     CLASSIFICATION,

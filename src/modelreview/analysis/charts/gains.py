@@ -1,10 +1,12 @@
 """What is found by working down from the highest scores."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import Ranking, run_starts
+from modelreview.metrics.counts import Ranking, Ranks, run_starts
 from modelreview.result.charts import GainsRow
 
 RARE = 0.02  # below this share of positives, even steps would crowd all that matters into the first
@@ -16,18 +18,25 @@ def gains(ranking: Ranking) -> list[GainsRow]:
     ranks = ranking.ranks
     if not ranks.positives:
         return []
-    found = np.append(0, ranks.positive_above[::-1])
-    flagged = found + np.append(0, ranks.negative_above[::-1])
-    rate, shares = found[-1] / flagged[-1], np.arange(1, 11) / 10
+    whole = float(ranks.positives + ranks.negatives)
+    rate, shares = float(ranks.positives) / whole, np.arange(1, 11) / 10
     if rate < RARE:
         shares = np.array(
             [step for step in _FINE_STEPS if step >= min(max(rate / 2, SMALLEST_SHOWN / len(ranking.score)), 0.1)]
         )
-    captured = np.interp(shares * flagged[-1], flagged, found) / found[-1]
+    captured = [_found_among(ranks, share * whole) / ranks.positives for share in shares]
     return [
         GainsRow(share=share, captured=part, rate=part * rate / share, lift=part / share)
         for share, part in zip(shares, captured, strict=True)
     ]
+
+
+def _found_among(ranks: Ranks, flagged: float) -> float:
+    """The positive weight among so much weight, from the highest scores down."""
+    found, mistaken = ranks.positive_above[::-1], ranks.negative_above[::-1]
+    at = bisect_left(range(len(found) - 1), flagged, key=lambda level: found[level] + mistaken[level])
+    near = slice(max(at - 1, 0), at + 1)
+    return float(np.interp(flagged, np.append(0, found[near] + mistaken[near]), np.append(0, found[near])))
 
 
 def gains_from_budget(p: Predictions) -> list[GainsRow]:

@@ -19,11 +19,11 @@ from modelreview.analysis.distributions import critical, differs_from
 from modelreview.analysis.intervals.estimates import estimate
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.rates import exceeds_expected
-from modelreview.core.arrays import Bools, Floats, Ints
+from modelreview.core.arrays import Bools, Floats, Ints, stretches
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.predictions import Predictions, take
 from modelreview.core.wording import listing, rate_text, value_text
-from modelreview.metrics.counts import stretches, total_by
+from modelreview.metrics.counts import total_by
 from modelreview.metrics.table import METRICS
 from modelreview.spec.grouping import Grades
 

@@ -10,8 +10,8 @@ from modelreview.analysis.intervals.bootstrap import Excess, small_sample_factor
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.shapes import around
 from modelreview.analysis.intervals.wilson import wilson
+from modelreview.core.arrays import stretches
 from modelreview.core.estimate import Estimate
-from modelreview.metrics.counts import stretches
 from modelreview.metrics.definition import Coefficient, EventRatio
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from modelreview.analysis.distributions import Z, critical, logistic, logit
 from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.shapes import holding
-from modelreview.core.arrays import Floats
+from modelreview.core.arrays import Floats, stretches
 from modelreview.core.estimate import Estimate
-from modelreview.metrics.counts import Ranks, stretches, total_by
+from modelreview.metrics.counts import Ranks, total_by
 from modelreview.metrics.definition import AreaUnderRoc, OfRanks
 
 FEW_EVENTS = 30

@@ -4,8 +4,8 @@ import numpy as np
 
 from modelreview.analysis.intervals.functions import function_resamples
 from modelreview.analysis.intervals.sample import Sample
-from modelreview.core.arrays import Floats
-from modelreview.metrics.counts import ascending, stretches
+from modelreview.core.arrays import Floats, stretches
+from modelreview.metrics.counts import ascending
 from modelreview.metrics.definition import (
     Coefficient,
     Metric,

@@ -8,9 +8,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from modelreview.core.arrays import Array, Floats, Ints
+from modelreview.core.arrays import Array, Floats, Ints, stretches
 from modelreview.core.predictions import take
-from modelreview.metrics.counts import stretches, total_by
+from modelreview.metrics.counts import total_by
 
 Index = Ints | slice
 

@@ -12,11 +12,11 @@ from modelreview.analysis.intervals.sample import Sample
 from modelreview.analysis.intervals.units import LIGHT
 from modelreview.analysis.slices.gaps import widest_gap
 from modelreview.analysis.slices.slicing import Slicing
-from modelreview.core.arrays import Ints
+from modelreview.core.arrays import Ints, gathered, stretches
 from modelreview.core.limits import SMALLEST_SHOWN
 from modelreview.core.names import POOLED
 from modelreview.core.predictions import Predictions
-from modelreview.metrics.counts import stretches, total_by
+from modelreview.metrics.counts import total_by
 from modelreview.metrics.definition import Metric, OfConfusion, OfRanks, Share
 from modelreview.metrics.label_metrics import SELECTION_RATE
 from modelreview.metrics.table import METRICS
@@ -29,7 +29,7 @@ class Members:
     """The positions of each slice's rows among some predictions, in the order that they have there."""
 
     def __init__(self, slicing: Slicing, p: Predictions) -> None:
-        code = slicing.code[p.rows]
+        code = gathered(slicing.code, p.rows)
         self._labels = slicing.labels
         self._lengths = total_by(code, len(slicing.labels), None).astype(int)
         self._sizes = (
