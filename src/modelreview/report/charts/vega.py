@@ -94,7 +94,7 @@ def _drawn(chart: Chart, width: int) -> Drawing:
 def _layer(kind: str) -> dict[str, Any]:
     mark, channels = _MARKS[kind]
     layer = alt.Chart(alt.NamedData(name=kind), mark=alt.MarkDef(**mark), encoding=alt.FacetedEncoding(**channels))
-    return layer.to_dict(validate=False, context={"top_level": False})
+    return {key: part for key, part in layer.to_dict(validate=False).items() if key in ("data", "mark", "encoding")}
 
 
 def _vega_lite(plot: Plot, frame: Frame) -> dict[str, Any]:
