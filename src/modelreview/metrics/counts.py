@@ -154,7 +154,7 @@ def run_totals(values: Array, starts: Ints) -> Floats:
         first, past = starts.searchsorted(np.array([some.start, some.stop], starts.dtype))
         own = starts[first:past] - some.start
         if first and not (len(own) and own[0] == 0):  # a run that goes on from the stretch before
-            first, own = first - 1, np.append(0, own)
+            first, own = first - 1, np.insert(own, 0, 0)
         totals[first:past] += np.add.reduceat(values[some], own, dtype=float)
     return totals
 
