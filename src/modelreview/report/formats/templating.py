@@ -112,17 +112,22 @@ def _parse(name: str, source: str) -> nodes.Template:
         raise InputError.at(_KEY, f"'{name}', line {error.lineno}: {error.message}") from error
 
 
+def _printed(tree: nodes.Template) -> list[nodes.Expr]:
+    """What a file prints outside its blocks."""
+    return [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
+
+
 def _only_blocks(tree: nodes.Template) -> bool:
     """Whether a file fills blocks of ours, rather than standing in for the whole template."""
-    printed = [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
-    blank = all(isinstance(part, nodes.TemplateData) and not part.data.strip() for part in printed)
+    blank = all(isinstance(part, nodes.TemplateData) and not part.data.strip() for part in _printed(tree))
     return blank and tree.find(nodes.Block) is not None
 
 
 def _stray_text(tree: nodes.Template) -> str:
     """Plain text beside the blocks of a file that is no page of its own, and builds on none."""
-    printed = [part for node in tree.body if isinstance(node, nodes.Output) for part in node.nodes]
     if not tree.find(nodes.Block) or any(tree.find_all((nodes.Extends, nodes.Include))):
         return ""
     is_page = any(re.search(r"(?i)<(html|body)\b", part.data) for part in tree.find_all(nodes.TemplateData))
-    return "" if is_page else "".join(part.data for part in printed if isinstance(part, nodes.TemplateData)).strip()
+    return (
+        "" if is_page else "".join(part.data for part in _printed(tree) if isinstance(part, nodes.TemplateData)).strip()
+    )

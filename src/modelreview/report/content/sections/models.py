@@ -229,6 +229,8 @@ def _all_figures(context: Context) -> Blocks:
 def _about_folds(context: Context) -> str:
     metrics, scores = context.result.metrics, context.model.cv
     pooled = [n for n in once_each(scores, metrics) if scores[n].reason and scores[n].value is not None]
-    but = f", but for {listing((metrics[name].phrase for name in pooled), 5)}" if len(pooled) < len(scores) else ""
-    told = f"{but or ', but here'} the folds are pooled, as not each has a figure" if pooled else ""
-    return f"“Folds” is the mean over the folds of cross-validation{told}."
+    told = "“Folds” is the mean over the folds of cross-validation"
+    if not pooled:
+        return f"{told}."
+    where = f"for {listing((metrics[name].phrase for name in pooled), 5)}" if len(pooled) < len(scores) else "here"
+    return f"{told}, but {where} the folds are pooled, as not each has a figure."
